@@ -1,0 +1,28 @@
+// Package errs holds the sentinel errors that several layers return. Package
+// store exports and documents them.
+package errs
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The errors of the same names in package store.
+var (
+	ErrCorrupt        = errors.New("damaged data")
+	ErrLocked         = errors.New("world is in use")
+	ErrOutOfBounds    = errors.New("outside the world")
+	ErrReadOnly       = errors.New("read-only")
+	ErrClosed         = errors.New("world is closed")
+	ErrTooLarge       = errors.New("too large")
+	ErrOutcomeUnknown = errors.New("a sync failed, so the last write may or may not be on disk; reopen the world")
+	ErrSnapshotTooOld = errors.New("view holds too much old data; open a new one, or raise SnapshotBytes")
+	ErrBackground     = errors.New("background write failed")
+	ErrNotWorld       = errors.New("not a voxeldb world")
+	ErrNewerFormat    = errors.New("written by a newer voxeldb")
+)
+
+// Corrupt returns an [ErrCorrupt] that says what is wrong.
+func Corrupt(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrCorrupt, fmt.Errorf(format, args...))
+}
