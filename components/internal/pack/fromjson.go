@@ -1,0 +1,136 @@
+package pack
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// FromJSON converts one JSON value to msgpack, without recursion.
+func FromJSON(text []byte) ([]byte, error) {
+	counts, err := countJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	if !json.Valid(text) {
+		return nil, fmt.Errorf("malformed JSON: %w", json.Unmarshal(text, new(json.RawMessage)))
+	}
+	var out []byte
+	for token, rest := nextJSON(text); len(token) > 0; token, rest = nextJSON(rest) {
+		switch token[0] {
+		case '[':
+			out, counts = AppendArray(out, int(counts[0])), counts[1:]
+		case '{':
+			out, counts = AppendMap(out, int(counts[0]/2)), counts[1:]
+		case ']', '}':
+		case 'n':
+			out = AppendNil(out)
+		case 't', 'f':
+			out = AppendBool(out, token[0] == 't')
+		case '"':
+			out, err = appendUnquoted(out, token)
+		default:
+			out, err = appendNumber(out, string(token))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(out) > MaxBytes {
+			return nil, ErrTooLong
+		}
+	}
+	return out, nil
+}
+
+// countJSON returns the number of keys and values in each array and object, in
+// the order that they open. It enforces the depth limit, and accepts bad syntax.
+func countJSON(text []byte) ([]int32, error) {
+	var counts []int32
+	var open []int // indexes into counts
+	total := 0
+	for token, rest := nextJSON(text); len(token) > 0; token, rest = nextJSON(rest) {
+		if token[0] == ']' || token[0] == '}' {
+			open = open[:max(0, len(open)-1)]
+			continue
+		}
+		if total++; total > MaxBytes {
+			return nil, ErrTooLong
+		}
+		if len(open) > 0 {
+			counts[open[len(open)-1]]++
+		}
+		if token[0] == '[' || token[0] == '{' {
+			if len(open) == MaxDepth {
+				return nil, ErrTooDeep
+			}
+			open, counts = append(open, len(counts)), append(counts, 0)
+		}
+	}
+	return counts, nil
+}
+
+// nextJSON splits a bracket, string or literal off text, dropping separators.
+// The token is empty at the end of the text.
+func nextJSON(text []byte) (token, rest []byte) {
+	for len(text) > 0 && isSeparator(text[0]) {
+		text = text[1:]
+	}
+	if len(text) == 0 {
+		return nil, nil
+	}
+	n := 1
+	switch text[0] {
+	case '[', ']', '{', '}':
+	case '"':
+		for ; n < len(text) && text[n] != '"'; n++ {
+			if text[n] == '\\' {
+				n++
+			}
+		}
+		n = min(n+1, len(text))
+	default:
+		for n < len(text) && !isSeparator(text[n]) && text[n] != ']' && text[n] != '}' {
+			n++
+		}
+	}
+	return text[:n], text[n:]
+}
+
+func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
+
+func appendUnquoted(dst, quoted []byte) ([]byte, error) {
+	const longestEscape = len(`\u0000`)
+	content := quoted[1 : len(quoted)-1]
+	if len(content) > longestEscape*MaxBytes {
+		return nil, ErrTooLong
+	}
+	if bytes.IndexByte(content, '\\') < 0 && utf8.Valid(content) {
+		return AppendString(dst, content), nil
+	}
+	var s string
+	if err := json.Unmarshal(quoted, &s); err != nil {
+		return nil, err
+	}
+	return AppendString(dst, s), nil
+}
+
+func appendNumber(dst []byte, text string) ([]byte, error) {
+	integer := !strings.ContainsAny(text, ".eE") && text != "-0"
+	if integer {
+		if i, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return AppendInt(dst, i), nil
+		}
+		if u, err := strconv.ParseUint(text, 10, 64); err == nil {
+			return AppendUint(dst, u), nil
+		}
+	}
+	// JavaScript writes floats below 1e21 as integers. Those read back unchanged.
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil || integer && strconv.FormatFloat(f, 'f', -1, 64) != text {
+		return nil, fmt.Errorf("JSON number %.40s does not fit in 64 bits; write it as a string", text)
+	}
+	return AppendFloat64(dst, f), nil
+}

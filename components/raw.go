@@ -1,0 +1,112 @@
+package components
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/voxeldb/voxeldb/components/internal/bind"
+	"github.com/voxeldb/voxeldb/components/internal/pack"
+)
+
+// Raw is exactly one msgpack value.
+//
+// [Marshal] and [Raw.Decode] copy a Raw or a msgpack.RawMessage byte for byte,
+// alone or inside another value. Inside another value, a nil Raw is written as
+// msgpack's nil, and so is read back as Raw{0xc0}.
+type Raw []byte
+
+var codec = bind.New[Raw]()
+
+// Types that encode themselves reach their Raw fields through the library,
+// which would otherwise take them for binary data.
+func init() {
+	msgpack.Register(Raw(nil),
+		func(enc *msgpack.Encoder, v reflect.Value) error {
+			if v.IsNil() {
+				return enc.EncodeNil()
+			}
+			if err := pack.Validate(v.Bytes()); err != nil {
+				return err
+			}
+			return msgpack.RawMessage(v.Bytes()).EncodeMsgpack(enc)
+		},
+		func(dec *msgpack.Decoder, v reflect.Value) error {
+			b, err := dec.DecodeRaw()
+			v.SetBytes(b)
+			return err
+		})
+}
+
+// Marshal encodes v into new memory. Integers take their shortest form and the
+// keys of Go maps are sorted, so equal values give equal bytes.
+//
+// It refuses what would not come back: channels, functions, complex numbers, a
+// struct that has fields but none to store, and map keys that encode alike. A
+// cyclic value is too large.
+func Marshal(v any) (Raw, error) {
+	if r, ok := v.(Raw); ok && r == nil {
+		return nil, fmt.Errorf("encode %T: %w", v, pack.ErrIncomplete)
+	}
+	b, err := codec.Encode(v)
+	if err != nil {
+		return nil, fmt.Errorf("encode %T: %w", v, err)
+	}
+	return b, nil
+}
+
+// Decode validates r and replaces *dst with its value, sharing no memory with
+// r. After an error *dst is zero.
+//
+// Map keys that match no struct field are skipped, and nil gives a zero value.
+// A number that its destination cannot hold is an error: 300 for an int8, or
+// 1.5 for an int. Only a float destination rounds.
+//
+// A destination of type any, at any depth, receives:
+//
+//	nil, bool, string, []byte, float64, time.Time, []any
+//	int64           for an integer, or uint64 above math.MaxInt64
+//	map[string]any  for a map whose keys are all strings
+//	map[any]any     for one with nil, bool, number or time keys too
+//	Raw             for any other map, and for an extension that is not a time
+func (r Raw) Decode(dst any) error {
+	if err := Reset(dst); err != nil {
+		return err
+	}
+	v := reflect.ValueOf(dst).Elem()
+	if err := codec.Decode(r, v); err != nil {
+		v.SetZero()
+		return fmt.Errorf("decode into %T: %w", dst, err)
+	}
+	return nil
+}
+
+// Reset zeroes *dst. It returns an error if dst is not a non-nil pointer.
+func Reset(dst any) error {
+	v := reflect.ValueOf(dst)
+	if v.Kind() != reflect.Pointer || v.IsNil() {
+		return fmt.Errorf("decode into %T: the destination must be a non-nil pointer", dst)
+	}
+	v.Elem().SetZero()
+	return nil
+}
+
+// Validate checks that r is exactly one well-formed value within the limits.
+// It does not look inside strings or extensions.
+func (r Raw) Validate() error { return pack.Validate(r) }
+
+// Canonical returns a copy of r in the form that all equal values share, for
+// comparing and hashing.
+//
+// Integers, lengths and times take their shortest form, and so does a float
+// that 32 bits hold exactly. All NaNs become one. A map has its string keys in
+// byte order, then its other keys in the order of their encodings; of a
+// repeated key it keeps the last, as Decode does. These stay different: 1 and
+// 1.0, 0.0 and -0.0, a string and the same bytes as binary data.
+func (r Raw) Canonical() (Raw, error) {
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	return pack.Canonical(r), nil
+}
