@@ -1,0 +1,146 @@
+package boltkv
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"os"
+	"runtime"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/kv/flock"
+	"github.com/voxeldb/voxeldb/internal/kv/pages"
+)
+
+const (
+	pageSize = 4096
+
+	// allocSize is the step in which the file grows. Each step costs a sync.
+	allocSize = 1 << 20
+
+	// initialMapSize spares a small file the remappings that stall its readers.
+	initialMapSize = 256 << 20
+)
+
+// Open opens an existing file, and changes nothing in it. It fails with
+// [io/fs.ErrNotExist], with [errs.ErrLocked], with [errs.ErrNotWorld] if the
+// file cannot be one of ours, and with [errs.ErrCorrupt] if it is truncated or
+// a meta page or the freelist's header is damaged.
+//
+// Unless it is read-only, the Store then checks the file's structure in the
+// background; see [Store.Apply].
+func Open(path string, o Options) (*Store, error) {
+	// Opening a pipe could block, and a directory's error varies with the mode.
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, withoutPath(err)
+	case info.IsDir():
+		return nil, fmt.Errorf("%w: it is a directory", errs.ErrNotWorld)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%w: it is not a regular file", errs.ErrNotWorld)
+	}
+	flag, mode := os.O_RDWR, flock.Exclusive
+	if o.ReadOnly {
+		flag, mode = os.O_RDONLY, flock.Shared
+	}
+	f, err := flock.Open(path, flag, mode, o.LockTimeout)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	state, err := validate(f)
+	if err != nil {
+		_ = flock.Close(f)
+		return nil, err
+	}
+	s, err := start(f, o)
+	if err != nil {
+		return nil, err
+	}
+	s.engine.committed.Store(state.Meta().TxID)
+	if !o.ReadOnly {
+		s.writer.check.start(state.Check)
+	}
+	return s, nil
+}
+
+// Create makes an empty store at path, which must not exist. It does not sync
+// the directory, and a crash can leave half a file, so path should be in a
+// staging directory.
+func Create(path string, o Options) (*Store, error) {
+	if o.ReadOnly {
+		return nil, errs.ErrReadOnly
+	}
+	f, err := flock.Open(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, flock.Exclusive, o.LockTimeout)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	s, err := start(f, o)
+	if err != nil {
+		_ = os.Remove(path)
+		return nil, err
+	}
+	return s, nil
+}
+
+// validate checks all that bbolt reads while it opens f.
+func validate(f *os.File) (*pages.File, error) {
+	state, _, err := readState(f)
+	if err != nil {
+		return nil, err
+	}
+	if state.Meta().Freelist == pages.NoFreelist {
+		// bbolt would write one at once.
+		return nil, fmt.Errorf("%w: it is another program's bbolt database", errs.ErrNotWorld)
+	}
+	return state, state.CheckFreelistHeader()
+}
+
+// readState returns the newest state in f, read without a mapping, and f's size.
+func readState(f *os.File) (*pages.File, int64, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, 0, withoutPath(err)
+	}
+	state, err := pages.Open(pathlessReader{f}, info.Size())
+	return state, info.Size(), err
+}
+
+// start hands the locked file f to bbolt. On failure f is closed.
+func start(f *os.File, o Options) (*Store, error) {
+	options := bolt.Options{
+		OpenFile:     func(string, int, os.FileMode) (*os.File, error) { return f, nil },
+		Timeout:      max(o.LockTimeout, time.Nanosecond), // 0 would wait forever
+		ReadOnly:     o.ReadOnly,
+		PageSize:     pageSize,
+		FreelistType: bolt.FreelistMapType,
+		NoStatistics: true,
+		NoSync:       o.NoSync,
+		NoGrowSync:   o.NoSync,
+	}
+	if runtime.GOOS == "windows" {
+		// bbolt locks f again, which here conflicts even with f's own lock.
+		// Nobody can replace the file in the gap, because it is open. The file
+		// grows to the size of its mapping, so that is left small.
+		_ = flock.Unlock(f)
+	} else if bits.UintSize == 64 && !o.ReadOnly {
+		options.InitialMmapSize = initialMapSize
+	}
+	var db *bolt.DB
+	_, err := guard(func() (err error) {
+		db, err = bolt.Open(f.Name(), 0, &options)
+		return err
+	})
+	if err != nil {
+		_ = flock.Close(f) // bbolt has done so, unless it panicked
+		if errors.Is(err, bolterrors.ErrTimeout) {
+			return nil, errs.ErrLocked
+		}
+		return nil, withoutPath(err)
+	}
+	db.AllocSize = allocSize
+	return &Store{engine: engine{db: db}, file: f, options: o}, nil
+}

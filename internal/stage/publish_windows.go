@@ -1,0 +1,12 @@
+package stage
+
+import (
+	"io/fs"
+	"os"
+)
+
+// copyOwner does nothing: a file inherits its access rights from its directory.
+func copyOwner(*os.File, fs.FileInfo) {}
+
+// syncDir does nothing: Windows has no documented way to sync a directory.
+func syncDir(string) error { return nil }

@@ -1,0 +1,74 @@
+// Package stage writes a file aside and publishes it atomically, so that a
+// destination holds either what it held before or the whole new file, whenever
+// the process or the machine dies.
+//
+//	s, err := stage.Begin(dest, overwrite)
+//	if err != nil { ... }
+//	defer s.Close()
+//	// write and close s.Path("new")
+//	return s.Publish("new")
+//
+// Errors are of type [*fs.PathError], and name the destination as it was given.
+package stage
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A Stage is a private directory beside a destination. It belongs to one goroutine.
+type Stage struct {
+	given     string // the destination, for errors
+	dest      string // absolute, with links resolved
+	overwrite bool
+	dir       *workDir
+}
+
+// Begin prepares to write dest, and removes what killed runs left behind for
+// it. It fails early where Publish would: with [fs.ErrExist] if dest is not a
+// regular file, or exists and overwrite is false, and with ErrLocked if it is
+// a world that is open, in this process too. To overwrite a symbolic link is
+// to overwrite its target.
+func Begin(dest string, overwrite bool) (*Stage, error) {
+	s := &Stage{given: dest, overwrite: overwrite}
+	if err := s.begin(); err != nil {
+		return nil, s.wrap("create", err)
+	}
+	return s, nil
+}
+
+func (s *Stage) begin() (err error) {
+	if s.dest, err = resolve(s.given, s.overwrite); err != nil {
+		return err
+	}
+	sweep(s.dest)
+	old, err := s.claim()
+	if err != nil {
+		return err
+	}
+	old.release()
+	s.dir, err = newWorkDir(s.dest)
+	return err
+}
+
+// Path returns the path of name in the staging directory.
+func (s *Stage) Path(name string) string { return filepath.Join(s.dir.path, name) }
+
+// Close removes the staging directory and whatever is still in it. Further
+// calls do nothing.
+func (s *Stage) Close() error { return s.wrap("clean up after", s.dir.remove()) }
+
+// wrap makes err name the destination, not a staging path that nobody chose.
+func (s *Stage) wrap(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
+		err = e.Err
+	}
+	return &fs.PathError{Op: op, Path: s.given, Err: err}
+}
