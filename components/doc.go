@@ -23,7 +23,8 @@
 // Its output is validated and its panics become errors, but what it does
 // through a msgpack.Encoder or Decoder follows that library's rules, not the
 // stricter ones here. Functions given to msgpack.Register are consulted only
-// for types that have such methods.
+// for types that have such methods. As with encoding/json, a struct that embeds
+// such a type, time.Time included, inherits its methods and stores nothing else.
 //
 // # Limits
 //

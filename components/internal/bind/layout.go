@@ -75,12 +75,10 @@ func newLayout(t reflect.Type, outer []reflect.Type) *layout {
 		}
 	}
 	if len(l.fields) == 0 && t.NumField() > 0 {
-		l.err = fmt.Errorf("%v has %w; export one, or give the type MarshalMsgpack and UnmarshalMsgpack", t, errNoFields)
+		l.err = fmt.Errorf("%v has no field that can be stored; export one, or give it MarshalMsgpack and UnmarshalMsgpack", t)
 	}
 	return l
 }
-
-var errNoFields = errors.New("no field that can be stored")
 
 func (l *layout) name(t reflect.Type, f *field, name string) {
 	if other := l.byName[name]; other != nil && other != f {
@@ -96,7 +94,8 @@ func (l *layout) inline(f reflect.StructField, outer []reflect.Type) bool {
 		return false
 	}
 	inner := newLayout(t, outer)
-	if inner.err != nil && !errors.Is(inner.err, errNoFields) {
+	private := !f.IsExported() || t.PkgPath() == "sync" // nobody expects these to be stored
+	if inner.err != nil && (!private || len(inner.fields) > 0) {
 		return false
 	}
 	shadowed := func(f *field) bool { return l.byName[f.name] != nil }
