@@ -66,13 +66,11 @@ func (s *Store) commit(b kv.Batch) error {
 	}
 	err = withoutPath(err)
 	switch {
-	case panicked:
-		// bbolt is done with the file's pages before it writes any, but its
-		// freelist may now be wrong.
-		s.writer.failure = err
 	case attempted && s.mayHaveLanded(id):
 		err = fmt.Errorf("%w: %w", errs.ErrOutcomeUnknown, err)
 		s.writer.failure = err
+	case panicked:
+		s.writer.failure = err // bbolt's freelist may now be wrong
 	}
 	return err
 }

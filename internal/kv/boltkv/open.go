@@ -21,10 +21,11 @@ const (
 
 	// allocSize is the step in which the file grows. Each step costs a sync.
 	allocSize = 1 << 20
-
-	// initialMapSize spares a small file the remappings that stall its readers.
-	initialMapSize = 256 << 20
 )
+
+// initialMapSize spares a small file the remappings that stall its readers. It
+// is a variable so that a test can provoke them.
+var initialMapSize = 256 << 20
 
 // Open opens an existing file, and changes nothing in it. It fails with
 // [io/fs.ErrNotExist], with [errs.ErrLocked], with [errs.ErrNotWorld] if the
@@ -51,7 +52,7 @@ func Open(path string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	state, err := validate(f)
+	state, size, err := validate(f)
 	if err != nil {
 		_ = flock.Close(f)
 		return nil, err
@@ -60,6 +61,7 @@ func Open(path string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.sizeAtOpen = size
 	s.engine.committed.Store(state.Meta().TxID)
 	if !o.ReadOnly {
 		s.writer.check.start(state.Check)
@@ -86,17 +88,18 @@ func Create(path string, o Options) (*Store, error) {
 	return s, nil
 }
 
-// validate checks all that bbolt reads while it opens f.
-func validate(f *os.File) (*pages.File, error) {
-	state, _, err := readState(f)
+// validate checks all that bbolt reads while it opens f, and returns the
+// same as readState.
+func validate(f *os.File) (*pages.File, int64, error) {
+	state, size, err := readState(f)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if state.Meta().Freelist == pages.NoFreelist {
 		// bbolt would write one at once.
-		return nil, fmt.Errorf("%w: it is another program's bbolt database", errs.ErrNotWorld)
+		return nil, 0, fmt.Errorf("%w: it is another program's bbolt database", errs.ErrNotWorld)
 	}
-	return state, state.CheckFreelistHeader()
+	return state, size, state.CheckFreelistHeader()
 }
 
 // readState returns the newest state in f, read without a mapping, and f's size.

@@ -16,6 +16,7 @@ import (
 // A Mode says whom a lock shuts out.
 type Mode int
 
+// The two modes.
 const (
 	Shared    Mode = iota // shuts out Exclusive
 	Exclusive             // shuts out both

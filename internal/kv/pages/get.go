@@ -2,7 +2,7 @@ package pages
 
 // Get returns the value of key in a top-level bucket, or nil if either is
 // missing. It reads only the pages on the way to the key, and in a mapped File
-// it does not allocate.
+// it does not allocate, given a bucket name of up to 32 bytes.
 func (f *File) Get(bucket string, key []byte) ([]byte, error) {
 	var p page
 	if found, err := f.findBucket(&p, bucket); !found || err != nil {
