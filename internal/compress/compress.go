@@ -19,6 +19,7 @@ type Level uint8
 const (
 	Fast  Level = iota // for a running world
 	Small              // for compaction: each encoder takes tens of megabytes
+	None               // for data too short to repay the time
 )
 
 const (
@@ -58,7 +59,7 @@ func must[T any](v T, err error) T {
 // (z = 1) if that is shorter and as it is (z = 0) if not.
 func Pack(dst, raw []byte, level Level) []byte {
 	start, header := len(dst), uint64(len(raw))<<1
-	if len(raw) >= minInput {
+	if level != None && len(raw) >= minInput {
 		dst = binary.AppendUvarint(dst, header|1)
 		body := len(dst)
 		if dst = encoders[level]().EncodeAll(raw, dst); len(dst)-body < len(raw) {

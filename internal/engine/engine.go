@@ -1,0 +1,253 @@
+// Package engine runs transactions over items on any kv.Store. It connects the
+// cache, the commit log and the checkpointer, and knows nothing of voxels or files.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/checkpoint"
+	"github.com/voxeldb/voxeldb/internal/commit"
+	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/history"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/recovery"
+)
+
+// Config has no defaults: every limit must be set.
+type Config struct {
+	ReadOnly                                         bool
+	SyncInterval                                     time.Duration
+	CacheBytes, JournalBytes, SnapshotBytes, TxBytes int64
+	Logger                                           *slog.Logger
+	// Accept may refuse a world before anything is done to it.
+	Accept func(disk.Header) error
+	// Publish is told of each commit, in order, as it becomes visible. It must not block.
+	Publish func(commit uint64, rec journal.Record)
+}
+
+// An Engine is an open world. It is safe for concurrent use.
+type Engine struct {
+	Header  disk.Header
+	History history.History
+	Cache   *cache.Cache
+	Disk    *disk.Items
+
+	config     Config
+	store      kv.Store
+	log        *commit.Log
+	writeback  *checkpoint.Writer
+	opened     uint64        // the last commit when it was opened
+	turn       chan struct{} // held by the one running Update, and by Close
+	closing    chan struct{}
+	closeOnce  sync.Once
+	stop       context.CancelFunc
+	background sync.WaitGroup
+	unreported atomic.Pointer[error]
+
+	hits, misses atomic.Uint64
+}
+
+// Open recovers the world in store, which the Engine then owns. It writes
+// nothing unless there is a journal to checkpoint.
+func Open(store kv.Store, c Config) (*Engine, error) {
+	const indexShare = 32
+	e := &Engine{
+		config: c, store: store, Disk: disk.New(store, c.CacheBytes/indexShare),
+		turn: make(chan struct{}, 1), closing: make(chan struct{}),
+	}
+	recovered, err := e.recover()
+	if err != nil {
+		return nil, err
+	}
+	if !c.ReadOnly {
+		e.History = e.History.Extend(e.opened + 1)
+	}
+	e.log = commit.New(commit.Config{
+		Store: store, Cache: e.Cache, History: e.History, Interval: c.SyncInterval,
+		JournalBytes: recovered.JournalBytes, Publish: c.Publish,
+	})
+	// Below this, a checkpoint would follow nearly every commit.
+	const leastDirtyBytes = 256 << 10
+	e.writeback = checkpoint.New(checkpoint.Config{
+		Cache: e.Cache, Disk: e.Disk, Log: e.log, Aside: recovered.Aside,
+		DirtyBytes: max(c.CacheBytes, leastDirtyBytes), JournalBytes: c.JournalBytes, SnapshotBytes: c.SnapshotBytes,
+	})
+	if err := e.checkCatalog(); err != nil {
+		return nil, err
+	}
+	e.start(recovered.JournalBytes > 0)
+	return e, nil
+}
+
+func (e *Engine) recover() (recovery.Result, error) {
+	var state disk.State
+	err := e.store.View(func(r kv.Reader) (err error) {
+		if e.Header, err = disk.ReadHeader(r); err != nil {
+			return err
+		}
+		if e.opened, e.History, err = journal.ReadHead(r); err != nil {
+			return err
+		}
+		state, err = disk.ReadState(r)
+		return err
+	})
+	if err == nil && max(state.Checkpoint, state.Index.Commit) > e.opened {
+		err = errs.Corrupt("the journal's head, commit %d, is behind what is stored", e.opened)
+	}
+	if err == nil {
+		err = e.config.Accept(e.Header)
+	}
+	if err != nil {
+		return recovery.Result{}, err
+	}
+	result, err := recovery.Replay(e.store, e.Disk, state.Checkpoint, e.opened)
+	if err != nil {
+		return result, err
+	}
+	if state.Checkpoint < e.opened {
+		e.config.Logger.Info("replayed the journal", "from", state.Checkpoint+1, "to", e.opened)
+	}
+	for _, k := range result.Damaged {
+		e.config.Logger.Error("set aside edits to damaged data", "place", k.String())
+	}
+	e.Cache = cache.New(e.config.CacheBytes, e.opened)
+	e.Cache.Install(e.opened, result.Changes)
+	return result, nil
+}
+
+// checkCatalog reads what every write depends on.
+func (e *Engine) checkCatalog() error {
+	snap := e.Snapshot(cache.System)
+	defer e.Release(&snap)
+	_, blocksErr := snap.Get(item.Named(item.Blocks, ""))
+	_, idsErr := snap.Get(item.Named(item.StoredIDs, ""))
+	if blocksErr != nil {
+		return blocksErr
+	}
+	return idsErr
+}
+
+func (e *Engine) start(recovered bool) {
+	var ctx context.Context
+	if ctx, e.stop = context.WithCancel(context.Background()); e.config.ReadOnly {
+		return
+	}
+	e.background.Go(func() { e.writeback.Run(ctx, e.failed) })
+	if e.config.SyncInterval > 0 {
+		e.background.Go(func() { e.log.Run(ctx, func(err error) { _ = e.failed(err) }) })
+	}
+	if recovered {
+		e.writeback.Demand()
+	}
+}
+
+// failed keeps a background failure for the next caller, and returns it as that
+// caller will get it.
+func (e *Engine) failed(cause error) error {
+	e.config.Logger.Error("background write failed", "error", cause)
+	e.haltIfUnknown(cause)
+	err := fmt.Errorf("%w: %w", errs.ErrBackground, cause)
+	e.unreported.Store(&err)
+	return err
+}
+
+func (e *Engine) haltIfUnknown(err error) {
+	if errors.Is(err, errs.ErrOutcomeUnknown) {
+		e.log.Halt(err)
+	}
+}
+
+func (e *Engine) takeFailure() error {
+	if err := e.unreported.Swap(nil); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Err returns ErrClosed once Close has been called.
+func (e *Engine) Err() error {
+	select {
+	case <-e.closing:
+		return errs.ErrClosed
+	default:
+		return nil
+	}
+}
+
+// Sync returns once every commit so far is durable.
+func (e *Engine) Sync() error {
+	if err := e.Err(); err != nil {
+		return err
+	}
+	return errors.Join(e.log.Flush(), e.takeFailure())
+}
+
+// Checkpoint stores every commit so far in the items that it changed.
+func (e *Engine) Checkpoint(ctx context.Context) error {
+	if err := e.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer e.endTurn()
+	err := e.writeback.Checkpoint(ctx)
+	e.haltIfUnknown(err)
+	return err
+}
+
+// Close waits for the running Update, saves everything and closes the store.
+// Later calls wait for the first and return nil.
+func (e *Engine) Close() error { return e.close(!e.config.ReadOnly) }
+
+// Discard is Close for a scratch world: it saves nothing.
+func (e *Engine) Discard() error { return e.close(false) }
+
+func (e *Engine) close(save bool) (err error) {
+	e.closeOnce.Do(func() {
+		close(e.closing)
+		e.turn <- struct{}{}
+		e.Cache.RevokeViewers(errs.ErrClosed)
+		e.stop()
+		e.background.Wait()
+		if save {
+			err = errors.Join(e.save(), e.takeFailure())
+		}
+		e.Cache.Close(errs.ErrClosed)
+		err = errors.Join(err, e.store.Close())
+	})
+	return err
+}
+
+func (e *Engine) save() error {
+	err := e.writeback.Checkpoint(context.Background())
+	switch status := e.log.Status(); {
+	case err == nil:
+		return nil
+	case status.Visible > status.Durable:
+		return fmt.Errorf("commits %d to %d could not be saved; the last durable commit is %d: %w",
+			status.Durable+1, status.Visible, status.Durable, err)
+	default:
+		return fmt.Errorf("every commit up to %d is durable, but the journal could not be emptied: %w", status.Durable, err)
+	}
+}
+
+// Stats is what an Engine has done and holds.
+type Stats struct {
+	cache.Usage
+	commit.Status
+	Hits, Misses, Commits, Checkpoints uint64
+}
+
+// Stats returns the present figures.
+func (e *Engine) Stats() Stats {
+	status := e.log.Status()
+	return Stats{e.Cache.Usage(), status, e.hits.Load(), e.misses.Load(), status.Visible - e.opened, e.writeback.Count()}
+}

@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/commit"
+	"github.com/voxeldb/voxeldb/internal/draft"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/snapshot"
+)
+
+// Snapshot returns the newest visible commit. The caller must release it.
+func (e *Engine) Snapshot(role cache.Role) snapshot.Snapshot { return e.at(e.log.PinVisible(role)) }
+
+func (e *Engine) at(pin *cache.Pin) snapshot.Snapshot {
+	return snapshot.Snapshot{Cache: e.Cache, Disk: e.Disk, Pin: pin}
+}
+
+// Release ends a snapshot.
+func (e *Engine) Release(s *snapshot.Snapshot) {
+	e.Cache.Release(s.Pin)
+	if e.hits.Add(s.Hits); s.Misses > 0 {
+		e.misses.Add(s.Misses)
+	}
+}
+
+func (e *Engine) takeTurn(ctx context.Context) error {
+	if err := errors.Join(e.Err(), ctx.Err()); err != nil {
+		return err
+	}
+	if e.config.ReadOnly {
+		return errs.ErrReadOnly
+	}
+	select {
+	case e.turn <- struct{}{}:
+		return nil
+	case <-e.closing:
+		return errs.ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (e *Engine) endTurn() { <-e.turn }
+
+// Update runs fn once, on a draft over the last commit, and commits the draft if
+// fn returns nil. The turn to write passes on before the sync, so that
+// concurrent Updates share one.
+func (e *Engine) Update(ctx context.Context, fn func(*snapshot.Snapshot, *draft.Draft) error) error {
+	if err := e.takeTurn(ctx); err != nil {
+		return err
+	}
+	group, err := e.transact(ctx, fn)
+	// Even an Update that failed or wrote nothing has acted on what it read.
+	if syncErr := e.log.Wait(group); syncErr != nil {
+		return join(err, syncErr)
+	}
+	return err
+}
+
+// join keeps a lone error as it is, so that callers can compare their own.
+func join(a, b error) error {
+	if a == nil {
+		return b
+	}
+	return errors.Join(a, b)
+}
+
+func (e *Engine) transact(ctx context.Context, fn func(*snapshot.Snapshot, *draft.Draft) error) (*commit.Group, error) {
+	defer e.endTurn()
+	if err := e.admit(ctx); err != nil {
+		return nil, err
+	}
+	snap := e.at(e.Cache.PinHead(cache.System))
+	d := draft.New(&snap, e.config.TxBytes)
+	err := func() error {
+		defer e.Release(&snap)
+		return fn(&snap, d)
+	}()
+	if err != nil {
+		group, readErr := e.log.Append(nil, nil)
+		if readErr != nil {
+			err = errors.Join(err, readErr)
+		}
+		return group, err
+	}
+	rec, changes, err := d.Seal()
+	if err != nil {
+		return nil, err
+	}
+	group, err := e.log.Append(rec, changes)
+	e.writeback.Committed()
+	return group, err
+}
+
+// admit returns nil once the cache's head may be read and there is room to write.
+func (e *Engine) admit(ctx context.Context) error {
+	if err := e.takeFailure(); err != nil {
+		return err
+	}
+	if err := e.log.Ready(); err != nil {
+		return err
+	}
+	err := e.writeback.Admit(ctx)
+	if errors.Is(err, errs.ErrBackground) {
+		_ = e.takeFailure() // it is this one
+	}
+	return err
+}

@@ -1,0 +1,187 @@
+// Package heights keeps the surface of one column of chunks exact as its cells
+// change, without reading any chunk but the one that changed.
+package heights
+
+import (
+	"math"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A Column is what is known of the surface at one x, z. The zero value has none.
+type Column struct {
+	Y  int32
+	ID voxel.BlockID
+	// Unresolved means that the surface, if there is one, is at or below Y, in
+	// chunks that have not been looked at.
+	Unresolved bool
+}
+
+// Surface returns a resolved column's surface.
+func (c Column) Surface() heightmap.Surface { return heightmap.Surface{Y: int(c.Y), ID: c.ID} }
+
+// reaches reports whether the surface may be at or above y.
+func (c Column) reaches(y int) bool { return c != Column{} && int(c.Y) >= y }
+
+// Above reports whether a write at y is certain to leave c as it is.
+func (c Column) Above(y int) bool { return c != Column{} && int(c.Y) > y }
+
+// A Patch is 32×32 columns. Nil is, for reading, a patch with no surface.
+type Patch struct {
+	rows  [chunk.Size]*[chunk.Size]Column // by z; nil has no surface
+	owned uint32                          // bit z: rows[z] is not shared with the original
+	count int                             // of rows that are not nil
+}
+
+// Clone returns a patch that can be changed. The original must not change while
+// the clone is in use.
+func (p *Patch) Clone() *Patch {
+	if p == nil {
+		return new(Patch)
+	}
+	return &Patch{rows: p.rows, count: p.count}
+}
+
+// Size returns the memory that p holds, in bytes.
+func (p *Patch) Size() int {
+	const header, rowBytes = 288, 8 * chunk.Size
+	return header + p.count*rowBytes
+}
+
+// At returns a column, by the low bits of x and z.
+func (p *Patch) At(x, z int) Column {
+	if p == nil || p.rows[z&(chunk.Size-1)] == nil {
+		return Column{}
+	}
+	return p.rows[z&(chunk.Size-1)][x&(chunk.Size-1)]
+}
+
+// Set changes a column, by the low bits of x and z.
+func (p *Patch) Set(x, z int, c Column) {
+	if z &= chunk.Size - 1; p.owned&(1<<z) == 0 {
+		row := new([chunk.Size]Column)
+		if p.rows[z] != nil {
+			*row = *p.rows[z]
+		} else {
+			p.count++
+		}
+		p.rows[z], p.owned = row, p.owned|1<<z
+	}
+	p.rows[z][x&(chunk.Size-1)] = c
+}
+
+// Map replaces each column by what fn makes of it.
+func (p *Patch) Map(fn func(x, z int, c Column) Column) {
+	for z := range chunk.Size {
+		for x := range chunk.Size {
+			old := p.At(x, z)
+			if c := fn(x, z, old); c != old {
+				p.Set(x, z, c)
+			}
+		}
+	}
+}
+
+// Survey reports whether p has any column that is not the zero value, and
+// returns its highest unresolved column, if there is one.
+func (p *Patch) Survey() (occupied bool, highest Column) {
+	for z := range chunk.Size {
+		for x := range chunk.Size {
+			c := p.At(x, z)
+			occupied = occupied || c != Column{}
+			if c.Unresolved && !highest.reaches(int(c.Y)) {
+				highest = c
+			}
+		}
+	}
+	return occupied, highest
+}
+
+// CopyTo writes p, which is resolved and lies over the chunk at pos, into its tile.
+func (p *Patch) CopyTo(t *heightmap.Tile, pos chunk.Pos) {
+	origin := pos.Origin()
+	left, top := origin.X&(heightmap.TileSize-1), origin.Z&(heightmap.TileSize-1)
+	for z := range chunk.Size {
+		for x := range chunk.Size {
+			t.Set(left+x, top+z, p.At(x, z).Surface())
+		}
+	}
+}
+
+// Forget records that cells at or below y may have changed in any way.
+func (p *Patch) Forget(y int) {
+	p.Map(func(_, _ int, c Column) Column {
+		if c.Above(y) {
+			return c
+		}
+		return Column{Y: int32(y), Unresolved: true}
+	})
+}
+
+// Unknown returns a patch to stand in for a damaged one.
+func Unknown() *Patch {
+	p := new(Patch)
+	p.Forget(math.MaxInt32)
+	return p
+}
+
+// A Slab is a chunk as heights see it.
+type Slab struct {
+	Cells  *chunk.Chunk // nil if it has no surface block
+	Base   int          // the y of its lowest layer
+	Blocks *schema.BlockTable
+}
+
+// NewSlab returns the slab of a chunk, which may be nil. It is worth calling for
+// more than a few columns, as it notices a chunk that needs no searching.
+func NewSlab(cells *chunk.Chunk, base int, blocks *schema.BlockTable) Slab {
+	if cells != nil && !cells.Contains(func(c voxel.Cell) bool { return blocks.IsSurface(c.ID()) }) {
+		cells = nil
+	}
+	return Slab{cells, base, blocks}
+}
+
+// find returns the highest surface block between two local heights, inclusive.
+func (s Slab) find(x, z, low, high int) (Column, bool) {
+	for y := high; y >= low && s.Cells != nil; y-- {
+		if id := s.Cells.At(chunk.IndexOf(voxel.At(x, y, z))).ID(); s.Blocks.IsSurface(id) {
+			return Column{Y: int32(s.Base + y), ID: id}, true
+		}
+	}
+	return Column{}, false
+}
+
+// descend returns the column given that no surface is above the local height high.
+func (s Slab) descend(x, z, high int) Column {
+	if c, found := s.find(x, z, 0, high); found || s.Base == math.MinInt32 {
+		return c
+	}
+	return Column{Y: int32(s.Base - 1), Unresolved: true}
+}
+
+// AfterWrite returns what c becomes now that the cells at x, z between the
+// local heights low and high, inclusive, have been written.
+func (s Slab) AfterWrite(c Column, x, z, low, high int) Column {
+	switch {
+	case c.Above(s.Base + high):
+		return c
+	case c.reaches(s.Base + low):
+		return s.descend(x, z, high)
+	}
+	if higher, found := s.find(x, z, low, high); found {
+		return higher
+	}
+	return c
+}
+
+// Resolve returns what c becomes by looking at s. Stored chunks must be shown
+// from the top down; a column that is unresolved after the last has no surface.
+func (s Slab) Resolve(c Column, x, z int) Column {
+	if !c.Unresolved || int(c.Y) < s.Base {
+		return c
+	}
+	return s.descend(x, z, min(int(c.Y), s.Base+chunk.Size-1)-s.Base)
+}

@@ -1,0 +1,69 @@
+package snapshot
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/heights"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/surface"
+)
+
+// Prepare returns a version that s sees with its payload, ready to be stored.
+// Heights are resolved first, as far as damage allows.
+func (s *Snapshot) Prepare(k item.Key, v cache.Version) (change cache.Change, err error) {
+	change = cache.Change{Key: k, Commit: v.Commit, Value: v.Value, Payload: v.Payload}
+	if v.Form == cache.Packed {
+		if change.Value, err = item.Decode(k.Kind(), v.Payload); err != nil {
+			return change, k.Wrap(err)
+		}
+	}
+	if patch := item.As[*heights.Patch](change.Value); patch != nil {
+		resolved, err := surface.Patch(s, k, patch)
+		if err != nil && !errors.Is(err, errs.ErrCorrupt) {
+			return change, err
+		}
+		if resolved == nil {
+			change.Value, change.Payload = nil, nil
+		} else if resolved != patch {
+			change.Value, change.Payload = resolved, nil
+		}
+	}
+	if change.Payload == nil {
+		change.Payload, err = item.Encode(k.Kind(), change.Value)
+	}
+	return change, k.Wrap(err)
+}
+
+// ExportChanges yields, in their stored form, the items that [Snapshot.Changes]
+// lists. What is on disk is not recompressed. An error ends it.
+func (s *Snapshot) ExportChanges(since uint64) iter.Seq2[item.Stored, error] {
+	return func(yield func(item.Stored, error) bool) {
+		for stamp, err := range s.Changes(item.All, since) {
+			it := item.Stored{Key: stamp.Key, Commit: stamp.Commit}
+			if stamp.Exists {
+				it, err = s.export(stamp.Key)
+			}
+			if !yield(it, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (s *Snapshot) export(k item.Key) (item.Stored, error) {
+	v, err := s.Version(k)
+	if err != nil || v.Form == cache.Packed && k.Kind() != item.Heights {
+		return item.Stored{Key: k, Commit: v.Commit, Payload: v.Payload}, err
+	}
+	if v.Form == cache.Loaded && v.Payload == nil && v.Value != nil && k.Kind() != item.Heights {
+		// Reading is cheaper than encoding, if the disk has this very version.
+		if stored, err := s.Disk.Read(k); err == nil && stored.Commit == v.Commit {
+			return stored, nil
+		}
+	}
+	change, err := s.Prepare(k, v)
+	return item.Stored{Key: k, Commit: change.Commit, Payload: change.Payload}, err
+}

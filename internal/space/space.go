@@ -1,0 +1,145 @@
+// Package space maps the boxes that callers give onto the chunks of a world.
+package space
+
+import (
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/region"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// ChunkIn returns the wrapped position of the chunk at p, if any of its cells is
+// in the world.
+func ChunkIn(s schema.Shape, p chunk.Pos) (wrapped chunk.Pos, ok bool) {
+	inChunks := schema.Shape{SizeX: s.SizeX / chunk.Size, SizeZ: s.SizeZ / chunk.Size}
+	wrapped = chunk.Pos(inChunks.Wrap(voxel.Pos(p)))
+	low, high := Span{Box: s.Bounds()}.Corners()
+	return wrapped, voxel.Pos(wrapped).In(voxel.Span(voxel.Pos(low), voxel.Pos(high)))
+}
+
+// RegionIn is [ChunkIn] for a region.
+func RegionIn(s schema.Shape, p region.Pos) (wrapped region.Pos, ok bool) {
+	inRegions := schema.Shape{SizeX: s.SizeX / region.Size, SizeZ: s.SizeZ / region.Size}
+	wrapped = region.Pos(inRegions.Wrap(voxel.Pos(p)))
+	low, high := Span{Box: s.Bounds()}.Corners()
+	return wrapped, voxel.Pos(wrapped).In(voxel.Span(voxel.Pos(region.Of(low)), voxel.Pos(region.Of(high))))
+}
+
+// A Span is a part of a caller's box that crosses no seam.
+type Span struct {
+	Box   voxel.Box // wrapped, inside the world, and not empty
+	Shift voxel.Pos // from there to the caller's coordinates
+}
+
+// Split returns the parts of b that are inside the world: at most four. A box
+// that is wider than the world is ErrOutOfBounds, as it would name cells twice.
+func Split(s schema.Shape, b voxel.Box) ([]Span, error) {
+	if b.Empty() {
+		return nil, nil
+	}
+	if size := b.Size(); s.SizeX != 0 && uint(size.X) > uint(s.SizeX) || s.SizeZ != 0 && uint(size.Z) > uint(s.SizeZ) {
+		return nil, fmt.Errorf("box %v is wider than the world (%v): %w", b, s, errs.ErrOutOfBounds)
+	}
+	if b = s.Clip(b); b.Empty() {
+		return nil, nil
+	}
+	var spans []Span
+	shift := b.Min.Sub(s.Wrap(b.Min))
+	for _, dx := range laps(s.SizeX) {
+		for _, dz := range laps(s.SizeZ) {
+			shift := shift.Add(voxel.At(dx, 0, dz))
+			if part := b.Sub(shift).Intersect(s.Bounds()); !part.Empty() {
+				spans = append(spans, Span{part, shift})
+			}
+		}
+	}
+	return spans, nil
+}
+
+func laps(size int) []int {
+	if size == 0 {
+		return []int{0}
+	}
+	return []int{0, size}
+}
+
+// SplitWhole is [Split] for a write: any part of b outside the world is ErrOutOfBounds.
+func SplitWhole(s schema.Shape, b voxel.Box) ([]Span, error) {
+	spans, err := Split(s, b)
+	if err == nil && !b.Empty() && s.Clip(b) != b {
+		return nil, fmt.Errorf("box %v reaches %w (%v)", b, errs.ErrOutOfBounds, s)
+	}
+	return spans, err
+}
+
+// Corners returns the lowest and highest chunks that s touches.
+func (s Span) Corners() (low, high chunk.Pos) {
+	return chunk.Of(s.Box.Min), chunk.Of(s.Box.Max.Sub(voxel.At(1, 1, 1)))
+}
+
+// Keys returns the keys of a kind for the chunks that s touches.
+func (s Span) Keys(kind item.Kind) item.Range {
+	low, high := s.Corners()
+	return item.Within(kind, low, high)
+}
+
+// CountChunks returns how many chunks the spans touch, or at most [math.MaxInt32].
+func CountChunks(spans []Span) (n int64) {
+	for _, s := range spans {
+		low, high := s.Corners()
+		n += min(int64(voxel.Span(voxel.Pos(low), voxel.Pos(high)).Volume()), math.MaxInt32)
+	}
+	return min(n, math.MaxInt32)
+}
+
+// A Piece is the part of a caller's box that lies in one chunk.
+type Piece struct {
+	Chunk  chunk.Pos // wrapped
+	Local  voxel.Box // within the chunk
+	Origin voxel.Pos // of the chunk, in the caller's coordinates
+}
+
+// Piece returns the part of s in a chunk that it touches.
+func (s Span) Piece(p chunk.Pos) Piece {
+	return Piece{p, s.Box.Intersect(p.Box()).Sub(p.Origin()), p.Origin().Add(s.Shift)}
+}
+
+// Pieces yields every piece of the spans, each column from the top down, which
+// is the order that costs heightmaps least.
+func Pieces(spans []Span) iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
+		for _, s := range spans {
+			low, high := s.Corners()
+			for x := low.X; x <= high.X; x++ {
+				for z := low.Z; z <= high.Z; z++ {
+					for y := high.Y; y >= low.Y; y-- {
+						if !yield(s.Piece(chunk.Pos{X: x, Y: y, Z: z})) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// Rows yields the rows of p along x: the index of each one's first cell in the
+// chunk, and its place among the cells of the caller's box b.
+func (p Piece) Rows(b voxel.Box) iter.Seq2[chunk.Index, int] {
+	return func(yield func(chunk.Index, int) bool) {
+		for y := p.Local.Min.Y; y < p.Local.Max.Y; y++ {
+			for z := p.Local.Min.Z; z < p.Local.Max.Z; z++ {
+				first := voxel.At(p.Local.Min.X, y, z)
+				if !yield(chunk.IndexOf(first), b.Index(p.Origin.Add(first))) {
+					return
+				}
+			}
+		}
+	}
+}

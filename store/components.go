@@ -1,0 +1,209 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// SetComponent stores v under a name on the cell at p, until the cell's block id
+// changes. So poke the block first. If the chunk is absent, it becomes stored.
+//
+// Package components says which values can be stored. A [components.Raw] is
+// stored byte for byte.
+func (tx *Tx) SetComponent(p voxel.Pos, name string, v any) error {
+	return tx.setComponent(tx.cellOwner(p), name, v)
+}
+
+// Component zeroes *dst and decodes into it a component of the cell at p, if
+// there is one. A *[components.Raw] gets the stored bytes.
+func (tx *Tx) Component(p voxel.Pos, name string, dst any) (found bool, err error) {
+	return tx.component(tx.cellOwner(p), name, dst)
+}
+
+// DeleteComponent removes a component of the cell at p, if it is there.
+func (tx *Tx) DeleteComponent(p voxel.Pos, name string) error {
+	return tx.deleteComponent(tx.cellOwner(p), name)
+}
+
+// SetChunkComponent is [Tx.SetComponent] for a value that belongs to a whole
+// chunk, such as its biomes. It stays until it or the chunk is deleted.
+func (tx *Tx) SetChunkComponent(p chunk.Pos, name string, v any) error {
+	return tx.setComponent(tx.chunkOwner(p), name, v)
+}
+
+// ChunkComponent is [Tx.Component] for a component of a whole chunk.
+func (tx *Tx) ChunkComponent(p chunk.Pos, name string, dst any) (found bool, err error) {
+	return tx.component(tx.chunkOwner(p), name, dst)
+}
+
+// DeleteChunkComponent removes a component of a whole chunk, if it is there.
+func (tx *Tx) DeleteChunkComponent(p chunk.Pos, name string) error {
+	return tx.deleteComponent(tx.chunkOwner(p), name)
+}
+
+// A Component is a component of a cell.
+type Component struct {
+	Pos   voxel.Pos
+	Name  string
+	Value components.Raw
+}
+
+// Components lists the components of the cells in b.
+func (tx *Tx) Components(b voxel.Box) iter.Seq2[Component, error] {
+	return list(tx, func(emit func(Component) bool) error {
+		return tx.walkComponents(b, func(c components.Entry, piece space.Piece, _ bool) bool {
+			local := chunk.Index(c.Owner).Local()
+			return c.Owner == components.WholeChunk || !local.In(piece.Local) ||
+				emit(Component{piece.Origin.Add(local), c.Name, bytes.Clone(c.Value)})
+		})
+	})
+}
+
+// A ChunkComponent is a component of a whole chunk.
+type ChunkComponent struct {
+	Pos   chunk.Pos
+	Name  string
+	Value components.Raw
+}
+
+// ChunkComponents lists the components of the chunks that b touches.
+func (tx *Tx) ChunkComponents(b voxel.Box) iter.Seq2[ChunkComponent, error] {
+	return list(tx, func(emit func(ChunkComponent) bool) error {
+		return tx.walkComponents(b, func(c components.Entry, piece space.Piece, again bool) bool {
+			return c.Owner != components.WholeChunk || again ||
+				emit(ChunkComponent{chunk.Of(piece.Origin), c.Name, bytes.Clone(c.Value)})
+		})
+	})
+}
+
+func (tx *Tx) walkComponents(b voxel.Box, visit func(c components.Entry, piece space.Piece, again bool) bool) error {
+	return tx.walk(b, item.Components, func(k item.Key, piece space.Piece, again bool) (bool, error) {
+		set, err := get[*components.Set](tx, k)
+		for c := range set.All() {
+			if !visit(c, piece, again) {
+				return false, nil
+			}
+		}
+		return true, err
+	})
+}
+
+// An owner is a cell or a chunk, as its components know it.
+type owner struct {
+	chunk   chunk.Pos // wrapped
+	id      components.Owner
+	outside error // not nil if it is not in the world
+}
+
+func (tx *Tx) cellOwner(p voxel.Pos) owner {
+	return owner{chunk.Of(tx.world.shape.Wrap(p)), components.Owner(chunk.IndexOf(p)), tx.checkInside(p)}
+}
+
+func (tx *Tx) chunkOwner(p chunk.Pos) owner {
+	at, err := tx.chunkToWrite(p)
+	return owner{at, components.WholeChunk, err}
+}
+
+func (o owner) key() item.Key { return item.At(item.Components, o.chunk) }
+
+func (o owner) wrap(name string, err error) error {
+	const shown = 64
+	switch {
+	case err == nil:
+		return nil
+	case o.id == components.WholeChunk:
+		return fmt.Errorf("component %.*q of chunk %v: %w", shown, name, o.chunk, err)
+	}
+	return fmt.Errorf("component %.*q at %v: %w", shown, name, o.chunk.Origin().Add(chunk.Index(o.id).Local()), err)
+}
+
+func (tx *Tx) component(o owner, name string, dst any) (bool, error) {
+	if err := cmp.Or(components.Reset(dst), components.CheckName(name)); err != nil {
+		return false, tx.fail(o.wrap(name, err))
+	}
+	if err := tx.readable(); err != nil || o.outside != nil {
+		return false, tx.fail(err)
+	}
+	set, err := get[*components.Set](tx, o.key())
+	value, found := set.Get(o.id, name)
+	if found {
+		err = o.wrap(name, value.Decode(dst))
+	}
+	return found, tx.fail(err)
+}
+
+func (tx *Tx) setComponent(o owner, name string, v any) error {
+	return tx.write(func() error {
+		if o.outside != nil {
+			return o.outside
+		}
+		value, err := components.Marshal(v)
+		if err != nil {
+			return o.wrap(name, err)
+		}
+		return tx.putComponent(o, name, value)
+	})
+}
+
+// putComponent takes value over. It runs in Tx.write.
+func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
+	if err := tx.ensureStored(o.chunk); err != nil {
+		return err
+	}
+	set, err := get[*components.Set](tx, o.key())
+	if old, found := set.Get(o.id, name); err != nil || found && bytes.Equal(old, value) {
+		return err
+	}
+	c := components.Entry{Owner: o.id, Name: name, Value: value}
+	it, set := edit(tx, o.key(), set)
+	if err := set.Put(c); err != nil {
+		return o.wrap(name, err)
+	}
+	tx.draft.Log(it, it.Edits.PutComponent(c))
+	return nil
+}
+
+// ensureStored keeps the rule that only stored chunks have components.
+func (tx *Tx) ensureStored(p chunk.Pos) error {
+	key := item.At(item.Cells, p)
+	stored, err := tx.exists(key)
+	if !stored && err == nil {
+		tx.draft.Put(key, new(chunk.Chunk))
+	}
+	return err
+}
+
+func (tx *Tx) deleteComponent(o owner, name string) error {
+	return tx.write(func() error {
+		if err := cmp.Or(o.outside, o.wrap(name, components.CheckName(name))); err != nil {
+			return err
+		}
+		set, err := get[*components.Set](tx, o.key())
+		if _, found := set.Get(o.id, name); found {
+			it, set := edit(tx, o.key(), set)
+			set.Delete(o.id, name)
+			tx.draft.Log(it, it.Edits.DeleteComponent(o.id, name))
+		}
+		return err
+	})
+}
+
+// dropComponents removes all of one owner's components from a chunk's set, and
+// returns the set as it is then.
+func (tx *Tx) dropComponents(p chunk.Pos, set *components.Set, id components.Owner) *components.Set {
+	it, set := edit(tx, item.At(item.Components, p), set)
+	for _, c := range slices.Collect(set.Of(id)) {
+		set.Delete(id, c.Name)
+		tx.draft.Log(it, it.Edits.DeleteComponent(id, c.Name))
+	}
+	return set
+}

@@ -1,0 +1,123 @@
+package store
+
+import (
+	"errors"
+	"iter"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/internal/draft"
+	"github.com/voxeldb/voxeldb/internal/heights"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/internal/surface"
+	"github.com/voxeldb/voxeldb/region"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// Surface returns the highest surface block at x, z. It loads no chunk, unless
+// the column's top was dug out of its chunk since the last checkpoint.
+func (tx *Tx) Surface(x, z int) (heightmap.Surface, error) {
+	shape := tx.world.shape
+	p := shape.Wrap(voxel.At(x, shape.MinY, z))
+	if err := tx.readable(); err != nil || !shape.Contains(p) {
+		return heightmap.Surface{}, tx.fail(err)
+	}
+	key := item.Above(chunk.Of(p))
+	patch, err := get[*heights.Patch](tx, key)
+	if err != nil {
+		return heightmap.Surface{}, tx.fail(err)
+	}
+	column, err := surface.Column(tx.items, key, patch.At(p.X, p.Z), p.X, p.Z)
+	return column.Surface(), tx.fail(err)
+}
+
+// Tile returns a copy of the surface of 256×256 columns, and whether any of
+// them has one. It loads chunks only where [Tx.Surface] would.
+func (tx *Tx) Tile(p heightmap.Pos) (t *heightmap.Tile, found bool, err error) {
+	if err := tx.readable(); err != nil {
+		return nil, false, tx.fail(err)
+	}
+	t = new(heightmap.Tile)
+	for _, key := range patchesOf(tx.world.shape, p) {
+		patch, err := get[*heights.Patch](tx, key)
+		if patch != nil {
+			patch, err = surface.Patch(tx.items, key, patch)
+		}
+		if err != nil {
+			return nil, false, tx.fail(err)
+		}
+		if patch != nil {
+			found = true
+			patch.CopyTo(t, key.Pos())
+		}
+	}
+	return t, found, nil
+}
+
+// patchesOf returns the keys of a tile's heights: none if it is outside the world.
+func patchesOf(shape schema.Shape, p heightmap.Pos) (keys []item.Key) {
+	first, ok := space.RegionIn(schema.Shape{SizeX: shape.SizeX, SizeZ: shape.SizeZ}, region.Pos{X: p.X, Z: p.Z})
+	for i := 0; ok && i < region.Chunks*region.Chunks; i++ {
+		keys = append(keys, item.Above(chunk.Pos{X: first.X*region.Chunks + i/region.Chunks, Z: first.Z*region.Chunks + i%region.Chunks}))
+	}
+	return keys
+}
+
+// Tiles lists the tiles that have a surface in the columns of chunks that b
+// touches, at any height. It may include one whose last surface block has just
+// been removed. The cost follows what is stored, not the size of b.
+func (tx *Tx) Tiles(b voxel.Box) iter.Seq2[heightmap.Pos, error] {
+	if !b.Empty() {
+		b.Min.Y, b.Max.Y = tx.world.shape.MinY, tx.world.shape.MinY+1
+	}
+	return list(tx, func(emit func(heightmap.Pos) bool) error {
+		return tx.walkRegions(b, item.Heights, func(r region.Pos) bool { return emit(heightmap.Pos{X: r.X, Z: r.Z}) })
+	})
+}
+
+// A heightsEdit is the heights over one chunk, copied only once one changes.
+type heightsEdit struct {
+	key   item.Key
+	patch *heights.Patch
+	item  *draft.Item
+}
+
+func (tx *Tx) heightsAbove(p chunk.Pos) (heightsEdit, error) {
+	key := item.Above(p)
+	patch, err := get[*heights.Patch](tx, key)
+	if errors.Is(err, ErrCorrupt) {
+		// Heights follow from the cells, so damage to them need not stop a write.
+		patch = heights.Unknown()
+		_, err = tx.exists(key)
+	}
+	return heightsEdit{key: key, patch: patch}, err
+}
+
+func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
+	if column == h.patch.At(x, z) {
+		return
+	}
+	if h.item == nil {
+		h.item, h.patch = edit(tx, h.key, h.patch)
+	}
+	h.patch.Set(x, z, column)
+	tx.draft.Rewrite(h.item)
+}
+
+// followHeights updates heights after a write to a local box of the chunk at p,
+// which is now cells, or absent if that is nil.
+func (tx *Tx) followHeights(p chunk.Pos, local voxel.Box, cells *chunk.Chunk) error {
+	h, err := tx.heightsAbove(p)
+	if err != nil {
+		return err
+	}
+	slab := heights.NewSlab(cells, p.Origin().Y, tx.catalog.blocks)
+	for z := local.Min.Z; z < local.Max.Z; z++ {
+		for x := local.Min.X; x < local.Max.X; x++ {
+			h.set(tx, x, z, slab.AfterWrite(h.patch.At(x, z), x, z, local.Min.Y, local.Max.Y-1))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// Options say how to open a world. Nil and the zero value are safe defaults.
+type Options struct {
+	// Shape is the shape of a new world. If it is set, an existing world must match.
+	Shape schema.Shape
+
+	// ReadOnly shares the file with other readers, and never writes to it or
+	// creates it. A world that crashed still shows every durable commit.
+	ReadOnly bool
+
+	// MustExist makes a missing world an error, instead of creating it.
+	MustExist bool
+
+	// LockTimeout is how long to wait for a world that is in use. By default
+	// Open returns ErrLocked at once.
+	LockTimeout time.Duration
+
+	// SyncInterval, if positive, makes Update return without waiting for the
+	// disk. A crash then keeps a prefix of the commits that includes everything
+	// before the last Sync and, on a disk that keeps up, everything older than
+	// the interval.
+	SyncInterval time.Duration
+
+	// CacheBytes is the memory for chunks and other data, 256 MiB by default.
+	// Writers wait when all of it is yet to be written back.
+	CacheBytes int64
+
+	// TxBytes is the memory that one Update may take, 1 GiB by default.
+	TxBytes int64
+
+	// SnapshotBytes is how much data that has since changed one View may keep
+	// in memory, compressed, before it gets ErrSnapshotTooOld: 256 MiB by default.
+	SnapshotBytes int64
+
+	// Logger hears of recoveries and background failures. Nil is silent.
+	Logger *slog.Logger
+}
+
+const (
+	defaultCacheBytes    = 256 << 20
+	defaultTxBytes       = 1 << 30
+	defaultSnapshotBytes = 256 << 20
+	// A longer journal would leave more free pages, which slow every commit.
+	journalBytes = 16 << 20
+)
+
+func (o Options) validate() error {
+	if min(o.CacheBytes, o.TxBytes, o.SnapshotBytes) < 0 || min(o.SyncInterval, o.LockTimeout) < 0 {
+		return errors.New("options: sizes and durations cannot be negative")
+	}
+	return o.Shape.Validate()
+}
+
+func (o Options) config() engine.Config {
+	return engine.Config{
+		ReadOnly:      o.ReadOnly,
+		SyncInterval:  o.SyncInterval,
+		CacheBytes:    cmp.Or(o.CacheBytes, defaultCacheBytes),
+		TxBytes:       cmp.Or(o.TxBytes, defaultTxBytes),
+		SnapshotBytes: cmp.Or(o.SnapshotBytes, defaultSnapshotBytes),
+		JournalBytes:  journalBytes,
+		Logger:        cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
+		Accept: func(h disk.Header) error {
+			if o.Shape != (schema.Shape{}) && o.Shape != h.Shape {
+				return fmt.Errorf("%w: the world has (%v), not (%v); leave Options.Shape unset to accept it", ErrWrongShape, h.Shape, o.Shape)
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"iter"
+
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/item"
+)
+
+// SetRecord stores v under a key: a player, a setting. Values are as for
+// [Tx.SetComponent].
+func (tx *Tx) SetRecord(key string, v any) error {
+	return tx.write(func() error { return tx.setNamed(item.Record, key, v) })
+}
+
+func (tx *Tx) setNamed(kind item.Kind, name string, v any) error {
+	if err := components.CheckName(name); err != nil {
+		return badKey(name, err)
+	}
+	k := item.Named(kind, name)
+	value, err := components.Marshal(v)
+	if err != nil {
+		return k.Wrap(err)
+	}
+	if _, err := tx.exists(k); err != nil {
+		return err // the index could not record it
+	}
+	tx.draft.Put(k, item.Raw(value))
+	return nil
+}
+
+func badKey(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("record %.64q: %w", key, err)
+}
+
+// Record zeroes *dst and decodes into it the record under a key, if there is
+// one. A *[components.Raw] gets the stored bytes.
+func (tx *Tx) Record(key string, dst any) (found bool, err error) {
+	if err := cmp.Or(badKey(key, components.Reset(dst)), badKey(key, components.CheckName(key)), tx.readable()); err != nil {
+		return false, tx.fail(err)
+	}
+	k := item.Named(item.Record, key)
+	value, err := get[item.Raw](tx, k)
+	if value != nil {
+		err = k.Wrap(components.Raw(value).Decode(dst))
+	}
+	return value != nil, tx.fail(err)
+}
+
+// DeleteRecord removes the record under a key, if it is there.
+func (tx *Tx) DeleteRecord(key string) error {
+	return tx.write(func() error {
+		if err := components.CheckName(key); err != nil {
+			return badKey(key, err)
+		}
+		_, err := tx.delete(item.Named(item.Record, key))
+		return err
+	})
+}
+
+// A Record is a key and its value.
+type Record struct {
+	Key   string
+	Value components.Raw
+}
+
+// Records lists the records whose keys start with prefix, in order of key.
+func (tx *Tx) Records(prefix string) iter.Seq2[Record, error] { return tx.named(item.Record, prefix) }
+
+func (tx *Tx) named(kind item.Kind, prefix string) iter.Seq2[Record, error] {
+	return list(tx, func(emit func(Record) bool) error {
+		for k, err := range tx.items.Keys(item.WithPrefix(kind, prefix)) {
+			if err != nil {
+				return err
+			}
+			value, err := get[item.Raw](tx, k)
+			if err != nil || !emit(Record{k.Name(), bytes.Clone(value)}) {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,26 @@
+package store
+
+// Stats describes a running world. Counts start when it is opened.
+type Stats struct {
+	LastCommit    uint64 // the number of the commit that a new View sees
+	DurableCommit uint64 // the number of the last commit on disk
+	Commits       uint64
+	Checkpoints   uint64
+
+	CacheBytes    int64  // in use, of Options.CacheBytes
+	DirtyBytes    int64  // in memory and in the journal, awaiting a checkpoint
+	SnapshotBytes int64  // of superseded data that open Views and checkpoints need
+	JournalBytes  int64  // written or waiting to be, since the last checkpoint
+	CacheHits     uint64 // by finished transactions
+	CacheMisses   uint64
+}
+
+// Stats returns the present figures.
+func (w *World) Stats() Stats {
+	s := w.engine.Stats()
+	return Stats{
+		LastCommit: s.Visible, DurableCommit: s.Durable, Commits: s.Commits, Checkpoints: s.Checkpoints,
+		CacheBytes: s.Bytes, DirtyBytes: s.DirtyBytes, SnapshotBytes: s.OldBytes, JournalBytes: s.JournalBytes,
+		CacheHits: s.Hits, CacheMisses: s.Misses,
+	}
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/draft"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/snapshot"
+	"github.com/voxeldb/voxeldb/internal/surface"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// A Tx reads one commit of a world and, in an Update, writes the next. It
+// belongs to one goroutine, and is valid until its function returns. A call
+// that fails changes nothing, so the function may go on.
+type Tx struct {
+	world *World
+	snap  *snapshot.Snapshot
+	pin   *cache.Pin
+	draft *draft.Draft  // nil in a View
+	items surface.World // the draft, or else the snapshot; nil once tx has ended
+
+	near    nearby
+	catalog catalog
+}
+
+func (tx *Tx) end() { *tx = Tx{world: tx.world, pin: tx.pin} }
+
+// Commit returns the number of the commit that tx reads. A new world is at 0,
+// and each Update that writes adds one.
+func (tx *Tx) Commit() uint64 { return tx.pin.Commit() }
+
+// Shape returns the world's shape.
+func (tx *Tx) Shape() schema.Shape { return tx.world.shape }
+
+func (tx *Tx) readable() error {
+	if tx.items == nil {
+		return txDoneError{}
+	}
+	return tx.pin.Err()
+}
+
+func (tx *Tx) writable() error {
+	if err := tx.readable(); err != nil || tx.draft != nil {
+		return err
+	}
+	return fmt.Errorf("%w: a View cannot write; use Update", ErrReadOnly)
+}
+
+// fail makes an error fit to leave the package.
+func (tx *Tx) fail(err error) error { return named(tx.world.path, err) }
+
+// write runs fn, which may write in several steps, and undoes them all if it fails.
+func (tx *Tx) write(fn func() error) error {
+	if err := tx.prepareWrite(); err != nil {
+		return tx.fail(err)
+	}
+	return tx.fail(tx.atomically(fn))
+}
+
+func (tx *Tx) atomically(fn func() error) error {
+	d, kept := tx.draft, false
+	d.Mark()
+	tx.near = nearby{}
+	defer func() {
+		if tx.near = (nearby{}); !kept {
+			d.Undo()
+			tx.catalog = catalog{}
+		}
+	}()
+	err := fn()
+	if err == nil {
+		err = d.Reserve(0)
+	}
+	if kept = err == nil; kept {
+		d.Keep()
+	}
+	return err
+}
+
+// get returns an item as the type of its kind: nil if it is absent.
+func get[T item.Value](tx *Tx, k item.Key) (T, error) {
+	v, err := tx.items.Get(k)
+	return item.As[T](v), err
+}
+
+// edit returns an item and its value, which may be changed in place. Current is
+// what get returns for it.
+func edit[T interface {
+	comparable
+	item.Value
+}](tx *Tx, k item.Key, current T) (*draft.Item, T) {
+	var absent T
+	var base item.Value
+	if current != absent {
+		base = current
+	}
+	it := tx.draft.Edit(k, base)
+	return it, it.Value.(T)
+}
+
+// exists says whether an item exists, without reading its value.
+func (tx *Tx) exists(k item.Key) (bool, error) {
+	if tx.draft != nil {
+		return tx.draft.Exists(k)
+	}
+	return tx.snap.Exists(k)
+}
+
+// list turns a walk into an iterator. The walk must stop once emit returns
+// false; it need not check tx, nor report its own error.
+func list[T any](tx *Tx, walk func(emit func(T) bool) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		err, wanted := tx.readable(), true
+		if err == nil {
+			var lapsed error
+			err = walk(func(v T) bool {
+				wanted = yield(v, nil)
+				lapsed = tx.readable()
+				return wanted && lapsed == nil
+			})
+			if err == nil {
+				err = lapsed
+			}
+		}
+		if err != nil && wanted {
+			var zero T
+			yield(zero, tx.fail(err))
+		}
+	}
+}

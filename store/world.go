@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+
+	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/draft"
+	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/snapshot"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A World is an open world file. It is safe for concurrent use.
+type World struct {
+	path   string
+	shape  schema.Shape
+	engine *engine.Engine
+}
+
+// Path returns the path that the world was opened with.
+func (w *World) Path() string { return w.path }
+
+// Shape returns the world's shape.
+func (w *World) Shape() schema.Shape { return w.shape }
+
+// Update runs fn once, and commits what it wrote if it returns nil. Otherwise
+// it returns fn's error. An Update that returns any error but
+// [ErrOutcomeUnknown] has left no trace.
+//
+// Updates take turns, so fn must not call Update, Poke or Close on the world.
+// Concurrent Updates share their syncs.
+func (w *World) Update(fn func(*Tx) error) error { return w.UpdateContext(context.Background(), fn) }
+
+// UpdateContext is [World.Update], but gives up if ctx is done before its turn
+// comes. Once fn has started, ctx has no effect.
+func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
+	var refusal error
+	err := w.engine.Update(ctx, func(snap *snapshot.Snapshot, d *draft.Draft) error {
+		tx := &Tx{world: w, snap: snap, pin: snap.Pin, draft: d, items: d}
+		defer tx.end()
+		refusal = fn(tx)
+		return refusal
+	})
+	if refusal != nil {
+		return err
+	}
+	return named(w.path, err)
+}
+
+// View runs fn on the newest commit, and returns its error. Whatever is
+// committed meanwhile, fn sees that one commit.
+func (w *World) View(fn func(*Tx) error) error {
+	if err := w.engine.Err(); err != nil {
+		return named(w.path, err)
+	}
+	snap := w.engine.Snapshot(cache.Viewer)
+	defer w.engine.Release(&snap)
+	tx := &Tx{world: w, snap: &snap, pin: snap.Pin, items: &snap}
+	defer tx.end()
+	return fn(tx)
+}
+
+// Peek is [Tx.Peek] in a View of its own.
+func (w *World) Peek(p voxel.Pos) (cell voxel.Cell, err error) {
+	err = w.View(func(tx *Tx) error {
+		cell, err = tx.Peek(p)
+		return err
+	})
+	return cell, err
+}
+
+// Poke is [Tx.Poke] in an Update of its own. Many pokes are far cheaper in one.
+func (w *World) Poke(p voxel.Pos, cell voxel.Cell) error {
+	return w.Update(func(tx *Tx) error { return tx.Poke(p, cell) })
+}
+
+// Sync returns once every commit so far is on disk. It is needed only with
+// [Options.SyncInterval].
+func (w *World) Sync() error { return named(w.path, w.engine.Sync()) }
+
+// Close waits for the running Update, saves everything and releases the file.
+// Open Views get [ErrClosed]. If commits cannot be saved, the error names the
+// last one that is. Closing again does nothing.
+func (w *World) Close() error { return named(w.path, w.engine.Close()) }
