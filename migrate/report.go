@@ -1,0 +1,60 @@
+package migrate
+
+import "github.com/voxeldb/voxeldb/store"
+
+// ImportOptions say how to import a world. Nil and the zero value are safe defaults.
+type ImportOptions struct {
+	// Overwrite replaces an existing file, unless it is a world in use.
+	// Otherwise an existing file is an [io/fs.ErrExist].
+	Overwrite bool
+
+	// SkipDamaged goes on past what would be a [DamageError], and lists it in
+	// [Report.Skipped].
+	SkipDamaged bool
+
+	// Progress follows the whole import, from reading to publishing. It may be nil.
+	Progress store.Progress
+}
+
+// MaxSkipped is the most entries that [Report.Skipped] holds.
+const MaxSkipped = 100
+
+// A Report says what an import put in the new world, and what it left out.
+type Report struct {
+	Format     string `json:"format"`     // the name of the importer's package
+	Blocks     int64  `json:"blocks"`     // cells that are not air
+	Chunks     int64  `json:"chunks"`     // stored chunks
+	BlockTypes int64  `json:"blockTypes"` // entries of the block table
+	Components int64  `json:"components"` // of cells
+	Records    int64  `json:"records"`
+
+	Notes        []string `json:"notes"`        // what is worth knowing about what came over
+	Skipped      []Skip   `json:"skipped"`      // the first MaxSkipped things that did not
+	SkippedTotal int64    `json:"skippedTotal"` // how many did not, listed or not
+}
+
+// A Skip is a part of the source that did not come over.
+type Skip struct {
+	Place string `json:"place"` // the file, and where in it
+	Cause string `json:"cause"`
+}
+
+// AddSkip counts s, and lists it if there is room.
+func (r *Report) AddSkip(s Skip) {
+	r.SkippedTotal++
+	if len(r.Skipped) < MaxSkipped {
+		r.Skipped = append(r.Skipped, s)
+	}
+}
+
+// A DamageError is a part of the source that is malformed or beyond a limit, and
+// that [ImportOptions.SkipDamaged] would skip.
+type DamageError struct {
+	Place string // the file, and where in it
+	Err   error  // the cause; beyond a limit, it matches [store.ErrTooLarge]
+}
+
+func (e *DamageError) Error() string { return e.Place + ": " + e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *DamageError) Unwrap() error { return e.Err }
