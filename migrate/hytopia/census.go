@@ -1,0 +1,80 @@
+package hytopia
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// maxGameID is the highest id that HYTOPIA's engine can hold.
+const maxGameID = 255
+
+// A census counts what an import has stored, and the oddities that it has met.
+type census struct {
+	cells                  [math.MaxUint16 + 1]int64 // by id
+	chunks, forms, records int64
+
+	fractions, badRotations, repeats, repeatedRecords tally
+	repeatedIDs, nameless, sharedNames                tally
+}
+
+// A tally counts one oddity, and keeps an example.
+type tally struct {
+	count   int64
+	example string
+}
+
+func (t *tally) add(example string) {
+	if t.count++; t.count == 1 {
+		t.example = example
+	}
+}
+
+func idText(id voxel.BlockID) string { return fmt.Sprintf("id %d", id) }
+
+// complete fills in the counts and notes of r, once tx sees the whole world.
+func (c *census) complete(r *migrate.Report, tx *store.Tx) error {
+	table, err := tx.Blocks()
+	if err != nil {
+		return err
+	}
+	var untyped, high tally
+	for i, count := range c.cells[:] {
+		id := voxel.BlockID(i)
+		if count == 0 || id == voxel.Air {
+			continue
+		}
+		r.Blocks += count
+		if _, found := table.Type(id); !found {
+			untyped.add(idText(id))
+		}
+		if id > maxGameID {
+			high.add(idText(id))
+		}
+	}
+	r.Chunks, r.BlockTypes, r.Components = c.chunks, int64(table.Len()), c.forms
+	r.Records = c.records + 1 // the outline
+
+	r.Notes = []string{}
+	note := func(t tally, text string) {
+		switch {
+		case t.count == 1:
+			r.Notes = append(r.Notes, fmt.Sprintf("%s: %s", text, t.example))
+		case t.count > 1:
+			r.Notes = append(r.Notes, fmt.Sprintf("%s: %s and %d more", text, t.example, t.count-1))
+		}
+	}
+	note(c.fractions, "block positions with fractions were cut toward zero, as in the game")
+	note(c.badRotations, "blocks with a rotation outside 0 to 23 are unrotated, as in the game")
+	note(c.repeats, "positions that are given more than once have their last block")
+	note(c.repeatedRecords, "records whose key is given more than once have their last value")
+	note(c.repeatedIDs, "ids that are declared more than once have their last type")
+	note(c.nameless, "types without a usable name are left out of the block table")
+	note(c.sharedNames, "names that several ids share resolve to the first of them")
+	note(untyped, "ids that are used but have no type are kept, unnamed")
+	note(high, "ids above 255 are kept, though the game cannot load them")
+	return nil
+}

@@ -1,0 +1,35 @@
+package hytopia
+
+import "github.com/voxeldb/voxeldb/components"
+
+const format = "hytopia"
+
+// The top-level keys that the format defines.
+const (
+	keyTypes    = "blockTypes"
+	keyBlocks   = "blocks"
+	keyEntities = "entities"
+)
+
+// Where a world keeps what its cells and block table cannot say. Together they
+// hold the map's whole JSON value.
+const (
+	outlineRecord = "hytopia/map"
+	entityPrefix  = "hytopia/entity/" // then the entity's key, as written
+	otherPrefix   = "hytopia/key/"    // then any other top-level key, or one that is null
+
+	// formComponent is on a cell whose value is not the one that the editor would
+	// write for it. It is the value's fields, less those that the cell holds, or
+	// nil for a bare 0.
+	formComponent = "hytopia/block"
+)
+
+// An outline says which of the format's keys a map has, since one that is empty
+// leaves no other trace.
+type outline struct {
+	Keys []string `msgpack:"keys"`
+
+	// Types is the blockTypes array. An entry is an id, which stands for its type
+	// in the block table, or else the object as written.
+	Types []components.Raw `msgpack:"blockTypes"`
+}
