@@ -96,7 +96,9 @@ func (tx *Tx) heightsAbove(p chunk.Pos) (heightsEdit, error) {
 }
 
 func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
-	if column == h.patch.At(x, z) {
+	// A write under an unresolved column may change what it resolves to. That
+	// takes a new version, or a checkpoint would resolve the old one wrongly.
+	if column == h.patch.At(x, z) && !column.Unresolved {
 		return
 	}
 	if h.item == nil {

@@ -1,0 +1,229 @@
+package store_test
+
+import (
+	"errors"
+	"iter"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+var (
+	stone = voxel.Block(1)
+	dirt  = voxel.Block(2)
+	chest = voxel.Block(3)
+
+	errRollback = errors.New("roll back")
+)
+
+// A failer is a *testing.T, a *testing.B or a *rapid.T.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func check(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("unexpected error: %v", err)
+	}
+}
+
+func wantErr(t failer, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Fatalf("got error %v, want %v", err, want)
+	}
+}
+
+func equal[T comparable](t failer, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func collect[T any](t failer, seq iter.Seq2[T, error]) (all []T) {
+	t.Helper()
+	for v, err := range seq {
+		check(t, err)
+		all = append(all, v)
+	}
+	return all
+}
+
+func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "world.db") }
+
+func openAt(t testing.TB, path string, o *store.Options) *store.World {
+	t.Helper()
+	w, err := store.Open(path, o)
+	check(t, err)
+	t.Cleanup(func() { _ = w.Close() })
+	return w
+}
+
+func newWorld(t testing.TB, o *store.Options) *store.World {
+	t.Helper()
+	return openAt(t, tempPath(t), o)
+}
+
+func reopen(t testing.TB, w *store.World, o *store.Options) *store.World {
+	t.Helper()
+	check(t, w.Close())
+	return openAt(t, w.Path(), o)
+}
+
+// update and view take functions that fail the test themselves.
+
+func update(t failer, w *store.World, fn func(*store.Tx)) {
+	t.Helper()
+	check(t, w.Update(func(tx *store.Tx) error { fn(tx); return nil }))
+}
+
+func view(t failer, w *store.World, fn func(*store.Tx)) {
+	t.Helper()
+	check(t, w.View(func(tx *store.Tx) error { fn(tx); return nil }))
+}
+
+type peeker interface {
+	Peek(voxel.Pos) (voxel.Cell, error)
+}
+
+func wantCell(t failer, r peeker, p voxel.Pos, want voxel.Cell) {
+	t.Helper()
+	got, err := r.Peek(p)
+	check(t, err)
+	equal(t, "cell at "+p.String(), got, want)
+}
+
+func wantSurface(t failer, tx *store.Tx, x, z int, want heightmap.Surface) {
+	t.Helper()
+	got, err := tx.Surface(x, z)
+	check(t, err)
+	equal(t, "surface over "+voxel.At(x, 0, z).String(), got, want)
+}
+
+// wantComponent takes "" to mean that there is none.
+func wantComponent(t failer, tx *store.Tx, p voxel.Pos, name, want string) {
+	t.Helper()
+	got := "left over"
+	found, err := tx.Component(p, name, &got)
+	check(t, err)
+	equal(t, name+" at "+p.String(), got, want)
+	equal(t, name+" found", found, want != "")
+}
+
+func box(x0, y0, z0, x1, y1, z1 int) voxel.Box {
+	return voxel.Box{Min: voxel.At(x0, y0, z0), Max: voxel.At(x1, y1, z1)}
+}
+
+func fileSize(t failer, path string) int64 {
+	t.Helper()
+	info, err := os.Stat(path)
+	check(t, err)
+	return info.Size()
+}
+
+func readFile(t failer, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	check(t, err)
+	return data
+}
+
+// A tap sits between a world and its file.
+type tap struct {
+	kv.Store
+	path string
+
+	writing sync.RWMutex // excludes writes while the file is copied
+	mu      sync.Mutex
+	hook    func(b kv.Batch, apply func() error) error
+}
+
+func (p *tap) Apply(b kv.Batch) error {
+	apply := func() error {
+		p.writing.RLock()
+		defer p.writing.RUnlock()
+		return p.Store.Apply(b)
+	}
+	p.mu.Lock()
+	hook := p.hook
+	p.mu.Unlock()
+	if hook == nil {
+		return apply()
+	}
+	return hook(b, apply)
+}
+
+// intercept puts hook, or nothing if it is nil, in the way of every write.
+func (p *tap) intercept(hook func(b kv.Batch, apply func() error) error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.hook = hook
+}
+
+// crashCopy writes to path what killing the process now would leave.
+func (p *tap) crashCopy(path string) error {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	data, err := os.ReadFile(p.path)
+	return errors.Join(err, os.WriteFile(path, data, 0o600))
+}
+
+func (p *tap) crash(t testing.TB, o *store.Options) *store.World {
+	t.Helper()
+	path := tempPath(t)
+	check(t, p.crashCopy(path))
+	return openAt(t, path, o)
+}
+
+func openTapped(path string, o store.Options, journalBytes int64) (*store.World, *tap, error) {
+	p := &tap{path: path}
+	w, err := store.OpenWrapped(path, o, journalBytes, func(file kv.Store) kv.Store { p.Store = file; return p })
+	return w, p, err
+}
+
+// tapWorld closes w, and opens it again with a tap.
+func tapWorld(t testing.TB, w *store.World, o store.Options) (*store.World, *tap) {
+	t.Helper()
+	check(t, w.Close())
+	w, p, err := openTapped(w.Path(), o, 0)
+	check(t, err)
+	t.Cleanup(func() { p.intercept(nil); _ = w.Close() })
+	return w, p
+}
+
+func newTapped(t testing.TB, o store.Options) (*store.World, *tap) {
+	t.Helper()
+	return tapWorld(t, newWorld(t, &o), o)
+}
+
+// isCommit tells a journal append from a checkpoint's write.
+func isCommit(b kv.Batch) bool { return b[0].Bucket == "journal" }
+
+// holdView opens a View that lasts until release is called. The test's goroutine
+// uses the Tx while the View's own goroutine is parked.
+func holdView(w *store.World) (tx *store.Tx, release func()) {
+	opened, done, ended := make(chan *store.Tx, 1), make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer close(opened)
+		_ = w.View(func(tx *store.Tx) error {
+			opened <- tx
+			<-done
+			return nil
+		})
+	}()
+	return <-opened, sync.OnceFunc(func() { close(done); <-ended })
+}

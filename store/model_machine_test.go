@@ -1,0 +1,229 @@
+package store_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/bits"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+var modelShapes = []schema.Shape{
+	{}, {SizeX: 256, SizeZ: 256, MaxY: 64}, {SizeX: 768, MinY: -40, MaxY: 45}, {SizeZ: 512}, {MinY: -64, MaxY: 320}, schema.Huge,
+}
+
+// A machine is a world and what it must hold at each commit.
+type machine struct {
+	dir    string
+	files  int
+	world  *store.World
+	tap    *tap
+	player *player
+
+	history  []*model // by commit
+	durable  uint64   // a crash may not lose this commit
+	deferred bool
+	views    []heldView
+}
+
+type heldView struct {
+	tx      *store.Tx
+	release func()
+}
+
+// TestWorldAgreesWithModel runs longer with -rapid.checks=2000.
+func TestWorldAgreesWithModel(t *testing.T) {
+	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
+		check(t, checks.Value.Set(fmt.Sprint(scaled(40))))
+		t.Cleanup(func() { _ = checks.Value.Set(checks.DefValue) })
+	}
+	root := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		dir, err := os.MkdirTemp(root, "")
+		check(t, err)
+		m := &machine{dir: dir, player: newPlayer(t, rapid.Uint64().Draw(t, "seed"))}
+		defer func() {
+			m.releaseViews()
+			_, _ = m.world.Close(), os.RemoveAll(dir)
+		}()
+		m.create(t)
+		t.Repeat(map[string]func(*rapid.T){
+			"update": m.update, "update 2": m.update, "update 3": m.update, "update 4": m.update,
+			"roll back": m.rollBack, "open view": m.openView, "close view": m.closeView, "read": m.read,
+			"checkpoint": m.checkpoint, "reopen": m.reopen, "crash": m.crash, "copy": m.copy,
+		})
+		view(t, m.world, func(tx *store.Tx) { m.head().verify(t, tx) })
+	})
+}
+
+func (m *machine) head() *model { return m.history[len(m.history)-1] }
+
+func (m *machine) newPath() string {
+	m.files++
+	return filepath.Join(m.dir, fmt.Sprint(m.files, ".db"))
+}
+
+func (m *machine) create(t *rapid.T) {
+	shape, path := rapid.SampledFrom(modelShapes).Draw(t, "shape"), m.newPath()
+	var err error
+	m.world, err = store.Open(path, &store.Options{Shape: shape})
+	check(t, err)
+	update(t, m.world, func(tx *store.Tx) {
+		check(t, tx.SetBlockType(schema.BlockType{ID: glass, Name: "glass", NotSurface: true}))
+	})
+	m.history = []*model{newModel(shape), newModel(shape)}
+	m.reopen(t)
+}
+
+func (m *machine) open(t *rapid.T, path string) {
+	m.releaseViews()
+	check(t, m.world.Close())
+	o := store.Options{
+		CacheBytes:   rapid.SampledFrom([]int64{1, 100 << 10, 0}).Draw(t, "cache"),
+		SyncInterval: rapid.SampledFrom([]time.Duration{0, time.Millisecond, time.Hour}).Draw(t, "interval"),
+	}
+	world, tap, err := openTapped(path, o, rapid.SampledFrom([]int64{0, 2 << 10}).Draw(t, "journal"))
+	check(t, err)
+	m.world, m.tap, m.deferred = world, tap, o.SyncInterval > 0
+	m.durable = world.Stats().LastCommit
+	m.history = m.history[:m.durable+1]
+}
+
+func (m *machine) releaseViews() {
+	for _, v := range m.views {
+		v.release()
+	}
+	m.views = nil
+}
+
+func (m *machine) update(t *rapid.T) {
+	next := m.head().clone()
+	update(t, m.world, func(tx *store.Tx) {
+		equal(t, "commit read", tx.Commit(), uint64(len(m.history)-1))
+		m.player.play(tx, next)
+	})
+	// An Update that changed nothing need not commit.
+	last := m.world.Stats().LastCommit
+	if m.history = append(m.history[:last], next); !m.deferred {
+		m.durable = last
+	}
+}
+
+func (m *machine) rollBack(t *rapid.T) {
+	next := m.head().clone()
+	wantErr(t, m.world.Update(func(tx *store.Tx) error {
+		m.player.play(tx, next)
+		next.verify(t, tx)
+		return errRollback
+	}), errRollback)
+}
+
+func (m *machine) openView(t *rapid.T) {
+	tx, release := holdView(m.world)
+	m.views = append(m.views, heldView{tx, release})
+	equal(t, "commit of a new view", tx.Commit(), uint64(len(m.history)-1))
+}
+
+func (m *machine) closeView(t *rapid.T) {
+	if len(m.views) == 0 {
+		return
+	}
+	i := m.player.IntN(len(m.views))
+	v := m.views[i]
+	m.history[v.tx.Commit()].verify(t, v.tx)
+	v.release()
+	m.views = append(m.views[:i], m.views[i+1:]...)
+}
+
+func (m *machine) read(t *rapid.T) {
+	view(t, m.world, func(tx *store.Tx) {
+		for _, v := range append(m.views, heldView{tx: tx}) {
+			for range 3 {
+				m.player.read(v.tx, m.history[v.tx.Commit()])
+			}
+		}
+	})
+}
+
+func (m *machine) checkpoint(t *rapid.T) {
+	check(t, m.world.Checkpoint())
+	m.durable = uint64(len(m.history) - 1)
+	stats := m.world.Stats()
+	equal(t, "journal and dirty bytes after a checkpoint", stats.JournalBytes+stats.DirtyBytes, 0)
+}
+
+// occasionally reports whether to do something that would end the open views.
+func (m *machine) occasionally() bool { return len(m.views) == 0 || m.player.IntN(4) == 0 }
+
+func (m *machine) reopen(t *rapid.T) {
+	if last := len(m.history) - 1; m.occasionally() {
+		m.open(t, m.world.Path())
+		equal(t, "last commit after reopening", m.durable, uint64(last))
+	}
+}
+
+// crash copies the file as it is now, or as it is part of the way through a
+// checkpoint, and checks the copy. It may then go on with it.
+func (m *machine) crash(t *rapid.T) {
+	path := m.newPath()
+	check(t, m.tap.crashCopy(path))
+	durable := m.durable
+	if m.player.IntN(2) == 0 {
+		var writes atomic.Int32
+		last, tap := int32(1+m.player.IntN(2)), m.tap
+		tap.intercept(func(_ kv.Batch, apply func() error) error {
+			if err := apply(); err != nil || writes.Add(1) > last {
+				return err
+			}
+			return tap.crashCopy(path)
+		})
+		m.checkpoint(t)
+		tap.intercept(nil)
+	}
+	before := readFile(t, path)
+	m.verifyFile(t, path, durable)
+	equal(t, "a read-only open left the file alone", string(readFile(t, path)) == string(before), true)
+	if m.occasionally() {
+		m.open(t, path)
+	}
+}
+
+func (m *machine) copy(t *rapid.T) {
+	path := m.newPath()
+	commit, err := m.world.CopyTo(context.Background(), path, nil)
+	check(t, err)
+	equal(t, "commit of the copy", commit, uint64(len(m.history)-1))
+	if m.verifyFile(t, path, commit); m.player.IntN(3) == 0 && m.occasionally() {
+		m.open(t, path)
+	}
+}
+
+func (m *machine) verifyFile(t *rapid.T, path string, oldest uint64) {
+	w, err := store.Open(path, &store.Options{ReadOnly: true})
+	check(t, err)
+	defer func() { _ = w.Close() }()
+	view(t, w, func(tx *store.Tx) {
+		if tx.Commit() < oldest {
+			t.Fatalf("the file is at commit %d, but %d was durable", tx.Commit(), oldest)
+		}
+		m.history[tx.Commit()].verify(t, tx)
+	})
+}
+
+// scaled shortens a long loop under -short, which the race detector's run uses.
+func scaled(n int) int {
+	if testing.Short() || bits.UintSize == 32 {
+		return max(1, n/10)
+	}
+	return n
+}
