@@ -47,10 +47,9 @@ func TestWorldAgreesWithModel(t *testing.T) {
 		check(t, checks.Value.Set(fmt.Sprint(scaled(40))))
 		t.Cleanup(func() { _ = checks.Value.Set(checks.DefValue) })
 	}
-	root := t.TempDir()
+	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
-		dir, err := os.MkdirTemp(root, "")
-		check(t, err)
+		check(t, os.MkdirAll(dir, 0o700))
 		m := &machine{dir: dir, player: newPlayer(t, rapid.Uint64().Draw(t, "seed"))}
 		defer func() {
 			m.releaseViews()

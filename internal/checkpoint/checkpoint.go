@@ -5,6 +5,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/disk"
@@ -50,7 +51,7 @@ func (w *Writer) checkpoint(ctx context.Context, workers int) (bool, error) {
 			return false, err
 		}
 	}
-	finish := append(w.Aside[:0:0], w.Aside...)
+	finish := slices.Clone(w.Aside)
 	journal.DropThrough(&finish, pin.Commit())
 	if err := w.Disk.Advance(pin.Commit(), 0, finish); err != nil {
 		return false, err
