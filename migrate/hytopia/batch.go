@@ -15,7 +15,7 @@ import (
 const (
 	// batchBytes is the memory for blocks that await storing. A map in random
 	// order rewrites each of its chunks once for each batch.
-	batchBytes = 64 << 20
+	batchBytes = 48 << 20
 
 	// An Update ends at the first chunk that passes either of these.
 	updateChunks = 128
@@ -25,17 +25,19 @@ const (
 // A batch groups blocks by chunk. Within a chunk they stay in the map's order, so
 // that the last of a repeated key wins. The zero value is empty.
 type batch struct {
-	chunks  map[chunk.Pos][]placement
-	forms   []components.Raw
-	formIDs map[string]uint16
-	bytes   int
+	chunks   map[chunk.Pos][]placement
+	fields   []components.Raw
+	interned map[string]uint16
+	bytes    int
 }
 
 // A placement is a block in a known chunk.
 type placement struct {
-	cell  voxel.Cell
-	index chunk.Index
-	form  uint16 // 0 for none, or 1 plus an index into forms
+	index    chunk.Index
+	id       voxel.BlockID
+	meta     uint8
+	spelling spelling
+	fields   uint16 // 0 for none, or 1 plus an index into the batch's
 }
 
 // The memory of a placement, and of an entry in one of a batch's maps.
@@ -43,31 +45,32 @@ const placementBytes, entryBytes = 8, 128
 
 func (b *batch) add(p voxel.Pos, v block) {
 	if b.chunks == nil {
-		b.chunks, b.formIDs = map[chunk.Pos][]placement{}, map[string]uint16{}
+		b.chunks, b.interned = map[chunk.Pos][]placement{}, map[string]uint16{}
 	}
 	at := chunk.Of(p)
-	old := b.chunks[at]
-	if old == nil {
+	list := b.chunks[at]
+	room := cap(list)
+	if room == 0 {
 		b.bytes += entryBytes
 	}
-	list := append(old, placement{v.cell, chunk.IndexOf(p), b.formID(v.form)}) //nolint:gocritic // old is measured below
-	b.bytes += (cap(list) - cap(old)) * placementBytes
+	list = append(list, placement{chunk.IndexOf(p), v.cell.ID(), v.cell.Meta(), v.spelling, b.intern(v.fields)})
+	b.bytes += (cap(list) - room) * placementBytes
 	b.chunks[at] = list
 }
 
-func (b *batch) formID(form components.Raw) uint16 {
-	id, found := b.formIDs[string(form)]
-	if !found && form != nil {
-		b.forms = append(b.forms, form)
-		id = uint16(len(b.forms))
-		b.formIDs[string(form)] = id
-		b.bytes += entryBytes + 2*len(form)
+func (b *batch) intern(fields components.Raw) uint16 {
+	n, found := b.interned[string(fields)]
+	if !found && fields != nil {
+		b.fields = append(b.fields, fields)
+		n = uint16(len(b.fields))
+		b.interned[string(fields)] = n
+		b.bytes += entryBytes + 2*len(fields)
 	}
-	return id
+	return n
 }
 
 // full reports whether b must be stored before the next add.
-func (b *batch) full(budget int) bool { return b.bytes >= budget || len(b.forms) == math.MaxUint16 }
+func (b *batch) full(budget int) bool { return b.bytes >= budget || len(b.fields) == math.MaxUint16 }
 
 // order returns b's chunks so that those stored together come together, and each
 // column from the top down, which settles its heights soonest.
@@ -111,41 +114,42 @@ func (m *importer) storeChunk(tx *store.Tx, at chunk.Pos) error {
 	if !stored {
 		m.census.chunks++
 	}
+	spelt, err := loadSpellings(tx, at)
+	if err != nil {
+		return err
+	}
 	for _, b := range m.blocks.chunks[at] {
-		p := at.Origin().Add(b.index.Local())
-		if err := m.vacate(tx, p); err != nil {
+		if err := m.place(tx, at.Origin().Add(b.index.Local()), b, spelt); err != nil {
 			return err
-		}
-		if err := tx.Poke(p, b.cell); err != nil {
-			return err
-		}
-		m.census.cells[b.cell.ID()]++
-		if b.form != 0 {
-			if err := tx.SetComponent(p, formComponent, m.blocks.forms[b.form-1]); err != nil {
-				return err
-			}
-			m.census.forms++
 		}
 	}
 	delete(m.blocks.chunks, at)
-	return nil
+	return spelt.save(tx, at)
 }
 
-// vacate undoes what an earlier key for p left, apart from the cell itself.
-func (m *importer) vacate(tx *store.Tx, p voxel.Pos) error {
+// place puts b at p, instead of whatever an earlier key left there.
+func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, spelt spellings) error {
 	old, err := tx.Peek(p)
-	var hasForm bool
-	if err == nil && m.census.forms > 0 {
-		hasForm, err = tx.Component(p, formComponent, new(components.Raw))
+	var hadFields bool
+	if err == nil && m.census.components > 0 {
+		hadFields, err = tx.Component(p, fieldsComponent, new(components.Raw))
 	}
-	if err != nil || old.IsAir() && !hasForm {
+	if err == nil && hadFields {
+		m.census.components--
+		err = tx.DeleteComponent(p, fieldsComponent)
+	}
+	if err != nil {
 		return err
 	}
-	m.census.repeats.add(p.String())
-	m.census.cells[old.ID()]--
-	if !hasForm {
-		return nil
+	if !old.IsAir() || hadFields || spelt[b.index] != usual {
+		m.census.repeats.add(p.String())
+		m.census.cells[old.ID()]--
 	}
-	m.census.forms--
-	return tx.DeleteComponent(p, formComponent)
+	m.census.cells[b.id]++
+	spelt.set(b.index, b.spelling)
+	if err := tx.Poke(p, voxel.Block(b.id).WithMeta(b.meta)); err != nil || b.fields == 0 {
+		return err
+	}
+	m.census.components++
+	return tx.SetComponent(p, fieldsComponent, m.blocks.fields[b.fields-1])
 }

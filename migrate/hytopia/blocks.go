@@ -17,7 +17,8 @@ const maxRotation = 23
 // A block is what one value of the blocks object means.
 type block struct {
 	cell        voxel.Cell
-	form        components.Raw // its formComponent, if it needs one
+	fields      components.Raw // its fieldsComponent, if it needs one
+	spelling    spelling
 	badRotation bool
 }
 
@@ -100,7 +101,7 @@ func parseBlock(v value) (b block, err error) {
 	}
 	id, err := parseID(v.text)
 	if b.cell = voxel.Block(id); err == nil && id == voxel.Air {
-		b.form, err = components.Marshal(nil)
+		b.spelling = bareZero
 	}
 	return b, err
 }
@@ -115,16 +116,23 @@ func parseBlockObject(v value) (b block, err error) {
 		return b, err
 	}
 	b.cell = voxel.Block(id)
-	if text, found := rest["r"]; found {
-		r, err := textio.Int(string(text))
-		b.badRotation = err != nil || r < 0 || r > maxRotation
-		if !b.badRotation && r > 0 && id != voxel.Air {
-			b.cell = b.cell.WithMeta(uint8(r))
-			delete(rest, "r")
-		}
+	text, found := rest["r"]
+	r, notWhole := textio.Int(string(text))
+	switch {
+	case !found && len(rest) == 0:
+		b.spelling = onlyID
+	case !found:
+	case notWhole != nil || r < 0 || r > maxRotation:
+		b.badRotation = true
+	case r == 0 && len(rest) == 1:
+		b.spelling = unrotated
+		delete(rest, "r")
+	case r > 0 && id != voxel.Air:
+		b.cell = b.cell.WithMeta(uint8(r))
+		delete(rest, "r")
 	}
-	if b.cell.Meta() == 0 || len(rest) > 0 {
-		b.form, err = rest.pack()
+	if len(rest) > 0 {
+		b.fields, err = rest.pack()
 	}
 	return b, err
 }

@@ -14,8 +14,8 @@ const maxGameID = 255
 
 // A census counts what an import has stored, and the oddities that it has met.
 type census struct {
-	cells                  [math.MaxUint16 + 1]int64 // by id
-	chunks, forms, records int64
+	cells                       [math.MaxUint16 + 1]int64 // by id
+	chunks, components, records int64
 
 	fractions, badRotations, repeats, repeatedRecords tally
 	repeatedIDs, nameless, sharedNames                tally
@@ -55,7 +55,7 @@ func (c *census) complete(r *migrate.Report, tx *store.Tx) error {
 			high.add(idText(id))
 		}
 	}
-	r.Chunks, r.BlockTypes, r.Components = c.chunks, int64(table.Len()), c.forms
+	r.Chunks, r.BlockTypes, r.Components = c.chunks, int64(table.Len()), c.components
 	r.Records = c.records + 1 // the outline
 
 	r.Notes = []string{}

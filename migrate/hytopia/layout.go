@@ -18,10 +18,8 @@ const (
 	entityPrefix  = "hytopia/entity/" // then the entity's key, as written
 	otherPrefix   = "hytopia/key/"    // then any other top-level key, or one that is null
 
-	// formComponent is on a cell whose value is not the one that the editor would
-	// write for it. It is the value's fields, less those that the cell holds, or
-	// nil for a bare 0.
-	formComponent = "hytopia/block"
+	fieldsComponent   = "hytopia/block"    // of a cell: the fields of its object that it cannot hold
+	spellingComponent = "hytopia/spelling" // of a chunk: the indexes of the cells with each spelling
 )
 
 // An outline says which of the format's keys a map has, since one that is empty

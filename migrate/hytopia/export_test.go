@@ -1,0 +1,16 @@
+package hytopia
+
+import (
+	"context"
+
+	"github.com/voxeldb/voxeldb/migrate"
+)
+
+// ImportInBatches is Import with a given memory for blocks.
+func ImportInBatches(ctx context.Context, source, world string, budget int) (*migrate.Report, error) {
+	src, err := fileSource(source)
+	if err != nil {
+		return nil, err
+	}
+	return importFrom(ctx, src, world, migrate.ImportOptions{}, budget)
+}

@@ -1,0 +1,59 @@
+package hytopia
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// A spelling is a way to write a block that adds nothing to its cell, and that
+// the editor does not use. A script may use one for every block of a map, so they
+// are kept by chunk, at a few bytes each.
+type spelling uint8
+
+const (
+	usual     spelling = iota
+	bareZero           // 0, where the editor leaves the key out
+	onlyID             // {"i":7}
+	unrotated          // {"i":7,"r":0}
+)
+
+// spellingNames are the keys of a spellingComponent.
+var spellingNames = [...]string{bareZero: "zero", onlyID: "id", unrotated: "unrotated"}
+
+// spellings has the cells of one chunk whose spelling is not usual.
+type spellings map[chunk.Index]spelling
+
+func loadSpellings(tx *store.Tx, at chunk.Pos) (spellings, error) {
+	var lists map[string][]chunk.Index
+	_, err := tx.ChunkComponent(at, spellingComponent, &lists)
+	s := spellings{}
+	for kind, name := range spellingNames {
+		for _, i := range lists[name] {
+			s[i] = spelling(kind)
+		}
+	}
+	return s, err
+}
+
+func (s spellings) set(i chunk.Index, kind spelling) {
+	if kind == usual {
+		delete(s, i)
+	} else {
+		s[i] = kind
+	}
+}
+
+func (s spellings) save(tx *store.Tx, at chunk.Pos) error {
+	if len(s) == 0 {
+		return tx.DeleteChunkComponent(at, spellingComponent)
+	}
+	lists := map[string][]chunk.Index{}
+	for _, i := range slices.Sorted(maps.Keys(s)) {
+		name := spellingNames[s[i]]
+		lists[name] = append(lists[name], i)
+	}
+	return tx.SetChunkComponent(at, spellingComponent, lists)
+}
