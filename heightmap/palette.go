@@ -1,0 +1,139 @@
+package heightmap
+
+import (
+	"image/color"
+	"strings"
+)
+
+// A palette gives colours to phrases. The first that matches wins, so the
+// particular comes before the general.
+type palette []struct {
+	rgb     uint32
+	phrases string // separated by commas
+}
+
+func (p palette) first(match func(phrase string) bool) (c color.RGBA, phrase string, found bool) {
+	for _, entry := range p {
+		for phrase := range strings.SplitSeq(entry.phrases, ",") {
+			if match(phrase) {
+				return color.RGBA{uint8(entry.rgb >> 16), uint8(entry.rgb >> 8), uint8(entry.rgb), 255}, phrase, true
+			}
+		}
+	}
+	return color.RGBA{}, "", false
+}
+
+var dyes = palette{
+	{0x5ab4e0, "light blue"}, {0xa3a39c, "light gray,silver"},
+	{0xeef0f0, "white"}, {0xf07f1c, "orange"}, {0xc04ab8, "magenta"}, {0xf7cd30, "yellow"},
+	{0x78c020, "lime"}, {0xf090b0, "pink"}, {0x4a5054, "gray"}, {0x169098, "cyan"},
+	{0x7f30b0, "purple"}, {0x3040a8, "blue"}, {0x74492a, "brown"}, {0x587420, "green"},
+	{0xb01e1a, "red"}, {0x121216, "black"},
+}
+
+// dyeable is what takes its colour from a dye in its name.
+var dyeable = palette{
+	{0x7a4a36, "terracotta,clay"},
+	{0xb8d8e4, "glass"},
+	{0x9c9a96, "wool,concrete,carpet,bed,banner,shulker,candle,tulip,mushroom"},
+}
+
+var materials = palette{
+	// Water, and what grows under it.
+	{0x3f8a3c, "lily pad"},
+	{0x3f76c8, "water,ocean,river,seagrass,kelp,bubble column"},
+	{0xe8681c, "lava,magma,fire"},
+	{0xe8eef4, "snow,cloud"},
+	{0xa4c8f0, "ice"},
+
+	// Plants.
+	{0xe8b0c8, "cherry leaves,petal"},
+	{0x35603c, "spruce leaves,pine leaves"},
+	{0x689448, "birch leaves"},
+	{0x3f7d32, "leaves,leaf,foliage,bush,vine,sapling,cactus,azalea,hedge"},
+	{0xa89060, "path,road,trail"},
+	{0x72a84c, "grass,fern,moss,turf,meadow,sugar cane,reed"},
+	{0xe6c83c, "dandelion,sunflower,sponge"},
+	{0xc8483c, "poppy,rose,tnt,redstone"},
+	{0xc88cc0, "flower,lilac,peony,allium,orchid,daisy,bluet,coral"},
+	{0xcfb04a, "wheat,hay,straw,thatch"},
+	{0xd8841e, "pumpkin,carrot"},
+	{0x7ba337, "melon,potatoes,beetroot,bamboo,slime"},
+	{0xa8805c, "mushroom"},
+
+	// Ground.
+	{0x54402f, "soul sand,soul soil,mud,podzol,farmland"},
+	{0xbe6a30, "red sand,red sandstone"},
+	{0xd6c692, "sandstone,end stone"},
+	{0xe2d5a2, "sand,beach"},
+	{0x8c6644, "dirt,soil,earth"},
+	{0x7a6a74, "mycelium"},
+	{0x8e8884, "gravel,pebble"},
+	{0x9c6248, "terracotta,hardened clay"},
+	{0xa2a8b4, "clay"},
+
+	// Rock, ore and metal.
+	{0x8a8886, "ore"},
+	{0x72866a, "mossy"},
+	{0x743434, "netherrack,nether,crimson"},
+	{0x2c807c, "warped"},
+	{0x262034, "obsidian,coal"},
+	{0x4c4c54, "bedrock,deepslate,basalt,blackstone,shadowrock,asphalt"},
+	{0x9c6e5a, "granite"},
+	{0xe6e2da, "quartz,marble,diorite,calcite,bone"},
+	{0x5ea496, "prismarine,oxidized"},
+	{0xf4d478, "glowstone,lantern,torch,lamp"},
+	{0xf0cc44, "gold"},
+	{0x6cdcd4, "diamond"},
+	{0x3cc468, "emerald"},
+	{0x2c4c9c, "lapis"},
+	{0x9c78b4, "amethyst,purpur"},
+	{0xc0704e, "copper"},
+	{0xc4c6ca, "iron,steel,metal,rail,anvil"},
+	{0x868686, "cobblestone,cobble,furnace"},
+	{0x787e88, "slate,shale,tuff"},
+	{0x969694, "stone,rock,andesite,castle"},
+	{0xa45c4a, "brick,roof"},
+	{0xb8b6b0, "concrete,cement,plaster"},
+	{0xc0dee8, "glass,window"},
+	{0xe8e8e4, "wool,carpet,cobweb"},
+
+	// Wood.
+	{0x6e5434, "log,trunk,bark"},
+	{0x503822, "dark oak"},
+	{0x7a5a36, "spruce,pine"},
+	{0xccba82, "birch"},
+	{0xac5e36, "acacia,mangrove"},
+	{0xdcb0a8, "cherry"},
+	{0xb48e58, "plank,wood,wooden,timber,oak,jungle"},
+	{0xb07a30, "chest,barrel,crate,bookshelf,crafting"},
+}
+
+// shapes are a last resort: they only hint at what they are made of.
+var shapes = palette{
+	{0xb48e58, "sign,door,trapdoor,fence,ladder,bed"},
+	{0x969694, "wall,slab,stair,floor,tile,pavement"},
+}
+
+// legacyNames names the numeric Minecraft ids that are often seen from above.
+var legacyNames = map[int]string{
+	1: "stone", 2: "grass", 3: "dirt", 4: "cobblestone", 5: "planks", 6: "sapling", 7: "bedrock",
+	8: "water", 9: "water", 10: "lava", 11: "lava", 12: "sand", 13: "gravel", 14: "gold ore",
+	15: "iron ore", 16: "coal ore", 17: "log", 18: "leaves", 19: "sponge", 20: "glass",
+	21: "lapis ore", 22: "lapis", 24: "sandstone", 26: "red bed", 30: "cobweb", 31: "tall grass",
+	32: "dead wood", 35: "wool", 37: "dandelion", 38: "poppy", 39: "brown mushroom",
+	40: "red mushroom", 41: "gold", 42: "iron", 43: "stone slab", 44: "stone slab", 45: "bricks",
+	46: "tnt", 47: "bookshelf", 48: "mossy cobblestone", 49: "obsidian", 50: "torch", 51: "fire",
+	53: "oak stairs", 54: "chest", 56: "diamond ore", 57: "diamond", 58: "crafting table",
+	59: "wheat", 60: "farmland", 61: "furnace", 62: "furnace", 63: "sign", 64: "door", 65: "ladder",
+	66: "rail", 67: "cobblestone stairs", 68: "sign", 78: "snow", 79: "ice", 80: "snow", 81: "cactus",
+	82: "clay", 83: "sugar cane", 85: "fence", 86: "pumpkin", 87: "netherrack", 88: "soul sand",
+	89: "glowstone", 95: "glass", 98: "stone bricks", 99: "brown mushroom", 100: "red mushroom",
+	101: "iron bars", 102: "glass", 103: "melon", 106: "vine", 108: "brick stairs",
+	109: "stone brick stairs", 110: "mycelium", 111: "lily pad", 112: "nether bricks",
+	121: "end stone", 125: "wooden slab", 126: "wooden slab", 128: "sandstone stairs",
+	133: "emerald", 134: "spruce stairs", 135: "birch stairs", 136: "jungle stairs",
+	139: "cobblestone wall", 141: "carrots", 142: "potatoes", 155: "quartz", 159: "terracotta",
+	161: "leaves", 162: "log", 168: "prismarine", 170: "hay", 171: "carpet", 172: "terracotta",
+	174: "ice", 175: "tall grass", 179: "red sandstone", 208: "path", 251: "concrete",
+}

@@ -1,0 +1,47 @@
+package framing
+
+import (
+	"math"
+
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// Sizes in pixels.
+const (
+	comfortable = 1024 // the side that a small map is magnified towards
+	largest     = 2048 // the side that a large one is reduced to
+	maxZoom     = 16   // of one block
+	margin      = 24
+)
+
+// Scale returns the pixels per block at which the columns of b make a picture
+// of a comfortable size.
+func Scale(b voxel.Box) float64 {
+	side := max(float64(b.Max.X)-float64(b.Min.X), float64(b.Max.Z)-float64(b.Min.Z), 1)
+	if side > largest {
+		return 1 / math.Ceil(side/largest)
+	}
+	return min(math.Round(comfortable/side), maxZoom)
+}
+
+// WithMargin widens a box that [Scale] would reduce, as far as the world allows.
+// Otherwise the builds at its ends would be specks on the picture's border, and
+// two that share a z would make a picture one pixel high.
+func WithMargin(b voxel.Box, shape schema.Shape) voxel.Box {
+	scale := Scale(b)
+	if scale >= 1 {
+		return b
+	}
+	by, world := int64(math.Round(margin/scale)), shape.Bounds()
+	widen := func(from, to, wrap, lowest, highest int) (int, int) {
+		if wrap != 0 {
+			by := int(min(by, int64(wrap-(to-from))/2))
+			return from - by, to + by
+		}
+		return int(max(int64(from)-by, int64(lowest))), int(min(int64(to)+by, int64(highest)))
+	}
+	b.Min.X, b.Max.X = widen(b.Min.X, b.Max.X, shape.SizeX, world.Min.X, world.Max.X)
+	b.Min.Z, b.Max.Z = widen(b.Min.Z, b.Max.Z, shape.SizeZ, world.Min.Z, world.Max.Z)
+	return b
+}
