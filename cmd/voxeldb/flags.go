@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// arguments accepts exactly the named arguments.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) < len(names) {
+			return fmt.Errorf("missing %s", strings.Join(names[len(args):], " and "))
+		}
+		if len(args) > len(names) {
+			return fmt.Errorf("unexpected argument %q", args[len(names)])
+		}
+		for i, arg := range args {
+			if arg == "" {
+				return fmt.Errorf("%s is empty", names[i])
+			}
+		}
+		return nil
+	}
+}
+
+// A parsed flag stores what its function makes of the text.
+type parsed[T any] struct {
+	dst   *T
+	form  string
+	parse func(string) (T, error)
+}
+
+func (p parsed[T]) Type() string   { return p.form }
+func (p parsed[T]) String() string { return "" }
+
+func (p parsed[T]) Set(text string) (err error) {
+	*p.dst, err = p.parse(text)
+	return err
+}
+
+func require(cmd *cobra.Command, name string) {
+	cobra.CheckErr(cmd.MarkFlagRequired(name))
+}
+
+func positionFlag(cmd *cobra.Command, dst *voxel.Pos, name, usage string) {
+	cmd.Flags().Var(parsed[voxel.Pos]{dst, "X,Y,Z", edits.Position}, name, usage)
+	require(cmd, name)
+}
+
+func blockFlag(cmd *cobra.Command, dst *string) {
+	cmd.Flags().Var(parsed[string]{dst, "NAME|ID", notEmpty}, "block", `a name in the world's block table, "air", or any id from 0 to 65535`)
+	require(cmd, "block")
+}
+
+func outputFlag(cmd *cobra.Command, dst *string, usage string) {
+	cmd.Flags().VarP(parsed[string]{dst, "FILE", notEmpty}, "output", "o", usage)
+	require(cmd, "output")
+}
+
+func forceFlag(cmd *cobra.Command, dst *bool) {
+	cmd.Flags().BoolVarP(dst, "force", "f", false, "replace the file if it exists")
+}
+
+func jsonFlag(cmd *cobra.Command) { cmd.Flags().Bool("json", false, "print the report as JSON") }
+
+func notEmpty(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("it is empty")
+	}
+	return text, nil
+}

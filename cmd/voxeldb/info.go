@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/internal/inspect"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+func infoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "info WORLD [--json]",
+		Short: "Show a world's shape, size and extent",
+		Long:  "Show a world's shape, size and extent. It loads no chunk, so the extent is in whole chunks.",
+		Example: `  voxeldb info world.db
+  voxeldb info world.db --json | jq .chunks`,
+		Args: arguments("WORLD"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			summary, err := readWithProgress(cmd, args[0], "Reading", func(w *store.World, _ store.Progress) (*inspect.Summary, error) {
+				return inspect.Info(cmd.Context(), w)
+			})
+			if err != nil {
+				return err
+			}
+			return report(cmd, summary, printInfo)
+		},
+	}
+	jsonFlag(cmd)
+	return cmd
+}
+
+func printInfo(w io.Writer, s *inspect.Summary) {
+	fmt.Fprintf(w, "World\t%s\n", s.Path)
+	fmt.Fprintf(w, "File\t%s, format %d\n", byteSize(s.FileBytes), s.FormatVersion)
+	fmt.Fprintf(w, "Shape\t%v\n", schema.Shape(s.Shape))
+	fmt.Fprintf(w, "Commit\t%d\n", s.Commit)
+	fmt.Fprintf(w, "Chunks\t%s in %s\n", grouped(s.Chunks), counted(s.Regions, "region"))
+	if s.Extent != nil {
+		fmt.Fprintf(w, "Extent\t%s to %s\n", coordinates(s.Extent.From), coordinates(s.Extent.To))
+	}
+	fmt.Fprintf(w, "Block types\t%s\n", grouped(int64(s.BlockTypes)))
+	fmt.Fprintf(w, "Records\t%s\n", grouped(s.Records))
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// withProgress runs work and, if standard error is a terminal and the work takes
+// a while, shows how far it is. Otherwise the progress that work gets is nil.
+func withProgress(cmd *cobra.Command, label string, work func(store.Progress) error) error {
+	if !isTerminal(cmd.ErrOrStderr()) {
+		return work(nil)
+	}
+	m := &meter{out: cmd.ErrOrStderr(), label: label}
+	finished := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() { m.drawUntil(finished) })
+	defer drawing.Wait()
+	defer close(finished)
+	return work(m.report)
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// A meter is a bar, or a spinner while the total is unknown. It is drawn on a
+// clock, so reporting to it costs the work nothing.
+type meter struct {
+	out         io.Writer
+	label       string
+	done, total atomic.Int64
+}
+
+func (m *meter) report(done, total int64) {
+	m.done.Store(done)
+	m.total.Store(total)
+}
+
+// drawUntil ignores the terminal's errors, which are no reason to stop the work.
+func (m *meter) drawUntil(finished <-chan struct{}) {
+	const delay, interval, steps, spinner = 300 * time.Millisecond, 100 * time.Millisecond, 1000, -1
+	var bar *progressbar.ProgressBar
+	var length int64
+	erase := func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+	defer erase()
+	for wait := delay; ; wait = interval {
+		select {
+		case <-finished:
+			return
+		case <-time.After(wait):
+		}
+		done, total, wanted := m.done.Load(), m.total.Load(), int64(spinner)
+		if total > 0 {
+			wanted = steps
+		}
+		if wanted != length {
+			erase()
+			bar, length = m.newBar(wanted), wanted
+		}
+		if total > 0 {
+			// A full bar would finish, and never be drawn again.
+			_ = bar.Set(min(int(steps*float64(done)/float64(total)), steps-1))
+		} else {
+			_ = bar.Add(1)
+		}
+	}
+}
+
+func (m *meter) newBar(length int64) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(length,
+		progressbar.OptionSetWriter(m.out),
+		progressbar.OptionSetDescription(m.label),
+		progressbar.OptionSetWidth(30),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetSpinnerChangeInterval(0),
+	)
+}
+
+// A progressReader reports how much of an input has been read.
+type progressReader struct {
+	in       *input
+	done     int64
+	progress store.Progress // may be nil
+}
+
+func (r *progressReader) Read(p []byte) (int, error) {
+	n, err := r.in.reader.Read(p)
+	if r.done += int64(n); r.progress != nil {
+		r.progress(r.done, r.in.size)
+	}
+	return n, err
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// report prints a result: as JSON with --json, and otherwise through text, whose
+// tabs make columns.
+func report[T any](cmd *cobra.Command, result T, text func(io.Writer, T)) error {
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		out := json.NewEncoder(cmd.OutOrStdout())
+		out.SetEscapeHTML(false)
+		out.SetIndent("", "  ")
+		return out.Encode(result)
+	}
+	out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	text(out, result)
+	return out.Flush()
+}
+
+// grouped returns a count like "1,234,567".
+func grouped(n int64) string {
+	s := strconv.FormatInt(n, 10)
+	for i := len(s) - 3; i > 0; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// counted returns a phrase like "1 block" or "1,500 blocks".
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+func byteSize(n int64) string {
+	size, unit := float64(n)/1024, "KiB"
+	for _, next := range []string{"MiB", "GiB", "TiB"} {
+		if size >= 1024 {
+			size, unit = size/1024, next
+		}
+	}
+	return fmt.Sprintf("%.1f %s", size, unit)
+}
+
+// coordinates returns a position as the flags take it.
+func coordinates(p [3]int) string { return fmt.Sprintf("%d,%d,%d", p[0], p[1], p[2]) }
+
+// printable quotes a name from a world if it would disturb a terminal.
+func printable(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+func blockLabel(id voxel.BlockID, name string) string {
+	if name == "" {
+		return fmt.Sprintf("id %d", id)
+	}
+	return fmt.Sprintf("%s (id %d)", printable(name), id)
+}

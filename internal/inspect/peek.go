@@ -1,0 +1,84 @@
+package inspect
+
+import (
+	"errors"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A Cell is all that a world knows about one position.
+type Cell struct {
+	At         [3]int                    `json:"at"` // wrapped
+	ID         voxel.BlockID             `json:"id"`
+	Name       string                    `json:"name"` // empty if the id has none
+	Sunlight   uint8                     `json:"sunlight"`
+	Blocklight uint8                     `json:"blocklight"`
+	Meta       uint8                     `json:"meta"`
+	Components map[string]components.Raw `json:"components"`
+
+	InWorld bool `json:"inWorld"`
+	Stored  bool `json:"stored"` // whether its chunk is
+
+	Surface      *Surface `json:"surface"`                // of its column; nil if there is none
+	SurfaceError string   `json:"surfaceError,omitempty"` // damage elsewhere in the column
+}
+
+// A Surface is the highest surface block of a column.
+type Surface struct {
+	Y    int           `json:"y"`
+	ID   voxel.BlockID `json:"id"`
+	Name string        `json:"name"`
+}
+
+// Peek describes the cell of w at p.
+func Peek(w *store.World, p voxel.Pos) (*Cell, error) {
+	p = w.Shape().Wrap(p)
+	c := &Cell{At: triple(p), Components: map[string]components.Raw{}, InWorld: w.Shape().Contains(p)}
+	if err := w.View(func(tx *store.Tx) error { return c.read(tx, p) }); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Cell) read(tx *store.Tx, p voxel.Pos) error {
+	table, err := tx.Blocks()
+	if err != nil {
+		return err
+	}
+	cell, err := tx.Peek(p)
+	if err != nil {
+		return err
+	}
+	c.ID, c.Name = cell.ID(), nameOf(table, cell.ID())
+	c.Sunlight, c.Blocklight, c.Meta = cell.Sunlight(), cell.Blocklight(), cell.Meta()
+	if c.Stored, err = tx.HasChunk(chunk.Of(p)); err != nil {
+		return err
+	}
+	for component, err := range tx.Components(voxel.Span(p, p)) {
+		if err != nil {
+			return err
+		}
+		c.Components[component.Name] = component.Value
+	}
+	switch top, err := tx.Surface(p.X, p.Z); {
+	case errors.Is(err, store.ErrCorrupt):
+		c.SurfaceError = err.Error()
+	case err != nil:
+		return err
+	case top.ID != voxel.Air:
+		c.Surface = &Surface{top.Y, top.ID, nameOf(table, top.ID)}
+	}
+	return nil
+}
+
+func nameOf(table *schema.BlockTable, id voxel.BlockID) string {
+	t, named := table.Type(id)
+	if !named && id == voxel.Air {
+		return "air"
+	}
+	return t.Name
+}
