@@ -33,10 +33,8 @@ func (tx *Tx) readBox(b voxel.Box, dst []voxel.Cell) error {
 		if err != nil {
 			return err
 		}
-		if width := piece.Local.Size().X; cells != nil {
-			for i, at := range piece.Rows(b) {
-				cells.Read(i, dst[at:at+width])
-			}
+		if cells != nil {
+			piece.Read(cells, b, dst)
 		}
 	}
 	return nil
@@ -57,7 +55,7 @@ func (tx *Tx) Fill(b voxel.Box, cell voxel.Cell) error {
 		if err != nil {
 			return err
 		}
-		if cell == voxel.Empty {
+		if cell == voxel.Empty && tx.world.generator == nil {
 			return tx.clear(spans)
 		}
 		if err := tx.draft.Reserve(space.CountChunks(spans) * 2 * draft.ItemBytes); err != nil {
@@ -90,6 +88,9 @@ func (tx *Tx) clear(spans []space.Span) error {
 
 // fillPiece fills a piece with the cell that whole is made of.
 func (tx *Tx) fillPiece(piece space.Piece, whole *chunk.Chunk) error {
+	if err := tx.generate(piece.Chunk); err != nil {
+		return err
+	}
 	if piece.Local == chunk.Bounds() {
 		return tx.replaceCells(piece.Chunk, whole.Clone())
 	}
@@ -123,6 +124,9 @@ func (tx *Tx) writeBox(b voxel.Box, src []voxel.Cell) error {
 }
 
 func (tx *Tx) writePiece(piece space.Piece, b voxel.Box, src []voxel.Cell) error {
+	if err := tx.generate(piece.Chunk); err != nil {
+		return err
+	}
 	width, empty := piece.Local.Size().X, true
 	for _, at := range piece.Rows(b) {
 		if empty = !slices.ContainsFunc(src[at:at+width], func(c voxel.Cell) bool { return c != voxel.Empty }); !empty {

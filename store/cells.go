@@ -71,6 +71,9 @@ func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
 		if err := tx.preparePoke(p); err != nil {
 			return tx.fail(err)
 		}
+		if near.cells == noCells && tx.world.generator != nil {
+			return tx.generateAndPoke(p, cell, keepComponents)
+		}
 	}
 	i := chunk.IndexOf(p)
 	old := near.cells.At(i)
@@ -102,6 +105,16 @@ func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
 		near.heights.set(tx, p.X, p.Z, slab.AfterWrite(column, p.X, p.Z, y, y))
 	}
 	return nil
+}
+
+func (tx *Tx) generateAndPoke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
+	at := tx.near.key.Pos()
+	return tx.atomically(func() error {
+		if err := tx.generate(at); err != nil {
+			return tx.fail(err)
+		}
+		return tx.poke(p, cell, keepComponents)
+	})
 }
 
 // preparePoke reads everything that a poke at p may need.

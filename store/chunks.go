@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/item"
@@ -111,8 +110,8 @@ func (tx *Tx) chunkToWrite(p chunk.Pos) (chunk.Pos, error) {
 // pass tx.Shape().Bounds(). Chunks that are stored together come together.
 func (tx *Tx) Chunks(b voxel.Box) iter.Seq2[chunk.Pos, error] {
 	return list(tx, func(emit func(chunk.Pos) bool) error {
-		return tx.walk(b, item.Cells, func(_ item.Key, piece space.Piece, again bool) (bool, error) {
-			return again || emit(chunk.Of(piece.Origin)), nil
+		return tx.walk(b, item.Cells, func(_ item.Key, piece space.Piece) (bool, error) {
+			return piece.Again || emit(chunk.Of(piece.Origin)), nil
 		})
 	})
 }
@@ -124,7 +123,7 @@ func (tx *Tx) Regions(b voxel.Box) iter.Seq2[region.Pos, error] {
 
 func (tx *Tx) walkRegions(b voxel.Box, kind item.Kind, emit func(region.Pos) bool) error {
 	seen := map[region.Pos]bool{}
-	return tx.walk(b, kind, func(_ item.Key, piece space.Piece, _ bool) (bool, error) {
+	return tx.walk(b, kind, func(_ item.Key, piece space.Piece) (bool, error) {
 		wrapped := region.Of(piece.Chunk)
 		if seen[wrapped] {
 			return true, nil
@@ -134,27 +133,18 @@ func (tx *Tx) walkRegions(b voxel.Box, kind item.Kind, emit func(region.Pos) boo
 	})
 }
 
-// walk visits the items of a kind that b touches, until visit returns false or an
-// error. A box as wide as the world can touch a chunk at both ends; the second
-// visit has again set.
-func (tx *Tx) walk(b voxel.Box, kind item.Kind, visit func(k item.Key, piece space.Piece, again bool) (bool, error)) error {
+// walk visits the items of a kind that b touches, until visit returns false or an error.
+func (tx *Tx) walk(b voxel.Box, kind item.Kind, visit func(item.Key, space.Piece) (bool, error)) error {
 	spans, err := space.Split(tx.world.shape, b)
-	if err != nil {
-		return err
-	}
-	var done []item.Range
 	for _, span := range spans {
-		keys := span.Keys(kind)
-		for k, err := range tx.items.Keys(keys) {
+		for k, err := range tx.items.Keys(span.Keys(kind)) {
 			if err != nil {
 				return err
 			}
-			again := slices.ContainsFunc(done, func(r item.Range) bool { return r.Has(k) })
-			if more, err := visit(k, span.Piece(k.Pos()), again); err != nil || !more {
+			if more, err := visit(k, span.Piece(k.Pos())); err != nil || !more {
 				return err
 			}
 		}
-		done = append(done, keys)
 	}
-	return nil
+	return err
 }

@@ -60,7 +60,7 @@ type Component struct {
 // Components lists the components of the cells in b.
 func (tx *Tx) Components(b voxel.Box) iter.Seq2[Component, error] {
 	return list(tx, func(emit func(Component) bool) error {
-		return tx.walkComponents(b, func(c components.Entry, piece space.Piece, _ bool) bool {
+		return tx.walkComponents(b, func(c components.Entry, piece space.Piece) bool {
 			local := chunk.Index(c.Owner).Local()
 			return c.Owner == components.WholeChunk || !local.In(piece.Local) ||
 				emit(Component{piece.Origin.Add(local), c.Name, bytes.Clone(c.Value)})
@@ -78,18 +78,18 @@ type ChunkComponent struct {
 // ChunkComponents lists the components of the chunks that b touches.
 func (tx *Tx) ChunkComponents(b voxel.Box) iter.Seq2[ChunkComponent, error] {
 	return list(tx, func(emit func(ChunkComponent) bool) error {
-		return tx.walkComponents(b, func(c components.Entry, piece space.Piece, again bool) bool {
-			return c.Owner != components.WholeChunk || again ||
+		return tx.walkComponents(b, func(c components.Entry, piece space.Piece) bool {
+			return c.Owner != components.WholeChunk || piece.Again ||
 				emit(ChunkComponent{chunk.Of(piece.Origin), c.Name, bytes.Clone(c.Value)})
 		})
 	})
 }
 
-func (tx *Tx) walkComponents(b voxel.Box, visit func(c components.Entry, piece space.Piece, again bool) bool) error {
-	return tx.walk(b, item.Components, func(k item.Key, piece space.Piece, again bool) (bool, error) {
+func (tx *Tx) walkComponents(b voxel.Box, visit func(c components.Entry, piece space.Piece) bool) error {
+	return tx.walk(b, item.Components, func(k item.Key, piece space.Piece) (bool, error) {
 		set, err := get[*components.Set](tx, k)
 		for c := range set.All() {
-			if !visit(c, piece, again) {
+			if !visit(c, piece) {
 				return false, nil
 			}
 		}
@@ -150,6 +150,9 @@ func (tx *Tx) setComponent(o owner, name string, v any) error {
 		if err != nil {
 			return o.wrap(name, err)
 		}
+		if err := tx.generate(o.chunk); err != nil {
+			return err
+		}
 		return tx.putComponent(o, name, value)
 	})
 }
@@ -185,6 +188,9 @@ func (tx *Tx) ensureStored(p chunk.Pos) error {
 func (tx *Tx) deleteComponent(o owner, name string) error {
 	return tx.write(func() error {
 		if err := cmp.Or(o.outside, o.wrap(name, components.CheckName(name))); err != nil {
+			return err
+		}
+		if err := tx.generate(o.chunk); err != nil {
 			return err
 		}
 		set, err := get[*components.Set](tx, o.key())

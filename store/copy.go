@@ -116,7 +116,7 @@ func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOpti
 	if err != nil {
 		return err
 	}
-	defer func() { _ = scratch.engine.Discard() }() // nothing in it matters any more
+	defer func() { _ = scratch.close(scratch.engine.Discard) }() // nothing in it matters any more
 	if err := fill(scratch); err != nil {
 		return err
 	}
@@ -134,5 +134,6 @@ func openScratch(ctx context.Context, file, path string, shape schema.Shape) (*W
 		return nil, named(path, errors.Join(err, store.Close()))
 	}
 	const scratchCacheBytes = 64 << 20
-	return open(path, store, Options{CacheBytes: scratchCacheBytes}.config())
+	o := Options{CacheBytes: scratchCacheBytes, FeedBytes: 1}
+	return open(path, store, o, o.config())
 }

@@ -39,6 +39,13 @@ var (
 	// ErrBlockConflict means that a block type contradicts the block table, or
 	// the blocks that are already stored.
 	ErrBlockConflict = errors.New("conflicts with the world's blocks")
+	// ErrReleased means that every token let go of something before it was loaded.
+	ErrReleased = errs.ErrReleased
+	// ErrBehind means that a subscription's next commit is no longer remembered.
+	ErrBehind = errs.ErrBehind
+	// ErrUnknownCursor means that a cursor is from lost or foreign history, or is
+	// older than the world's memory of deletions. Read everything afresh.
+	ErrUnknownCursor = errors.New("unknown cursor")
 	// ErrOutcomeUnknown means that a sync failed, so that a commit may or may not
 	// be on disk. The world refuses writes until it is reopened.
 	ErrOutcomeUnknown = errs.ErrOutcomeUnknown

@@ -21,5 +21,5 @@ func OpenWrapped(path string, o Options, journalBytes int64, wrap func(kv.Store)
 	if journalBytes != 0 {
 		c.JournalBytes = journalBytes
 	}
-	return open(path, wrap(file), c)
+	return open(path, wrap(file), o, c)
 }

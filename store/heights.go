@@ -58,7 +58,7 @@ func (tx *Tx) Tile(p heightmap.Pos) (t *heightmap.Tile, found bool, err error) {
 
 // patchesOf returns the keys of a tile's heights: none if it is outside the world.
 func patchesOf(shape schema.Shape, p heightmap.Pos) (keys []item.Key) {
-	first, ok := space.RegionIn(schema.Shape{SizeX: shape.SizeX, SizeZ: shape.SizeZ}, region.Pos{X: p.X, Z: p.Z})
+	first, ok := space.TileIn(shape, p)
 	for i := 0; ok && i < region.Chunks*region.Chunks; i++ {
 		keys = append(keys, item.Above(chunk.Pos{X: first.X*region.Chunks + i/region.Chunks, Z: first.Z*region.Chunks + i%region.Chunks}))
 	}

@@ -1,17 +1,19 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 
 	"github.com/voxeldb/voxeldb/internal/bulk"
 	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
+	"github.com/voxeldb/voxeldb/internal/residency"
 	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
 )
@@ -41,7 +43,7 @@ func Open(path string, opts *Options) (*World, error) {
 	if err != nil {
 		return nil, named(path, err)
 	}
-	return open(path, file, o.config())
+	return open(path, file, o, o.config())
 }
 
 func create(path string, shape schema.Shape) error {
@@ -54,15 +56,20 @@ func create(path string, shape schema.Shape) error {
 }
 
 // open takes over a store that holds a world, and closes it on failure.
-func open(path string, file kv.Store, c engine.Config) (*World, error) {
-	w := &World{path: path}
+func open(path string, file kv.Store, o Options, c engine.Config) (*World, error) {
 	c.Logger = c.Logger.With("world", path)
-	c.Publish = func(uint64, journal.Record) {}
-	var err error
-	if w.engine, err = engine.Open(file, c); err != nil {
+	e, err := engine.Open(file, c)
+	if err != nil {
 		return nil, named(path, errors.Join(err, file.Close()))
 	}
-	w.shape = w.engine.Header.Shape
+	w := &World{path: path, shape: e.Header.Shape, txBytes: c.TxBytes, logger: c.Logger, engine: e}
+	if !o.ReadOnly {
+		w.generator = o.Generator
+	}
+	w.lifetime, w.end = context.WithCancel(context.Background())
+	held := cmp.Or(o.HeldBytes, defaultHeldBytes)
+	// One core is left to the game, but a lone loader would idle through each sync.
+	w.residency = residency.New(loader{w, held}, held, max(2, runtime.GOMAXPROCS(0)-1))
 	return w, nil
 }
 

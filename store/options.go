@@ -45,7 +45,18 @@ type Options struct {
 	// in memory, compressed, before it gets ErrSnapshotTooOld: 256 MiB by default.
 	SnapshotBytes int64
 
-	// Logger hears of recoveries and background failures. Nil is silent.
+	// HeldBytes is the memory that all tokens together may hold, on top of the
+	// cache: 1 GiB by default. Acquiring more is ErrTooLarge.
+	HeldBytes int64
+
+	// FeedBytes is the memory for recent commits that subscribers have yet to
+	// read: 8 MiB by default, which is about half a million scattered pokes.
+	FeedBytes int64
+
+	// Generator, if set, fills absent chunks. A read-only world ignores it.
+	Generator Generator
+
+	// Logger hears of recoveries, background failures and leaked tokens. Nil is silent.
 	Logger *slog.Logger
 }
 
@@ -53,12 +64,14 @@ const (
 	defaultCacheBytes    = 256 << 20
 	defaultTxBytes       = 1 << 30
 	defaultSnapshotBytes = 256 << 20
+	defaultHeldBytes     = 1 << 30
+	defaultFeedBytes     = 8 << 20
 	// A longer journal would leave more free pages, which slow every commit.
 	journalBytes = 16 << 20
 )
 
 func (o Options) validate() error {
-	if min(o.CacheBytes, o.TxBytes, o.SnapshotBytes) < 0 || min(o.SyncInterval, o.LockTimeout) < 0 {
+	if min(o.CacheBytes, o.TxBytes, o.SnapshotBytes, o.HeldBytes, o.FeedBytes) < 0 || min(o.SyncInterval, o.LockTimeout) < 0 {
 		return errors.New("options: sizes and durations cannot be negative")
 	}
 	return o.Shape.Validate()
@@ -71,6 +84,7 @@ func (o Options) config() engine.Config {
 		CacheBytes:    cmp.Or(o.CacheBytes, defaultCacheBytes),
 		TxBytes:       cmp.Or(o.TxBytes, defaultTxBytes),
 		SnapshotBytes: cmp.Or(o.SnapshotBytes, defaultSnapshotBytes),
+		FeedBytes:     cmp.Or(o.FeedBytes, defaultFeedBytes),
 		JournalBytes:  journalBytes,
 		Logger:        cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
 		Accept: func(h disk.Header) error {

@@ -13,14 +13,29 @@ type Stats struct {
 	JournalBytes  int64  // written or waiting to be, since the last checkpoint
 	CacheHits     uint64 // by finished transactions
 	CacheMisses   uint64
+
+	HeldBytes int64        // of Options.HeldBytes
+	Tokens    []TokenStats // those that hold anything, largest first
+}
+
+// TokenStats is what one [Token] holds.
+type TokenStats struct {
+	Name                   string
+	Chunks, Regions, Tiles int   // acquired as such; the box counts as its chunks
+	Bytes                  int64 // when loaded, including what other tokens hold too
+	Abandoned              bool  // the token is unreachable, so this will never be released
 }
 
 // Stats returns the present figures.
 func (w *World) Stats() Stats {
 	s := w.engine.Stats()
+	var tokens []TokenStats
+	for _, usage := range w.residency.Usage() {
+		tokens = append(tokens, TokenStats(usage))
+	}
 	return Stats{
 		LastCommit: s.Visible, DurableCommit: s.Durable, Commits: s.Commits, Checkpoints: s.Checkpoints,
 		CacheBytes: s.Bytes, DirtyBytes: s.DirtyBytes, SnapshotBytes: s.OldBytes, JournalBytes: s.JournalBytes,
-		CacheHits: s.Hits, CacheMisses: s.Misses,
+		CacheHits: s.Hits, CacheMisses: s.Misses, HeldBytes: s.HeldBytes, Tokens: tokens,
 	}
 }

@@ -22,8 +22,9 @@ type Tx struct {
 	draft *draft.Draft  // nil in a View
 	items surface.World // the draft, or else the snapshot; nil once tx has ended
 
-	near    nearby
-	catalog catalog
+	near     nearby
+	resident resident
+	catalog  catalog
 }
 
 func (tx *Tx) end() { *tx = Tx{world: tx.world, pin: tx.pin} }
@@ -57,7 +58,17 @@ func (tx *Tx) write(fn func() error) error {
 	if err := tx.prepareWrite(); err != nil {
 		return tx.fail(err)
 	}
-	return tx.fail(tx.atomically(fn))
+	return tx.atomically(func() error { return tx.fail(fn()) })
+}
+
+// Savepoint runs fn, which uses tx. If fn returns an error or panics, what it
+// wrote is undone and the rest of the transaction stands: one player's failed
+// action need not cost the tick. It returns fn's error. Savepoints nest.
+func (tx *Tx) Savepoint(fn func() error) error {
+	if err := tx.writable(); err != nil {
+		return tx.fail(err)
+	}
+	return tx.atomically(fn)
 }
 
 func (tx *Tx) atomically(fn func() error) error {
@@ -72,7 +83,7 @@ func (tx *Tx) atomically(fn func() error) error {
 	}()
 	err := fn()
 	if err == nil {
-		err = d.Reserve(0)
+		err = tx.fail(d.Reserve(0))
 	}
 	if kept = err == nil; kept {
 		d.Keep()

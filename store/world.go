@@ -2,10 +2,12 @@ package store
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/residency"
 	"github.com/voxeldb/voxeldb/internal/snapshot"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -13,9 +15,16 @@ import (
 
 // A World is an open world file. It is safe for concurrent use.
 type World struct {
-	path   string
-	shape  schema.Shape
-	engine *engine.Engine
+	path      string
+	shape     schema.Shape
+	txBytes   int64
+	generator Generator
+	logger    *slog.Logger
+	lifetime  context.Context // done once Close has been called
+	end       context.CancelFunc
+
+	engine    *engine.Engine
+	residency *residency.Manager
 }
 
 // Path returns the path that the world was opened with.
@@ -36,16 +45,22 @@ func (w *World) Update(fn func(*Tx) error) error { return w.UpdateContext(contex
 // comes. Once fn has started, ctx has no effect.
 func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
 	var refusal error
-	err := w.engine.Update(ctx, func(snap *snapshot.Snapshot, d *draft.Draft) error {
-		tx := &Tx{world: w, snap: snap, pin: snap.Pin, draft: d, items: d}
-		defer tx.end()
+	err := w.engine.Update(ctx, w.updater(func(tx *Tx) error {
 		refusal = fn(tx)
 		return refusal
-	})
+	}))
 	if refusal != nil {
 		return err
 	}
 	return named(w.path, err)
+}
+
+func (w *World) updater(fn func(*Tx) error) engine.Transaction {
+	return func(snap *snapshot.Snapshot, d *draft.Draft) error {
+		tx := &Tx{world: w, snap: snap, pin: snap.Pin, draft: d, items: d}
+		defer tx.end()
+		return fn(tx)
+	}
 }
 
 // View runs fn on the newest commit, and returns its error. Whatever is
@@ -80,6 +95,14 @@ func (w *World) Poke(p voxel.Pos, cell voxel.Cell) error {
 func (w *World) Sync() error { return named(w.path, w.engine.Sync()) }
 
 // Close waits for the running Update, saves everything and releases the file.
-// Open Views get [ErrClosed]. If commits cannot be saved, the error names the
-// last one that is. Closing again does nothing.
-func (w *World) Close() error { return named(w.path, w.engine.Close()) }
+// Tokens are released, and open Views get [ErrClosed]. If commits cannot be
+// saved, the error names the last one that is. Closing again does nothing.
+func (w *World) Close() error { return w.close(w.engine.Close) }
+
+func (w *World) close(closeEngine func() error) error {
+	// The engine goes first, so that a running Update keeps its tokens and its generator.
+	err := closeEngine()
+	w.end()
+	w.residency.Close()
+	return named(w.path, err)
+}

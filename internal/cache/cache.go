@@ -148,21 +148,24 @@ func (c *Cache) Rollback(p *Pin) {
 	}
 }
 
-// Hold keeps an item in memory, once it is loaded, until a matching [Cache.Unhold].
-func (c *Cache) Hold(k item.Key) { c.addHolds(k, 1) }
+// Hold keeps items in memory, once they are loaded, until a matching [Cache.Unhold].
+func (c *Cache) Hold(keys ...item.Key) { c.addHolds(keys, 1) }
 
 // Unhold undoes one [Cache.Hold].
-func (c *Cache) Unhold(k item.Key) { c.addHolds(k, -1) }
+func (c *Cache) Unhold(keys ...item.Key) { c.addHolds(keys, -1) }
 
-func (c *Cache) addHolds(k item.Key, n int32) {
+func (c *Cache) addHolds(keys []item.Key, n int32) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed == nil {
+	if c.closed != nil {
+		return
+	}
+	for _, k := range keys {
 		e := c.open(k)
 		e.holds += n
 		c.settle(e)
-		c.evict()
 	}
+	c.evict()
 }
 
 // Close makes every pin fail with err, and frees everything.

@@ -26,7 +26,7 @@ type Config struct {
 	// JournalBytes is the size of the journal that is already stored.
 	JournalBytes int64
 	// Publish is told of each commit, in order, as it becomes visible. It must not block.
-	Publish func(commit uint64, rec journal.Record)
+	Publish func(journal.Record)
 }
 
 // A Log is safe for concurrent use, but [Log.Ready] and [Log.Append] belong to
@@ -96,17 +96,18 @@ func (l *Log) Dropped(offset int64) {
 
 // Status is how far a [Log] has come.
 type Status struct {
-	Visible, Durable uint64
-	JournalBytes     int64 // stored or queued
+	Head, Visible, Durable uint64
+	JournalBytes           int64 // stored or queued
 }
 
 // Status returns the present status.
 func (l *Log) Status() Status {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s := Status{l.durable.Commit(), l.durable.Commit(), l.storedBytes - l.droppedBytes + l.queueBytes}
+	durable := l.durable.Commit()
+	s := Status{durable + uint64(len(l.queue)), durable, durable, l.storedBytes - l.droppedBytes + l.queueBytes}
 	if l.deferred() {
-		s.Visible += uint64(len(l.queue))
+		s.Visible = s.Head
 	}
 	return s
 }
@@ -150,7 +151,7 @@ func (l *Log) Append(rec journal.Record, changes []cache.Change) (*Group, error)
 		l.last = l.gathering
 		return l.last, nil
 	}
-	l.Publish(number, rec)
+	l.Publish(rec)
 	if len(l.queue) == 1 || l.queueBytes >= flushBytes {
 		l.nudge()
 	}
@@ -222,8 +223,8 @@ func (l *Log) write() error {
 	l.durable, l.epochStored = head, true
 	l.queue, l.queueBytes, l.storedBytes = append([]journal.Record(nil), l.queue[len(records):]...), l.queueBytes-bytes, l.storedBytes+bytes
 	if !l.deferred() {
-		for i, rec := range records {
-			l.Publish(first+uint64(i), rec)
+		for _, rec := range records {
+			l.Publish(rec)
 		}
 	} else if len(l.queue) > 0 {
 		l.nudge()

@@ -16,6 +16,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/commit"
 	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/feed"
 	"github.com/voxeldb/voxeldb/internal/history"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/journal"
@@ -25,14 +26,12 @@ import (
 
 // Config has no defaults: every limit must be set.
 type Config struct {
-	ReadOnly                                         bool
-	SyncInterval                                     time.Duration
-	CacheBytes, JournalBytes, SnapshotBytes, TxBytes int64
-	Logger                                           *slog.Logger
+	ReadOnly                                                    bool
+	SyncInterval                                                time.Duration
+	CacheBytes, JournalBytes, SnapshotBytes, TxBytes, FeedBytes int64
+	Logger                                                      *slog.Logger
 	// Accept may refuse a world before anything is done to it.
 	Accept func(disk.Header) error
-	// Publish is told of each commit, in order, as it becomes visible. It must not block.
-	Publish func(commit uint64, rec journal.Record)
 }
 
 // An Engine is an open world. It is safe for concurrent use.
@@ -41,6 +40,7 @@ type Engine struct {
 	History history.History
 	Cache   *cache.Cache
 	Disk    *disk.Items
+	Feed    *feed.Feed
 
 	config     Config
 	store      kv.Store
@@ -72,9 +72,10 @@ func Open(store kv.Store, c Config) (*Engine, error) {
 	if !c.ReadOnly {
 		e.History = e.History.Extend(e.opened + 1)
 	}
+	e.Feed = feed.New(c.FeedBytes, e.opened)
 	e.log = commit.New(commit.Config{
 		Store: store, Cache: e.Cache, History: e.History, Interval: c.SyncInterval,
-		JournalBytes: recovered.JournalBytes, Publish: c.Publish,
+		JournalBytes: recovered.JournalBytes, Publish: e.Feed.Publish,
 	})
 	// Below this, a checkpoint would follow nearly every commit.
 	const leastDirtyBytes = 256 << 10
@@ -221,6 +222,7 @@ func (e *Engine) close(save bool) (err error) {
 			err = errors.Join(e.save(), e.takeFailure())
 		}
 		e.Cache.Close(errs.ErrClosed)
+		e.Feed.Close()
 		err = errors.Join(err, e.store.Close())
 	})
 	return err

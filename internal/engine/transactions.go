@@ -45,14 +45,27 @@ func (e *Engine) takeTurn(ctx context.Context) error {
 
 func (e *Engine) endTurn() { <-e.turn }
 
+// A Transaction writes to a draft over a snapshot.
+type Transaction func(*snapshot.Snapshot, *draft.Draft) error
+
 // Update runs fn once, on a draft over the last commit, and commits the draft if
 // fn returns nil. The turn to write passes on before the sync, so that
 // concurrent Updates share one.
-func (e *Engine) Update(ctx context.Context, fn func(*snapshot.Snapshot, *draft.Draft) error) error {
+func (e *Engine) Update(ctx context.Context, fn Transaction) error {
+	return e.update(ctx, fn, e.takeFailure)
+}
+
+// UpdateQuietly is Update for the world's own work. It leaves any background
+// failure to be reported to a user.
+func (e *Engine) UpdateQuietly(ctx context.Context, fn Transaction) error {
+	return e.update(ctx, fn, func() error { return nil })
+}
+
+func (e *Engine) update(ctx context.Context, fn Transaction, takeFailure func() error) error {
 	if err := e.takeTurn(ctx); err != nil {
 		return err
 	}
-	group, err := e.transact(ctx, fn)
+	group, err := e.transact(ctx, fn, takeFailure)
 	// Even an Update that failed or wrote nothing has acted on what it read.
 	if syncErr := e.log.Wait(group); syncErr != nil {
 		return join(err, syncErr)
@@ -68,9 +81,9 @@ func join(a, b error) error {
 	return errors.Join(a, b)
 }
 
-func (e *Engine) transact(ctx context.Context, fn func(*snapshot.Snapshot, *draft.Draft) error) (*commit.Group, error) {
+func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func() error) (*commit.Group, error) {
 	defer e.endTurn()
-	if err := e.admit(ctx); err != nil {
+	if err := e.admit(ctx, takeFailure); err != nil {
 		return nil, err
 	}
 	snap := e.at(e.Cache.PinHead(cache.System))
@@ -96,8 +109,8 @@ func (e *Engine) transact(ctx context.Context, fn func(*snapshot.Snapshot, *draf
 }
 
 // admit returns nil once the cache's head may be read and there is room to write.
-func (e *Engine) admit(ctx context.Context) error {
-	if err := e.takeFailure(); err != nil {
+func (e *Engine) admit(ctx context.Context, takeFailure func() error) error {
+	if err := takeFailure(); err != nil {
 		return err
 	}
 	if err := e.log.Ready(); err != nil {
@@ -105,7 +118,7 @@ func (e *Engine) admit(ctx context.Context) error {
 	}
 	err := e.writeback.Admit(ctx)
 	if errors.Is(err, errs.ErrBackground) {
-		_ = e.takeFailure() // it is this one
+		_ = takeFailure() // it is this one
 	}
 	return err
 }

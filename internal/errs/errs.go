@@ -18,6 +18,8 @@ var (
 	ErrOutcomeUnknown = errors.New("a sync failed, so the last write may or may not be on disk; reopen the world")
 	ErrSnapshotTooOld = errors.New("view holds too much old data; open a new one, or raise SnapshotBytes")
 	ErrBackground     = errors.New("background write failed")
+	ErrReleased       = errors.New("released before it was loaded")
+	ErrBehind         = errors.New("the subscriber has fallen behind; catch up with ChunksChangedSince")
 	ErrNotWorld       = errors.New("not a voxeldb world")
 	ErrNewerFormat    = errors.New("written by a newer voxeldb")
 )

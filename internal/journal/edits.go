@@ -32,6 +32,9 @@ func Replace(payload []byte) Edits { return append(Edits{opReplace}, payload...)
 // Replaces reports whether e owes nothing to the item's old value.
 func (e Edits) Replaces() bool { return len(e) > 0 && e[0] == opReplace }
 
+// Deletes reports whether e removes the item.
+func (e Edits) Deletes() bool { return e.Replaces() && len(e) == 1 }
+
 // Poke appends the setting of one cell.
 func (e Edits) Poke(i chunk.Index, cell voxel.Cell) Edits {
 	return append(e, opPoke, byte(i>>8), byte(i), byte(cell>>24), byte(cell>>16), byte(cell>>8), byte(cell))
@@ -70,7 +73,7 @@ func (e Edits) SetBlock(t schema.BlockType) Edits {
 // replaces it, v must come from [item.Clone] or from Apply.
 func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
 	if e.Replaces() {
-		if len(e) == 1 {
+		if e.Deletes() {
 			return nil, nil
 		}
 		return item.Decode(kind, e[1:])

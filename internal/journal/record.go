@@ -47,6 +47,22 @@ func (rec Record) Entries() iter.Seq2[Entry, error] {
 	}
 }
 
+// Outline returns a record that names the same items and cells, without their
+// payloads. It cannot be replayed.
+func (rec Record) Outline() Record {
+	var outline Record
+	for e, err := range rec.Entries() {
+		if err != nil {
+			return rec
+		}
+		if e.Key.Kind() != item.Cells || e.Edits.Replaces() {
+			e.Edits = e.Edits[:min(len(e.Edits), 2)]
+		}
+		outline = outline.Append(e)
+	}
+	return outline
+}
+
 func readKey(r *wire.Reader) item.Key {
 	var k item.Key
 	if kind := item.Kind(r.Byte()); kind.Spatial() {

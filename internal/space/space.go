@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/heightmap"
 	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/region"
@@ -31,10 +33,18 @@ func RegionIn(s schema.Shape, p region.Pos) (wrapped region.Pos, ok bool) {
 	return wrapped, voxel.Pos(wrapped).In(voxel.Span(voxel.Pos(region.Of(low)), voxel.Pos(region.Of(high))))
 }
 
+// TileIn is [ChunkIn] for a heightmap tile.
+func TileIn(s schema.Shape, p heightmap.Pos) (wrapped heightmap.Pos, ok bool) {
+	r, ok := RegionIn(schema.Shape{SizeX: s.SizeX, SizeZ: s.SizeZ}, region.Pos{X: p.X, Z: p.Z})
+	return heightmap.Pos{X: r.X, Z: r.Z}, ok
+}
+
 // A Span is a part of a caller's box that crosses no seam.
 type Span struct {
 	Box   voxel.Box // wrapped, inside the world, and not empty
 	Shift voxel.Pos // from there to the caller's coordinates
+
+	earlier []Span // of the same box
 }
 
 // Split returns the parts of b that are inside the world: at most four. A box
@@ -55,7 +65,7 @@ func Split(s schema.Shape, b voxel.Box) ([]Span, error) {
 		for _, dz := range laps(s.SizeZ) {
 			shift := shift.Add(voxel.At(dx, 0, dz))
 			if part := b.Sub(shift).Intersect(s.Bounds()); !part.Empty() {
-				spans = append(spans, Span{part, shift})
+				spans = append(spans, Span{part, shift, spans})
 			}
 		}
 	}
@@ -83,6 +93,9 @@ func (s Span) Corners() (low, high chunk.Pos) {
 	return chunk.Of(s.Box.Min), chunk.Of(s.Box.Max.Sub(voxel.At(1, 1, 1)))
 }
 
+// Touches reports whether s has any cell of the chunk at p.
+func (s Span) Touches(p chunk.Pos) bool { return !s.Box.Intersect(p.Box()).Empty() }
+
 // Keys returns the keys of a kind for the chunks that s touches.
 func (s Span) Keys(kind item.Kind) item.Range {
 	low, high := s.Corners()
@@ -103,11 +116,30 @@ type Piece struct {
 	Chunk  chunk.Pos // wrapped
 	Local  voxel.Box // within the chunk
 	Origin voxel.Pos // of the chunk, in the caller's coordinates
+	// Again is set if an earlier piece had this chunk: a box about as wide as the
+	// world can touch one at both ends.
+	Again bool
 }
 
 // Piece returns the part of s in a chunk that it touches.
 func (s Span) Piece(p chunk.Pos) Piece {
-	return Piece{p, s.Box.Intersect(p.Box()).Sub(p.Origin()), p.Origin().Add(s.Shift)}
+	again := slices.ContainsFunc(s.earlier, func(earlier Span) bool { return earlier.Touches(p) })
+	return Piece{p, s.Box.Intersect(p.Box()).Sub(p.Origin()), p.Origin().Add(s.Shift), again}
+}
+
+// Distance ranks p by how far its chunk is from the centre of the caller's box b.
+func (p Piece) Distance(b voxel.Box) int {
+	offset, size := p.Origin.Sub(b.Min), b.Size()
+	axis := func(offset, size int) float64 { return float64(offset) + (chunk.Size-float64(uint(size)))/2 }
+	return int(min(math.Hypot(math.Hypot(axis(offset.X, size.X), axis(offset.Z, size.Z)), axis(offset.Y, size.Y)), math.MaxInt32))
+}
+
+// Read copies p's cells from its chunk to their places among those of the caller's box b.
+func (p Piece) Read(cells *chunk.Chunk, b voxel.Box, dst []voxel.Cell) {
+	width := p.Local.Size().X
+	for i, at := range p.Rows(b) {
+		cells.Read(i, dst[at:at+width])
+	}
 }
 
 // Pieces yields every piece of the spans, each column from the top down, which

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/residency"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// PeekLoaded is a [Tx.Peek] that never waits for the disk. Unless some [Token]
+// holds the chunk and its load has finished, it gives [voxel.Empty] and false,
+// even if the chunk happens to be cached.
+func (tx *Tx) PeekLoaded(p voxel.Pos) (cell voxel.Cell, loaded bool, err error) {
+	if err := tx.readable(); err != nil || !tx.world.shape.Contains(p) || !tx.loaded(p) {
+		return voxel.Empty, false, tx.fail(err)
+	}
+	cell, err = tx.Peek(p)
+	return cell, err == nil, err
+}
+
+// PokeLoaded is a [Tx.Poke] that never waits for the disk. Where
+// [Tx.PeekLoaded] gives false, it discards the write and gives false.
+func (tx *Tx) PokeLoaded(p voxel.Pos, cell voxel.Cell) (loaded bool, err error) {
+	if err := cmp.Or(tx.writable(), tx.checkInside(p)); err != nil || !tx.loaded(p) {
+		return false, tx.fail(err)
+	}
+	err = tx.Poke(p, cell)
+	return err == nil, err
+}
+
+// PeekLoaded is [Tx.PeekLoaded] in a View of its own.
+func (w *World) PeekLoaded(p voxel.Pos) (cell voxel.Cell, loaded bool, err error) {
+	err = w.View(func(tx *Tx) error {
+		cell, loaded, err = tx.PeekLoaded(p)
+		return err
+	})
+	return cell, loaded, err
+}
+
+// PokeLoaded is [Tx.PokeLoaded] in an Update of its own, which waits for its
+// sync unless there is an [Options.SyncInterval].
+func (w *World) PokeLoaded(p voxel.Pos, cell voxel.Cell) (loaded bool, err error) {
+	err = w.Update(func(tx *Tx) error {
+		loaded, err = tx.PokeLoaded(p, cell)
+		return err
+	})
+	return loaded && err == nil, err
+}
+
+// resident is the last chunk that a Tx found loaded.
+type resident struct {
+	pos  chunk.Pos // as the caller gave it
+	unit *residency.Unit
+}
+
+func (tx *Tx) loaded(p voxel.Pos) bool {
+	if chunk.Of(p) == tx.resident.pos && tx.resident.unit.ReadyAt(tx.Commit()) {
+		return true
+	}
+	key := item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	unit := tx.world.residency.Unit(key)
+	// A View from before the load may need a version that was never loaded.
+	if !unit.ReadyAt(tx.Commit()) || !tx.snap.InMemory(key) {
+		return false
+	}
+	tx.resident = resident{chunk.Of(p), unit}
+	return true
+}
+
+// A loader is the residency.Source of a world.
+type loader struct {
+	*World
+	limit int64
+}
+
+// itemsOf returns what holding a unit keeps in memory. For a chunk, that is all
+// that a poke in it reads. The first own items are not shared with other units.
+func itemsOf(k item.Key) (keys []item.Key, own int) {
+	if k.Kind() != item.Cells {
+		return []item.Key{k}, 1
+	}
+	return []item.Key{k, item.At(item.Components, k.Pos()), item.Above(k.Pos()), blocksKey, storedIDsKey}, 2
+}
+
+func (l loader) Load(ctx context.Context, k item.Key) (loaded residency.Loaded, err error) {
+	if err := l.checkLimit(); err != nil {
+		return loaded, err
+	}
+	keys, _ := itemsOf(k)
+	l.engine.Cache.Hold(keys...)
+	if k.Kind() == item.Cells {
+		loaded.Since, err = l.generateInBackground(ctx, k.Pos())
+	}
+	if err == nil {
+		loaded.Bytes, err = l.read(k)
+	}
+	if err = cmp.Or(err, l.checkLimit()); err != nil {
+		l.Unload(k)
+	}
+	return loaded, err
+}
+
+func (l loader) read(unit item.Key) (bytes int64, err error) {
+	snap := l.engine.Snapshot(cache.System)
+	defer l.engine.Release(&snap)
+	keys, own := itemsOf(unit)
+	bytes = residency.UnitBytes
+	for i, k := range keys {
+		v, err := snap.Get(k)
+		// A chunk is of use without the heights above it, which its next write repairs.
+		if err != nil && (i < own || k.Kind() != item.Heights) {
+			return 0, err
+		}
+		if v != nil && i < own {
+			bytes += int64(v.Size())
+		}
+	}
+	return bytes, nil
+}
+
+func (l loader) checkLimit() error {
+	if l.engine.Cache.Usage().HeldBytes > l.limit {
+		return l.residency.TooLarge()
+	}
+	return nil
+}
+
+func (l loader) Unload(k item.Key) {
+	keys, _ := itemsOf(k)
+	l.engine.Cache.Unhold(keys...)
+}
