@@ -129,7 +129,17 @@ func (b *BlockTable) Check(t BlockType) error {
 			return fmt.Errorf("properties of block %q: %w", t.Name, err)
 		}
 	}
-	return checkTableSize(b.Size() + 2*t.size())
+	if b == nil {
+		b = new(BlockTable)
+	}
+	size := b.bytes + t.size()
+	if old, found := b.types[t.ID]; found {
+		size -= old.size()
+	}
+	if _, known := b.ids[t.Name]; !known {
+		size += BlockType{Name: t.Name}.size()
+	}
+	return checkTableSize(size)
 }
 
 // Set makes t the type of t.ID in this table, not in any world.

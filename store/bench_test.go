@@ -9,6 +9,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -67,4 +68,25 @@ func benchmarkScattered(b *testing.B, area voxel.Box) {
 	b.ReportMetric(median(ours)/1e3, "µs/batch")
 	b.ReportMetric(median(ours)/median(theirs), "×bbolt-median")
 	b.ReportMetric(float64(oursTotal)/float64(theirsTotal), "×bbolt-mean")
+}
+
+// BenchmarkComponentsInOneChunk reports how the cost of a component grows with
+// the number that one transaction puts in a chunk. It should not.
+func BenchmarkComponentsInOneChunk(b *testing.B) {
+	w, value := newWorld(b, nil), make([]byte, 1000)
+	each := func(n int) float64 {
+		start := time.Now()
+		wantErr(b, w.Update(func(tx *store.Tx) error {
+			for i := range n {
+				check(b, tx.SetComponent(chunk.Index(i).Local(), "c", value))
+			}
+			return errRollback
+		}), errRollback)
+		return float64(time.Since(start)) / float64(n)
+	}
+	var few, many float64
+	for b.Loop() {
+		few, many = few+each(500), many+each(8000)
+	}
+	b.ReportMetric(many/few, "×cost-at-16×")
 }

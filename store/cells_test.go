@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -205,4 +206,26 @@ func TestTogglingOneCellDoesNotGrowTheFile(t *testing.T) {
 	if size := fileSize(t, w.Path()); size > 4*journal {
 		t.Errorf("the file has %d bytes", size)
 	}
+}
+
+func TestAnUpdateListsItsOwnTileWhileACheckpointDropsTheOldOne(t *testing.T) {
+	w, tap := newTapped(t, store.Options{CacheBytes: 1})
+	check(t, w.Poke(voxel.At(0, 5, 0), stone))
+	proceed := make(chan struct{})
+	tap.intercept(func(b kv.Batch, apply func() error) error {
+		if !isCommit(b) {
+			<-proceed
+		}
+		return apply()
+	})
+	update(t, w, func(tx *store.Tx) {
+		check(t, tx.Poke(voxel.At(0, 5, 0), voxel.Empty))
+		check(t, tx.SetRecord("enough to start a checkpoint", make([]byte, 150<<10)))
+	})
+	update(t, w, func(tx *store.Tx) {
+		check(t, tx.Poke(voxel.At(1, 5, 1), stone))
+		close(proceed)
+		eventually(t, "the checkpoint ends", func() bool { return w.Stats().Checkpoints > 0 })
+		equal(t, "tiles", len(collect(t, tx.Tiles(tx.Shape().Bounds()))), 1)
+	})
 }

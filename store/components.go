@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/space"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -142,14 +143,19 @@ func (tx *Tx) component(o owner, name string, dst any) (bool, error) {
 }
 
 func (tx *Tx) setComponent(o owner, name string, v any) error {
+	if err := cmp.Or(tx.prepareWrite(), o.outside, o.wrap(name, components.CheckName(name))); err != nil {
+		return tx.fail(err)
+	}
+	value, err := components.Marshal(v)
+	if err != nil {
+		return tx.fail(o.wrap(name, err))
+	}
+	if needed, err := tx.needsGenerating(o.chunk); !needed && err == nil {
+		// A mark would copy the chunk's components for each one that is set.
+		tx.near = nearby{}
+		return tx.fail(tx.putComponent(o, name, value))
+	}
 	return tx.write(func() error {
-		if o.outside != nil {
-			return o.outside
-		}
-		value, err := components.Marshal(v)
-		if err != nil {
-			return o.wrap(name, err)
-		}
 		if err := tx.generate(o.chunk); err != nil {
 			return err
 		}
@@ -157,9 +163,12 @@ func (tx *Tx) setComponent(o owner, name string, v any) error {
 	})
 }
 
-// putComponent takes value over. It runs in Tx.write.
+// putComponent takes value over. If it fails, it has changed no content.
 func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
-	if err := tx.ensureStored(o.chunk); err != nil {
+	cells := item.At(item.Cells, o.chunk)
+	stored, err := tx.exists(cells)
+	// The value is held once in the set and once in its edits.
+	if err := cmp.Or(err, tx.draft.Reserve(2*int64(len(value)+draft.ItemBytes))); err != nil {
 		return err
 	}
 	set, err := get[*components.Set](tx, o.key())
@@ -172,17 +181,10 @@ func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
 		return o.wrap(name, err)
 	}
 	tx.draft.Log(it, it.Edits.PutComponent(c))
-	return nil
-}
-
-// ensureStored keeps the rule that only stored chunks have components.
-func (tx *Tx) ensureStored(p chunk.Pos) error {
-	key := item.At(item.Cells, p)
-	stored, err := tx.exists(key)
-	if !stored && err == nil {
-		tx.draft.Put(key, new(chunk.Chunk))
+	if !stored {
+		tx.draft.Put(cells, new(chunk.Chunk)) // only stored chunks have components
 	}
-	return err
+	return nil
 }
 
 func (tx *Tx) deleteComponent(o owner, name string) error {

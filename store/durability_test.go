@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -134,6 +135,7 @@ func TestACrashKeepsEverythingBeforeSync(t *testing.T) {
 
 func TestAcknowledgedCommitsOutliveAFullDisk(t *testing.T) {
 	w, tap := newTapped(t, store.Options{SyncInterval: time.Millisecond})
+	check(t, w.Update(func(*store.Tx) error { return nil }))
 	var attempts atomic.Int32
 	tap.intercept(func(kv.Batch, func() error) error { attempts.Add(1); return syscall.ENOSPC })
 	check(t, w.Update(pokeAt(0)))
@@ -183,6 +185,35 @@ func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 	})
 }
 
+// Each slice of the checkpoint is held back until a commit has gone ahead of it.
+func TestCommitsGoOnWhileThousandsOfChunksAreCheckpointed(t *testing.T) {
+	w, tap := newTapped(t, store.Options{})
+	const chunks = 5000
+	var ticks atomic.Int64
+	tap.intercept(func(b kv.Batch, apply func() error) error {
+		if isCommit(b) {
+			return apply()
+		}
+		size := 0
+		for _, op := range b {
+			size += len(op.Value)
+		}
+		if size > 512<<10 {
+			t.Errorf("a slice of %d bytes would stall commits", size)
+		}
+		return errors.Join(w.Poke(voxel.At(int(ticks.Add(1)), 0, 0), voxel.Block(99)), apply())
+	})
+	update(t, w, func(tx *store.Tx) {
+		for i, c := 0, rough(0); i < chunks; i++ {
+			check(t, tx.SetChunk(chunk.Pos{X: i % 25, Y: i / 625, Z: i / 25 % 25}, c))
+		}
+	})
+	eventually(t, "the checkpoint ends", func() bool { return w.Stats().Checkpoints > 0 })
+	tap.intercept(nil)
+	equal(t, "many commits landed meanwhile", ticks.Load() > 20, true)
+	wantCell(t, tap.crash(t, nil), voxel.At(20, 0, 0), voxel.Block(99))
+}
+
 func TestCloseWaitsForUpdatesAndLosesNone(t *testing.T) {
 	for _, interval := range []time.Duration{0, time.Hour} {
 		w := newWorld(t, &store.Options{SyncInterval: interval})
@@ -203,5 +234,51 @@ func TestCloseWaitsForUpdatesAndLosesNone(t *testing.T) {
 		reopened := reopen(t, w, nil)
 		wg.Wait()
 		view(t, reopened, func(tx *store.Tx) { equal(t, "records", int64(len(collect(t, tx.Records("")))), landed.Load()) })
+	}
+}
+
+func TestAnUpdateThatCloseWaitsForCanStillOpenAView(t *testing.T) {
+	w, closed := newWorld(t, nil), make(chan error)
+	update(t, w, func(tx *store.Tx) {
+		go func() { closed <- w.Close() }()
+		wantErr(t, w.Update(pokeAt(1)), store.ErrClosed) // returns once Close has begun
+		wantCell(t, w, voxel.Pos{}, voxel.Empty)
+		check(t, pokeAt(0)(tx))
+	})
+	check(t, <-closed)
+	wantCell(t, openAt(t, w.Path(), nil), voxel.Pos{}, stone)
+}
+
+func TestNothingIsAcknowledgedOnAFileThatCannotBeWritten(t *testing.T) {
+	w, tap := newTapped(t, store.Options{SyncInterval: time.Hour})
+	tap.intercept(func(kv.Batch, func() error) error { return store.ErrCorrupt })
+	wantErr(t, w.Update(pokeAt(0)), store.ErrCorrupt)
+	check(t, w.Close())
+}
+
+func TestALargeCommitThatFailsLeavesNoTrace(t *testing.T) {
+	w, tap := newTapped(t, store.Options{})
+	stalled, resume := stallFirstWrite(tap)
+	first := startUpdate(w, pokeAt(0))
+	<-stalled
+	wantErr(t, w.Update(func(tx *store.Tx) error {
+		resume(syscall.ENOSPC)
+		<-first
+		return tx.Fill(box(0, 0, 0, 1600, 32, 1600), dirt)
+	}), syscall.ENOSPC)
+	update(t, w, func(tx *store.Tx) { newModel(w.Shape()).verify(t, tx) })
+	equal(t, "dirty bytes", w.Stats().DirtyBytes, 0)
+}
+
+func TestRecoveryNeedsLittleMoreMemoryThanWasDirty(t *testing.T) {
+	w, tap := newTapped(t, store.Options{})
+	update(t, w, func(tx *store.Tx) {
+		for x := range 500 {
+			check(t, tx.SetChunk(chunk.Pos{X: x}, new(chunk.Chunk)))
+			check(t, tx.Poke(voxel.At(32*x, 0, 99), stone))
+		}
+	})
+	if before, after := w.Stats().DirtyBytes, tap.crash(t, &store.Options{ReadOnly: true}).Stats().DirtyBytes; after > 2*before {
+		t.Errorf("%d dirty bytes became %d", before, after)
 	}
 }

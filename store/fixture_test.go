@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -144,11 +145,17 @@ func readFile(t failer, path string) []byte {
 // A tap sits between a world and its file.
 type tap struct {
 	kv.Store
-	path string
+	path  string
+	reads atomic.Int64
 
 	writing sync.RWMutex // excludes writes while the file is copied
 	mu      sync.Mutex
 	hook    func(b kv.Batch, apply func() error) error
+}
+
+func (p *tap) View(fn func(kv.Reader) error) error {
+	p.reads.Add(1)
+	return p.Store.View(fn)
 }
 
 func (p *tap) Apply(b kv.Batch) error {
@@ -210,7 +217,7 @@ func newTapped(t testing.TB, o store.Options) (*store.World, *tap) {
 }
 
 // isCommit tells a journal append from a checkpoint's write.
-func isCommit(b kv.Batch) bool { return b[0].Bucket == "journal" }
+func isCommit(b kv.Batch) bool { return len(b) > 0 && b[0].Bucket == "journal" }
 
 // holdView opens a View that lasts until release is called. The test's goroutine
 // uses the Tx while the View's own goroutine is parked.

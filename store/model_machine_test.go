@@ -140,6 +140,12 @@ func (m *machine) closeView(t *rapid.T) {
 	i := m.player.IntN(len(m.views))
 	v := m.views[i]
 	m.history[v.tx.Commit()].verify(t, v.tx)
+	// Since the oldest open view, it must list at least what differs.
+	missed := m.history[v.tx.Commit()].changedSince(m.history[m.views[0].tx.Commit()])
+	for _, at := range collect(t, v.tx.ChunksChangedSince(m.views[0].tx.Cursor(), v.tx.Shape().Bounds())) {
+		delete(missed, at)
+	}
+	equal(t, "changed chunks that were not listed", len(missed), 0)
 	v.release()
 	m.views = append(m.views[:i], m.views[i+1:]...)
 }

@@ -96,7 +96,7 @@ func (p *player) wrote(err error, inside bool) bool {
 }
 
 func (p *player) write(tx *store.Tx, m *model) {
-	switch n := p.IntN(20); {
+	switch n := p.IntN(23); {
 	case n < 7:
 		for range pick(p, []int{1, 1, 10}) {
 			at, cell, retype := p.pos(), p.cell(), p.IntN(5) == 0
@@ -125,6 +125,10 @@ func (p *player) write(tx *store.Tx, m *model) {
 		p.writeChunk(tx, m)
 	case n < 18:
 		p.writeComponent(tx, m)
+	case n < 20:
+		p.savepoint(tx, m)
+	case n < 21:
+		p.paste(tx, m)
 	default:
 		if key := p.key(); p.IntN(3) == 0 {
 			check(p.t, tx.DeleteRecord(key))
@@ -132,6 +136,43 @@ func (p *player) write(tx *store.Tx, m *model) {
 		} else {
 			m.records[key] = p.value()
 			check(p.t, tx.SetRecord(key, m.records[key]))
+		}
+	}
+}
+
+func (p *player) savepoint(tx *store.Tx, m *model) {
+	before, outcome := m.clone(), pick(p, []error{nil, errRollback})
+	equal(p.t, "savepoint's error", tx.Savepoint(func() error { p.play(tx, m); return outcome }), outcome)
+	if outcome != nil {
+		*m = *before
+	}
+}
+
+func (p *player) paste(tx *store.Tx, m *model) {
+	from, corner, skipAir, before := p.box(), p.pos(), p.IntN(2) == 0, m.clone()
+	c, err := tx.Copy(from)
+	check(p.t, err)
+	offset := corner.Sub(from.Min)
+	if !p.wrote(tx.Paste(c, corner, &store.PasteOptions{SkipAir: skipAir}), m.insideBox(from.Add(offset))) {
+		return
+	}
+	skipped := func(source voxel.Pos) bool { return skipAir && before.peek(source).IsAir() }
+	m.write(from.Add(offset), func(at voxel.Pos) voxel.Cell {
+		if skipped(at.Sub(offset)) {
+			return before.peek(at)
+		}
+		return before.peek(at.Sub(offset))
+	}, true)
+	for c := range before.components {
+		if source := from.Min.Add(m.wrap(c.pos.Sub(corner))); !c.whole && source.In(from) && !skipped(source) {
+			delete(m.components, c)
+		}
+	}
+	for c, value := range before.components {
+		if source := from.Min.Add(m.wrap(c.pos.Sub(from.Min))); !c.whole && source.In(from) && !skipped(source) {
+			c.pos = m.wrap(source.Add(offset))
+			m.store(c.pos)
+			m.components[c] = value
 		}
 	}
 }

@@ -135,6 +135,24 @@ func (m *model) surface(x, z int) heightmap.Surface {
 	return m.surfaces(chunk.Of(p).X, chunk.Of(p).Z)[chunk.IndexOf(p)]
 }
 
+// changedSince returns the chunks whose cells or components differ from an older model's.
+func (m *model) changedSince(old *model) map[chunk.Pos]bool {
+	changed := map[chunk.Pos]bool{}
+	for _, pair := range [][2]*model{{m, old}, {old, m}} {
+		for at, cells := range pair[0].chunks {
+			if other := pair[1].chunks[at]; other == nil || *other != *cells {
+				changed[at] = true
+			}
+		}
+		for c, value := range pair[0].components {
+			if pair[1].components[c] != value {
+				changed[chunk.Of(c.pos)] = true
+			}
+		}
+	}
+	return changed
+}
+
 // verify checks that tx holds exactly what m does.
 func (m *model) verify(t failer, tx *store.Tx) {
 	t.Helper()

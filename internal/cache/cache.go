@@ -11,6 +11,7 @@
 package cache
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/item"
@@ -111,7 +112,11 @@ type Change struct {
 	Payload []byte // its stored form, if that is at hand
 }
 
-// Install makes changes the newest versions, and head the last commit.
+// Step is how many items the cache should be locked for at a time.
+const Step = 1024
+
+// Install makes changes the newest versions, and head the last commit. Changes
+// from after head are not yet seen, and head must be pinned until they are.
 func (c *Cache) Install(head uint64, changes []Change) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -145,6 +150,9 @@ func (c *Cache) Rollback(p *Pin) {
 			e.newest.Store(previous)
 		}
 		c.settle(e)
+	}
+	for _, p := range c.pins {
+		p.retained = slices.DeleteFunc(p.retained, func(e *entry) bool { return e.heldBy(p) < 0 })
 	}
 }
 

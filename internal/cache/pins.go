@@ -2,6 +2,7 @@ package cache
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sync/atomic"
 )
@@ -111,11 +112,17 @@ func (c *Cache) revoke(p *Pin, err error) {
 	c.unpin(p)
 }
 
-// unpin passes each version that p retained to another pin that sees it, or drops it.
+// unpin passes each version that p retained to another pin that sees it, or drops
+// it. It lets go of the lock now and then.
 func (c *Cache) unpin(p *Pin) {
 	c.pins = slices.DeleteFunc(c.pins, func(q *Pin) bool { return q == p })
-	for _, e := range p.retained {
-		i := slices.IndexFunc(e.old, func(v *version) bool { return v.holder == p })
+	retained := p.retained
+	p.retained = nil
+	for n, e := range retained {
+		if n%Step == Step-1 && !c.yield() {
+			return
+		}
+		i := e.heldBy(p)
 		if i < 0 {
 			continue
 		}
@@ -129,7 +136,19 @@ func (c *Cache) unpin(p *Pin) {
 			c.settle(c.open(e.key))
 		}
 	}
-	p.retained = nil
+}
+
+// yield lets others have the lock, and reports whether the cache is still open.
+func (c *Cache) yield() bool {
+	c.mu.Unlock()
+	runtime.Gosched()
+	c.mu.Lock()
+	return c.closed == nil
+}
+
+// heldBy returns the place of the old version that p is charged for, or -1.
+func (e *entry) heldBy(p *Pin) int {
+	return slices.IndexFunc(e.old, func(v *version) bool { return v.holder == p })
 }
 
 func (c *Cache) searchPins(commit uint64) int {

@@ -36,6 +36,8 @@ type Log struct {
 	turn chan struct{} // held while a group is being written
 	wake chan struct{} // tells Run that the queue has grown
 
+	storeChecked bool // belongs to the turn to write
+
 	mu           sync.Mutex
 	durable      *cache.Pin
 	queue        []journal.Record // the commits after durable
@@ -115,6 +117,13 @@ func (l *Log) Status() Status {
 // Ready must succeed before a transaction reads the head of the cache. It
 // clears up after a failed write, or says why there can be no commit now.
 func (l *Log) Ready() error {
+	if l.deferred() && !l.storeChecked {
+		// Acknowledge nothing until the store has said that it can be written.
+		if err := l.Store.Apply(nil); err != nil {
+			return err
+		}
+		l.storeChecked = true
+	}
 	l.mu.Lock()
 	fatal, retry := l.fatal, l.failed != nil && l.deferred()
 	if l.failed != nil && !l.deferred() {
@@ -133,6 +142,24 @@ func (l *Log) Ready() error {
 // Append commits changes, if there are any, and returns what to [Log.Wait] for:
 // the group of this commit, or else of the last one that could have been read.
 func (l *Log) Append(rec journal.Record, changes []cache.Change) (*Group, error) {
+	if len(changes) <= cache.Step {
+		return l.append(rec, changes)
+	}
+	// Most of a large commit goes in a step at a time, unseen, so that readers
+	// are not kept from the locks. The pin keeps what they see meanwhile.
+	before := l.Cache.PinHead(cache.System)
+	defer l.Cache.Release(before)
+	for ; len(changes) > cache.Step; changes = changes[cache.Step:] {
+		l.Cache.Install(before.Commit(), changes[:cache.Step])
+	}
+	group, err := l.append(rec, changes)
+	if err != nil {
+		l.Cache.Rollback(before)
+	}
+	return group, err
+}
+
+func (l *Log) append(rec journal.Record, changes []cache.Change) (*Group, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -211,17 +238,27 @@ func (l *Log) write() error {
 	}
 	group.err = l.Store.Apply(b)
 
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	defer close(group.done)
-	if l.failed = group.err; l.failed != nil {
+	if group.err != nil {
 		l.Cache.Release(head)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.failed = group.err
 		l.fail()
 		return group.err
 	}
-	l.Cache.Release(l.durable)
-	l.durable, l.epochStored = head, true
-	l.queue, l.queueBytes, l.storedBytes = append([]journal.Record(nil), l.queue[len(records):]...), l.queueBytes-bytes, l.storedBytes+bytes
+	l.Cache.Release(l.advance(head, records, bytes))
+	return nil
+}
+
+// advance makes the start of the queue durable, and returns the pin that was.
+func (l *Log) advance(head *cache.Pin, records []journal.Record, bytes int64) (spent *cache.Pin) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	spent, l.durable = l.durable, head
+	l.epochStored, l.failed = true, nil
+	l.queue = append([]journal.Record(nil), l.queue[len(records):]...)
+	l.queueBytes, l.storedBytes = l.queueBytes-bytes, l.storedBytes+bytes
 	if !l.deferred() {
 		for _, rec := range records {
 			l.Publish(rec)
@@ -229,7 +266,7 @@ func (l *Log) write() error {
 	} else if len(l.queue) > 0 {
 		l.nudge()
 	}
-	return nil
+	return spent
 }
 
 // fail deals with the queue after a failed write. Commits that have been

@@ -57,7 +57,7 @@ func (d *Draft) Reserve(bytes int64) error {
 }
 
 func (d *Draft) tooLarge() error {
-	return fmt.Errorf("transaction: %w: it would hold more than %d bytes; split it, or raise TxBytes", errs.ErrTooLarge, d.limit)
+	return fmt.Errorf("transaction: %w: it would hold more than %d bytes; split it into several", errs.ErrTooLarge, d.limit)
 }
 
 // Get returns an item's value, or nil if it is absent. The next write to the
@@ -87,7 +87,8 @@ func (d *Draft) Edit(k item.Key, current item.Value) *Item {
 	if shared || it.Value == nil {
 		it.Value = item.Clone(k.Kind(), current)
 	}
-	if current == nil {
+	// A checkpoint may yet find that the base's heights have no surface, and drop them.
+	if current == nil || shared && k.Kind() == item.Heights {
 		d.created.Add(k)
 	}
 	return it
@@ -117,12 +118,13 @@ const maxEdits = 24 << 10
 // Log records that it.Edits, extended, are now edits.
 func (d *Draft) Log(it *Item, edits journal.Edits) {
 	size := it.Value.Size()
-	if it.Edits = edits; len(edits) > maxEdits && (it.key.Kind() == item.Cells || len(edits) > size) {
-		it.whole = true
+	switch {
+	case it.whole:
+		edits = edits[:0] // to be written over, rather than allocated again
+	case len(edits) > maxEdits && (it.key.Kind() == item.Cells || len(edits) > size):
+		it.whole, edits = true, nil // a mark may have saved the start of them
 	}
-	if it.whole {
-		it.Edits = edits[:0] // to be written over, rather than allocated again
-	}
+	it.Edits = edits
 	d.resize(it, size+cap(edits))
 }
 

@@ -27,10 +27,7 @@ func (d *Draft) save(it *Item) bool {
 		return false
 	}
 	d.undo = append(d.undo, undo{it, *it})
-	// The saved edits may share their array only with edits that extend them.
-	if it.generation = d.generation; len(it.Edits) > 0 && cap(it.Edits) > maxEdits {
-		it.Edits = slices.Clip(it.Edits)
-	}
+	it.generation = d.generation
 	return true
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/feed"
 	"github.com/voxeldb/voxeldb/internal/history"
-	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/recovery"
@@ -49,6 +48,7 @@ type Engine struct {
 	opened     uint64        // the last commit when it was opened
 	turn       chan struct{} // held by the one running Update, and by Close
 	closing    chan struct{}
+	closed     atomic.Bool
 	closeOnce  sync.Once
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -83,9 +83,6 @@ func Open(store kv.Store, c Config) (*Engine, error) {
 		Cache: e.Cache, Disk: e.Disk, Log: e.log, Aside: recovered.Aside,
 		DirtyBytes: max(c.CacheBytes, leastDirtyBytes), JournalBytes: c.JournalBytes, SnapshotBytes: c.SnapshotBytes,
 	})
-	if err := e.checkCatalog(); err != nil {
-		return nil, err
-	}
 	e.start(recovered.JournalBytes > 0)
 	return e, nil
 }
@@ -126,18 +123,6 @@ func (e *Engine) recover() (recovery.Result, error) {
 	return result, nil
 }
 
-// checkCatalog reads what every write depends on.
-func (e *Engine) checkCatalog() error {
-	snap := e.Snapshot(cache.System)
-	defer e.Release(&snap)
-	_, blocksErr := snap.Get(item.Named(item.Blocks, ""))
-	_, idsErr := snap.Get(item.Named(item.StoredIDs, ""))
-	if blocksErr != nil {
-		return blocksErr
-	}
-	return idsErr
-}
-
 func (e *Engine) start(recovered bool) {
 	var ctx context.Context
 	if ctx, e.stop = context.WithCancel(context.Background()); e.config.ReadOnly {
@@ -175,14 +160,12 @@ func (e *Engine) takeFailure() error {
 	return nil
 }
 
-// Err returns ErrClosed once Close has been called.
+// Err returns ErrClosed once Close has seen the last Update out.
 func (e *Engine) Err() error {
-	select {
-	case <-e.closing:
+	if e.closed.Load() {
 		return errs.ErrClosed
-	default:
-		return nil
 	}
+	return nil
 }
 
 // Sync returns once every commit so far is durable.
@@ -215,6 +198,7 @@ func (e *Engine) close(save bool) (err error) {
 	e.closeOnce.Do(func() {
 		close(e.closing)
 		e.turn <- struct{}{}
+		e.closed.Store(true)
 		e.Cache.RevokeViewers(errs.ErrClosed)
 		e.stop()
 		e.background.Wait()

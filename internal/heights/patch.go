@@ -32,8 +32,8 @@ func (c Column) Above(y int) bool { return c != Column{} && int(c.Y) > y }
 // A Patch is 32×32 columns. Nil is, for reading, a patch with no surface.
 type Patch struct {
 	rows  [chunk.Size]*[chunk.Size]Column // by z; nil has no surface
-	owned uint32                          // bit z: rows[z] is not shared with the original
-	count int                             // of rows that are not nil
+	owned uint32                          // bit z: rows[z] is not shared
+	count int                             // of distinct rows: neighbours may be the same one
 }
 
 // Clone returns a patch that can be changed. The original must not change while
@@ -65,12 +65,20 @@ func (p *Patch) Set(x, z int, c Column) {
 		row := new([chunk.Size]Column)
 		if p.rows[z] != nil {
 			*row = *p.rows[z]
-		} else {
-			p.count++
 		}
 		p.rows[z], p.owned = row, p.owned|1<<z
+		p.recount()
 	}
 	p.rows[z][x&(chunk.Size-1)] = c
+}
+
+func (p *Patch) recount() {
+	p.count = 0
+	for z, row := range p.rows {
+		if row != nil && (z == 0 || row != p.rows[z-1]) {
+			p.count++
+		}
+	}
 }
 
 // Map replaces each column by what fn makes of it.
@@ -111,20 +119,28 @@ func (p *Patch) CopyTo(t *heightmap.Tile, pos chunk.Pos) {
 	}
 }
 
-// Forget records that cells at or below y may have changed in any way.
-func (p *Patch) Forget(y int) {
-	p.Map(func(_, _ int, c Column) Column {
-		if c.Above(y) {
-			return c
+// Forget records that the cells in a local box of the chunk whose lowest layer
+// is at base may have changed in any way.
+func (p *Patch) Forget(local voxel.Box, base int) {
+	top := base + local.Max.Y - 1
+	for z := local.Min.Z; z < local.Max.Z; z++ {
+		for x := local.Min.X; x < local.Max.X; x++ {
+			if !p.At(x, z).Above(top) {
+				p.Set(x, z, Column{Y: int32(top), Unresolved: true})
+			}
 		}
-		return Column{Y: int32(y), Unresolved: true}
-	})
+		// Sharing keeps a replayed patch no larger than the one that was lost.
+		if z > 0 && p.rows[z] != nil && p.rows[z-1] != nil && *p.rows[z] == *p.rows[z-1] {
+			p.rows[z], p.owned = p.rows[z-1], p.owned&^(3<<(z-1))
+			p.recount()
+		}
+	}
 }
 
 // Unknown returns a patch to stand in for a damaged one.
 func Unknown() *Patch {
 	p := new(Patch)
-	p.Forget(math.MaxInt32)
+	p.Forget(chunk.Bounds(), math.MaxInt32-chunk.Size+1)
 	return p
 }
 

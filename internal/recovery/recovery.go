@@ -4,7 +4,6 @@ package recovery
 import (
 	"errors"
 
-	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/commit"
 	"github.com/voxeldb/voxeldb/internal/disk"
@@ -55,9 +54,6 @@ type target struct {
 	changed  bool
 	damaged  bool // only a whole new value can change it
 	unlisted bool // the index is damaged there, so nothing can
-
-	forgotten bool // heights: everything at or below ceiling is unresolved
-	ceiling   int
 }
 
 func (r *replay) record(number uint64, rec journal.Record) error {
@@ -69,7 +65,7 @@ func (r *replay) record(number uint64, rec journal.Record) error {
 		}
 		applied, err := r.entry(number, e)
 		if err == nil && e.Key.Kind() == item.Cells {
-			err = r.forgetHeights(number, e.Key.Pos())
+			err = r.forgetHeights(number, e)
 		}
 		if err != nil {
 			return e.Key.Wrap(err)
@@ -132,8 +128,8 @@ func (r *replay) entry(number uint64, e journal.Entry) (applied bool, err error)
 
 // forgetHeights marks as unresolved every column that a write to a chunk may
 // have changed. It is needed even if the chunk itself is already stored.
-func (r *replay) forgetHeights(number uint64, p chunk.Pos) error {
-	k := item.Above(p)
+func (r *replay) forgetHeights(number uint64, e journal.Entry) error {
+	k := item.Above(e.Key.Pos())
 	t, err := r.target(k)
 	if err != nil || t.unlisted || !t.changed && t.commit >= number {
 		return err
@@ -146,9 +142,8 @@ func (r *replay) forgetHeights(number uint64, p chunk.Pos) error {
 			t.value = heights.Unknown()
 		}
 	}
-	if top := p.Origin().Y + chunk.Size - 1; !t.forgotten || top > t.ceiling {
-		t.value.(*heights.Patch).Forget(top)
-		t.forgotten, t.ceiling = true, top
+	for b := range e.Edits.Boxes() {
+		t.value.(*heights.Patch).Forget(b, e.Key.Pos().Origin().Y)
 	}
 	t.commit, t.changed, t.damaged = number, true, false
 	return nil

@@ -1,0 +1,166 @@
+// Gameserver runs wandering, digging players over a generated world that is far
+// larger than its cache, and prints its tick times and memory.
+//
+// Each tick is one transaction. It never waits for the disk: tokens load the
+// terrain around each player in the background, and commits are synced there too.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"time"
+
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+const ticksPerSecond = 20
+
+var shape = schema.Shape{SizeX: 4096, SizeZ: 4096, MaxY: 128}
+
+type config struct {
+	path     string
+	players  int
+	cacheMiB int64
+	duration time.Duration
+	every    time.Duration
+}
+
+func main() {
+	var c config
+	flag.StringVar(&c.path, "world", "", "the world's file, to keep and continue (default: a temporary one)")
+	flag.IntVar(&c.players, "players", 100, "how many players")
+	flag.Int64Var(&c.cacheMiB, "cache", 16, "the cache, in MiB")
+	flag.DurationVar(&c.duration, "duration", 30*time.Second, "how long to run")
+	flag.DurationVar(&c.every, "report", 5*time.Second, "how often to print a line")
+	flag.Parse()
+	if err := run(c, os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(c config, out io.Writer) (err error) {
+	if c.path == "" {
+		dir, err := os.MkdirTemp("", "gameserver")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		c.path = filepath.Join(dir, "world.db")
+	}
+	world, err := store.Open(c.path, &store.Options{
+		Shape:        shape,
+		CacheBytes:   c.cacheMiB << 20,
+		SyncInterval: time.Second,
+		Generator:    generate,
+		Logger:       slog.Default(),
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, world.Close()) }()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	players, err := join(ctx, world, c.players)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		for _, p := range players {
+			p.token.ReleaseAll()
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, c.duration)
+	defer cancel()
+	if err := loop(ctx, world, players, newMonitor(world, out, c.every)); err != nil {
+		return err
+	}
+	return world.View(func(tx *store.Tx) error { return audit(tx, out) })
+}
+
+// join loads the players, and waits for the terrain around them.
+func join(ctx context.Context, world *store.World, count int) (players []*player, err error) {
+	err = world.Update(func(tx *store.Tx) error {
+		for n := range count {
+			p, err := loadPlayer(tx, world, n)
+			if err != nil {
+				return err
+			}
+			players = append(players, p)
+		}
+		return registerBlocks(tx)
+	})
+	for _, p := range players {
+		if err == nil {
+			err = p.look()
+		}
+		if err == nil {
+			err = p.view.Wait(ctx)
+		}
+	}
+	return players, err
+}
+
+func loop(ctx context.Context, world *store.World, players []*player, m *monitor) error {
+	ticker := time.NewTicker(time.Second / ticksPerSecond)
+	defer ticker.Stop()
+	for {
+		start := time.Now()
+		err := world.Update(func(tx *store.Tx) error {
+			for _, p := range players {
+				if err := p.act(tx); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		m.tick(time.Since(start))
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+	}
+}
+
+// audit checks that every block ever dug is in a player's hands or in a chest.
+func audit(tx *store.Tx, out io.Writer) error {
+	var dug, kept, chests, chunks int
+	for record, err := range tx.Records("player/") {
+		var s playerState
+		if err := errors.Join(err, record.Value.Decode(&s)); err != nil {
+			return err
+		}
+		dug, kept = dug+s.Dug, kept+s.Carried
+	}
+	for component, err := range tx.Components(shape.Bounds()) {
+		var c chestContents
+		if err := errors.Join(err, component.Value.Decode(&c)); err != nil {
+			return err
+		}
+		kept, chests = kept+c.Blocks, chests+1
+	}
+	for _, err := range tx.Chunks(shape.Bounds()) {
+		if err != nil {
+			return err
+		}
+		chunks++
+	}
+	if dug != kept {
+		return fmt.Errorf("%d blocks were dug, but players and chests hold %d", dug, kept)
+	}
+	_, err := fmt.Fprintf(out, "%d chunks generated; all %d blocks dug are with players or in %d chests\n", chunks, dug, chests)
+	return err
+}
