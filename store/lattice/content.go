@@ -1,0 +1,96 @@
+package lattice
+
+import (
+	"slices"
+
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// content is all that a chunk takes into a world and out of it: whole cells,
+// not only what a [Block] shows of them. The zero value is empty.
+type content struct {
+	cells      *grid             // nil if all are Empty
+	components []store.Component // at local positions
+}
+
+func (c *content) at(index int) voxel.Cell {
+	if c.cells == nil {
+		return voxel.Empty
+	}
+	return c.cells[index]
+}
+
+func (c *content) set(p Local, b Block) {
+	if c.cells == nil {
+		c.cells = new(grid)
+	}
+	old := c.cells[p.index()]
+	c.cells[p.index()] = b.over(old)
+	if old.ID() != voxel.BlockID(b.ID) {
+		c.components = slices.DeleteFunc(c.components, func(k store.Component) bool { return Local(k.Pos) == p })
+	}
+}
+
+func (tx Tx) cells(o Origin) (*grid, error) {
+	parent, _, err := tx.store.Chunk(o.parent())
+	if err != nil {
+		return nil, err
+	}
+	cells := new(grid)
+	cells.read(parent, o)
+	return cells, nil
+}
+
+// components returns those of the cells of the chunk at o, at local positions.
+func (tx Tx) components(o Origin) (all []store.Component, err error) {
+	for k, err := range tx.store.Components(o.box()) {
+		if err != nil {
+			return nil, err
+		}
+		k.Pos = k.Pos.Sub(voxel.Pos(o))
+		all = append(all, k)
+	}
+	return all, nil
+}
+
+func (tx Tx) content(o Origin) (c content, err error) {
+	if c.cells, err = tx.cells(o); err == nil {
+		c.components, err = tx.components(o)
+	}
+	return c, err
+}
+
+// replace makes c the content of the chunk at o. Air beyond the world's height
+// is left out. It may fail half way, so an error must fail the transaction.
+func (tx Tx) replace(o Origin, c content) error {
+	// Air keeps its components through a write of air, and so does a block that
+	// is written over its like.
+	old, err := tx.components(o)
+	if err != nil {
+		return err
+	}
+	for _, k := range old {
+		if err := tx.store.DeleteComponent(o.at(Local(k.Pos)), k.Name); err != nil {
+			return err
+		}
+	}
+	shape := tx.store.Shape()
+	for i := range Volume {
+		p, cell := o.at(localOf(i)), c.at(i)
+		if shape.Contains(p) {
+			err = tx.store.Poke(p, cell)
+		} else if isBlock(cell) {
+			err = tx.outside("block", p)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, k := range c.components {
+		if err := tx.store.SetComponent(o.at(Local(k.Pos)), k.Name, k.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
