@@ -1,0 +1,153 @@
+package anvil
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
+)
+
+// Biomes are those of one column, in the same form for every version of the game.
+type Biomes struct {
+	Palette []string     `msgpack:"palette"` // like "minecraft:plains"; before 1.18, like "legacy:1"
+	Layers  []BiomeLayer `msgpack:"layers"`  // from the bottom up
+}
+
+// A BiomeLayer holds from its Y up to the next layer's. The first one also holds
+// below, and the last one above.
+type BiomeLayer struct {
+	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // read by reflection
+
+	Y int
+	// Cells are indexes into the palette that cover the column's 16×16 blocks, x
+	// fastest: one for all, 4×4 or 16×16.
+	Cells []uint16
+}
+
+// At returns the biome at a position in the column, or "" if b does not say. Only
+// the low four bits of x and z count, so they may be world coordinates.
+func (b *Biomes) At(x, y, z int) string {
+	var cells []uint16
+	for i, layer := range b.Layers {
+		if i == 0 || layer.Y <= y {
+			cells = layer.Cells
+		}
+	}
+	var n uint16
+	switch x, z := x&15, z&15; len(cells) {
+	case 1:
+		n = cells[0]
+	case biomeArea:
+		n = cells[z/biomeSide*biomeSide+x/biomeSide]
+	case sectionArea:
+		n = cells[z*sectionSide+x]
+	default:
+		return ""
+	}
+	if int(n) >= len(b.Palette) {
+		return ""
+	}
+	return b.Palette[n]
+}
+
+// From 1.15 a biome cell is four blocks wide, and a section four cells.
+const (
+	biomeSide    = 4
+	biomeArea    = biomeSide * biomeSide
+	sectionBiome = biomeSide * biomeArea
+)
+
+// A biomeBuilder gathers a column's biomes from the bottom up. Its callers add at
+// most maxBiomeCells cells, so their indexes fit.
+type biomeBuilder struct {
+	Biomes
+	indexes map[string]uint16
+}
+
+// add appends layers of area cells each, from y up. The function names each cell.
+func (b *biomeBuilder) add(y, count, area int, name func(i int) string) {
+	if b.indexes == nil {
+		b.indexes = map[string]uint16{}
+	}
+	cells := make([]uint16, area)
+	for start := 0; start < count; start, y = start+area, y+biomeSide {
+		for i := range cells {
+			cells[i] = b.index(name(start + i))
+		}
+		layer := cells
+		if slices.Min(cells) == slices.Max(cells) {
+			layer = cells[:1]
+		}
+		if n := len(b.Layers); n == 0 || !slices.Equal(b.Layers[n-1].Cells, layer) {
+			b.Layers = append(b.Layers, BiomeLayer{Y: y, Cells: slices.Clone(layer)})
+		}
+	}
+}
+
+func (b *biomeBuilder) index(name string) uint16 {
+	n, found := b.indexes[name]
+	if !found {
+		n = uint16(len(b.Palette))
+		b.indexes[name], b.Palette = n, append(b.Palette, name)
+	}
+	return n
+}
+
+// sectionBiomes is the "biomes" of the section at y.
+type sectionBiomes struct {
+	y     int
+	value nbt.Value
+}
+
+func (b *biomeBuilder) addSections(sections []sectionBiomes) error {
+	slices.SortFunc(sections, func(p, q sectionBiomes) int { return cmp.Compare(p.y, q.y) })
+	for _, s := range sections {
+		c, _ := s.value.(nbt.Compound)
+		entries, indexes, err := decodePaletted(c.Get("palette"), c.Get("data"), sectionBiome, 1)
+		if err != nil {
+			return fmt.Errorf("section %d: %w", s.y, err)
+		}
+		if _, ok := entries[0].(nbt.String); !ok {
+			return fmt.Errorf("section %d: the palette is a list of %s, not of String", s.y, typeName(entries[0]))
+		}
+		if indexes == nil {
+			indexes = []uint16{0}
+		}
+		b.add(s.y*sectionSide, len(indexes), min(len(indexes), biomeArea), func(i int) string {
+			name, _ := entries[indexes[i]].(nbt.String)
+			return string(name)
+		})
+	}
+	return nil
+}
+
+// addNumeric adds the array that came before 1.18. It does not say where a world
+// of unusual height starts, so floor is the column's lowest known y.
+func (b *biomeBuilder) addNumeric(v nbt.Value, floor int, cubic bool) error {
+	var ids nbt.IntArray
+	switch v := v.(type) {
+	case nbt.IntArray:
+		ids = v
+	case nbt.ByteArray:
+		if len(v) != sectionArea && len(v) != 0 {
+			return fmt.Errorf("the array has %d bytes, not %d", len(v), sectionArea)
+		}
+		for _, id := range v {
+			ids = append(ids, int32(id))
+		}
+		cubic = false
+	default:
+		return fmt.Errorf("the value has type %s, and is not an array", typeName(v))
+	}
+	name := func(i int) string { return legacyName(int(ids[i])) }
+	switch {
+	case len(ids) == sectionArea && !cubic:
+		b.add(0, len(ids), sectionArea, name)
+	case len(ids)%biomeArea == 0 && len(ids) <= maxBiomeCells:
+		b.add(floor, len(ids), biomeArea, name)
+	default:
+		return fmt.Errorf("the array's %d values fit no layout", len(ids))
+	}
+	return nil
+}

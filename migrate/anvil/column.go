@@ -1,0 +1,185 @@
+package anvil
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// The data versions at which something changed that the keys do not show.
+const (
+	versionFlattened = 1451 // palettes, and a status that stands for the light flag
+	versionLightFlag = 1901 // isLightOn
+	versionAnyHeight = 2685 // a dimension may start below y = 0
+)
+
+// A column is what Minecraft calls a chunk.
+type column struct {
+	at    point
+	moved point // from where its data says that it is
+
+	sections map[int]*section
+	floor    int  // the y of the dimension's lowest section, as far as is known
+	sky      bool // whether sunlight is implied
+	skyFrom  int  // the y from which it is full
+
+	blockEntities []store.Component
+	entities      nbt.List
+	parts         map[Part]components.Raw
+
+	findings findings
+	losses   []error // damaged parts that the rest can do without
+}
+
+// workKeys are the game's caches and pending work, which mean nothing without it.
+// They are left out, and reported under these titles.
+var workKeys = map[string]string{
+	"Heightmaps": "heightmaps (they are recomputed)", "HeightMap": "heightmaps (they are recomputed)",
+
+	"block_ticks": "scheduled ticks", "fluid_ticks": "scheduled ticks", "TileTicks": "scheduled ticks",
+	"LiquidTicks": "scheduled ticks", "ToBeTicked": "scheduled ticks", "LiquidsToBeTicked": "scheduled ticks",
+
+	"structures": "structure starts and references", "Structures": "structure starts and references",
+
+	"PostProcessing": "pending generation work", "CarvingMasks": "pending generation work",
+	"carving_mask": "pending generation work", "Lights": "pending generation work",
+	"UpgradeData": "pending generation work", "blending_data": "pending generation work",
+}
+
+// levelOf returns the keys of a column, whether or not they are under "Level".
+func levelOf(root nbt.Compound) *fields {
+	f := &fields{rest: root}
+	level := take[nbt.Compound](f, "Level")
+	f.rest = append(f.rest, level...)
+	return f
+}
+
+// origin takes out the position that a column claims.
+func (f *fields) origin() point {
+	switch {
+	case f.rest.Get("xPos") != nil:
+	case f.rest.Get("Position") != nil && f.rest.Get("Entities") != nil:
+		f.fail("it holds entities, not terrain; import the region folder")
+	case f.rest.Get("Sections") != nil && typeName(f.rest.Get("Sections")) == "Compound":
+		f.fail("it holds points of interest, not terrain; import the region folder")
+	}
+	return point{f.integer("xPos"), f.integer("zPos")}
+}
+
+// displacement returns how far a column at p is from the position that it claims.
+// The game goes by the file's name, so a renamed file moves its columns; but a
+// column in another's slot means that the file's table is wrong.
+func displacement(p, claimed point) (point, error) {
+	const mask = regionSide - 1
+	if p.x&mask != claimed.x&mask || p.z&mask != claimed.z&mask {
+		return point{}, fmt.Errorf("its data is that of chunk %v", claimed)
+	}
+	return point{p.x - claimed.x, p.z - claimed.z}, nil
+}
+
+// decodeColumn reads the terrain at p from root, which it takes apart.
+func decodeColumn(root nbt.Compound, p point, overworld bool) (c *column, err error) {
+	c = &column{at: p, sections: map[int]*section{}, parts: map[Part]components.Raw{}}
+	f := levelOf(root)
+	claimed := f.origin()
+	if f.rest.Get("Blocks") != nil {
+		f.fail("it is in the McRegion layout from before 1.2: %w", errors.ErrUnsupported)
+	}
+	sections := slices.Concat(take[nbt.List](f, "sections"), take[nbt.List](f, "Sections"))
+	blockEntities := slices.Concat(take[nbt.List](f, "block_entities"), take[nbt.List](f, "TileEntities"))
+	c.entities = slices.Concat(take[nbt.List](f, "entities"), take[nbt.List](f, "Entities"))
+	status := take[nbt.String](f, "Status")
+	if f.err != nil {
+		return nil, f.err
+	}
+	if c.moved, err = displacement(p, claimed); err != nil {
+		return nil, err
+	}
+	if y, found := integer(f.rest.Get("yPos")); found {
+		c.floor = min(max(y, minSectionY), maxSectionY)
+	}
+	biomes, err := c.decodeSections(sections)
+	if err != nil {
+		return nil, err
+	}
+	c.findings.describe(f.rest, string(status), c.moved != point{})
+	c.keepBiomes(biomes, f.remove("Biomes"))
+	c.keepBlockEntities(blockEntities)
+	c.keepRest(f.rest, status)
+	c.implySky(overworld)
+	return c, nil
+}
+
+func (c *column) decodeSections(list nbt.List) (biomes []sectionBiomes, err error) {
+	for i, v := range list {
+		compound, _ := v.(nbt.Compound)
+		f := &fields{rest: compound}
+		y := f.integer("Y")
+		switch {
+		case f.err != nil:
+			return nil, fmt.Errorf("entry %d of its sections: %w", i, f.err)
+		case y < minSectionY || y > maxSectionY:
+			return nil, fmt.Errorf("%w: section %d is outside %d to %d", store.ErrTooLarge, y, minSectionY, maxSectionY)
+		case c.sections[y] != nil:
+			return nil, fmt.Errorf("section %d is listed twice", y)
+		}
+		s, err := decodeSection(f)
+		if err != nil {
+			return nil, fmt.Errorf("section %d: %w", y, err)
+		}
+		if c.sections[y] = s; s.palette != nil {
+			c.floor = min(c.floor, y)
+		}
+		if v := f.remove("biomes"); v != nil {
+			biomes = append(biomes, sectionBiomes{y, v})
+		}
+		c.findings.inSection(s, f.rest)
+	}
+	return biomes, nil
+}
+
+// keep sets a part of c, or else notes its loss.
+func (c *column) keep(part Part, value components.Raw, err error) {
+	if err != nil {
+		c.losses = append(c.losses, fmt.Errorf("its %s: %w", part, err))
+		return
+	}
+	c.parts[part] = value
+}
+
+func (c *column) keepBiomes(sections []sectionBiomes, numeric nbt.Value) {
+	var b biomeBuilder
+	var err error
+	if sections != nil || numeric == nil {
+		err = b.addSections(sections)
+	} else {
+		err = b.addNumeric(numeric, c.floor*sectionSide, c.findings.version >= versionAnyHeight)
+	}
+	if err != nil {
+		c.keep(PartBiomes, nil, err)
+	} else if b.Layers != nil {
+		value, err := components.Marshal(b.Biomes)
+		c.keep(PartBiomes, value, err)
+	}
+}
+
+// keepRest keeps the status, and every key that is not the game's own work.
+func (c *column) keepRest(rest nbt.Compound, status nbt.String) {
+	if status != "" {
+		value, err := nbt.Pack(status)
+		c.keep(PartStatus, value, err)
+	}
+	rest = slices.DeleteFunc(rest, func(f nbt.Field) bool {
+		title, isWork := workKeys[f.Name]
+		if isWork && !isHollow(f.Value) {
+			c.findings.leaveOut(title)
+		}
+		return isWork
+	})
+	value, err := nbt.Pack(rest)
+	c.keep(PartOther, value, err)
+}

@@ -1,0 +1,193 @@
+package anvil
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
+)
+
+const (
+	overworld = "minecraft:overworld"
+	nether    = "minecraft:the_nether"
+	theEnd    = "minecraft:the_end"
+
+	searchDepth    = 3 // of a world below the source, as in .minecraft/saves/World
+	dimensionDepth = 5 // of a dimension below "dimensions": its name may have slashes
+)
+
+// A dimension is a folder of terrain, and where that lies in its world.
+type dimension struct {
+	name    string        // "" if the path does not say
+	regions source.Entry  // the folder of region files, or the only file
+	folder  *source.Entry // holds regions and entities; nil if there is none
+	world   *source.Entry // holds level.dat and the dimensions; nil if there is none
+	modern  bool          // in the layout that has all dimensions under "dimensions"
+}
+
+var numberedFolder = regexp.MustCompile(`(?i)^DIM-?\d+$`)
+
+// canonical returns the one name for the spellings of a dimension.
+func canonical(name string) string {
+	name = strings.ToLower(strings.TrimSpace(name))
+	switch strings.TrimPrefix(name, "minecraft:") {
+	case "overworld", "dim0", "0":
+		return overworld
+	case "nether", "the_nether", "dim-1", "-1":
+		return nether
+	case "end", "the_end", "dim1", "1":
+		return theEnd
+	}
+	if numberedFolder.MatchString(name) {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+func isNamed(e source.Entry, name string) bool { return strings.EqualFold(e.Name(), name) }
+
+// dimensionAt tells from its path which dimension a region folder or file is of.
+func dimensionAt(regions source.Entry) dimension {
+	d := dimension{regions: regions}
+	found := true
+	if !regions.IsDir() {
+		regions, found = regions.Parent()
+	}
+	if !found || !isNamed(regions, "region") {
+		return d
+	}
+	folder, found := regions.Parent()
+	if !found {
+		return d
+	}
+	d.folder = &folder
+	if world, found := folder.Parent(); found && numberedFolder.MatchString(folder.Name()) {
+		d.name, d.world = canonical(folder.Name()), &world
+		return d
+	}
+	d.world = &folder
+	if _, err := folder.Find("level.dat"); err == nil {
+		d.name = overworld
+		return d
+	}
+	var path []string
+	for at, found := folder, true; found && len(path) <= dimensionDepth; at, found = at.Parent() {
+		if world, found := at.Parent(); found && len(path) >= 2 && isNamed(at, "dimensions") {
+			d.name, d.world, d.modern = canonical(path[0]+":"+strings.Join(path[1:], "/")), &world, true
+			break
+		}
+		path = slices.Insert(path, 0, at.Name())
+	}
+	return d
+}
+
+// contents lists a folder. One that cannot be read holds no dimension.
+func contents(folder source.Entry) []source.Entry {
+	entries, _ := folder.List()
+	return entries
+}
+
+func holdsRegions(folder source.Entry) bool {
+	return slices.ContainsFunc(contents(folder), func(e source.Entry) bool {
+		_, named := regionOf(e)
+		return named
+	})
+}
+
+// dimensionsIn returns those of a world's folder, or the one that a folder is.
+func dimensionsIn(folder source.Entry) (found []dimension) {
+	var loose []source.Entry
+	for _, e := range contents(folder) {
+		switch {
+		case !e.IsDir():
+			if hasExtension(e, ".mca") {
+				loose = append(loose, e)
+			}
+		case isNamed(e, "region") && holdsRegions(e):
+			found = append(found, dimensionAt(e))
+		case isNamed(e, "dimensions"):
+			found = append(found, dimensionsBelow(e, dimensionDepth)...)
+		case numberedFolder.MatchString(e.Name()):
+			found = append(found, dimensionsBelow(e, 0)...)
+		}
+	}
+	switch {
+	case found != nil || loose == nil || isNamed(folder, "entities") || isNamed(folder, "poi"):
+		return found
+	case holdsRegions(folder):
+		return []dimension{dimensionAt(folder)}
+	case len(loose) == 1:
+		return []dimension{dimensionAt(loose[0])}
+	}
+	return nil
+}
+
+func dimensionsBelow(folder source.Entry, depth int) (found []dimension) {
+	for _, e := range contents(folder) {
+		if isNamed(e, "region") && holdsRegions(e) {
+			found = append(found, dimensionAt(e))
+		} else if e.IsDir() && depth > 0 {
+			found = append(found, dimensionsBelow(e, depth-1)...)
+		}
+	}
+	return found
+}
+
+// findDimensions returns those of the worlds that are nearest to root.
+func findDimensions(root source.Entry) (found []dimension, err error) {
+	if !root.IsDir() {
+		return []dimension{dimensionAt(root)}, nil
+	}
+	_, err = root.Search(searchDepth, func(e source.Entry) bool {
+		in := dimensionsIn(e)
+		found = append(found, in...)
+		return in != nil
+	})
+	return found, err
+}
+
+func (d dimension) title() string { return cmp.Or(d.name, overworld) }
+
+func titles(all []dimension) []string {
+	var names []string
+	for _, d := range all {
+		names = append(names, d.title())
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// choose returns the dimension that was asked for. If none was, that is the
+// overworld, or else the only one.
+func choose(root source.Entry, all []dimension, asked string) (dimension, error) {
+	want, present := canonical(asked), titles(all)
+	switch {
+	case want == "" && len(present) == 1:
+		want = present[0]
+	case want == "":
+		want = overworld
+	case len(all) == 1 && all[0].name == "" && (all[0].folder == nil || !root.IsDir() || isNamed(root, "region")):
+		all[0].name = want // region files out of context are what the caller says they are
+	}
+	matches := slices.DeleteFunc(slices.Clone(all), func(d dimension) bool { return d.title() != want })
+	// An upgraded world can have a dimension in both layouts.
+	matches = slices.DeleteFunc(slices.Clone(matches), func(old dimension) bool {
+		return !old.modern && old.world != nil && slices.ContainsFunc(matches, func(d dimension) bool {
+			return d.modern && d.world.String() == old.world.String()
+		})
+	})
+	switch len(matches) {
+	case 0:
+		return dimension{}, fmt.Errorf("%v has no dimension %q; choose from %s", root, cmp.Or(asked, "overworld"), listed(present))
+	case 1:
+		return matches[0], nil
+	}
+	var places []string
+	for _, d := range matches {
+		places = append(places, d.regions.String())
+	}
+	return dimension{}, fmt.Errorf("%v holds several worlds; import one of %s", root, listed(places))
+}

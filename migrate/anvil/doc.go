@@ -1,0 +1,12 @@
+// Package anvil imports one dimension of a Minecraft Java Edition world, from the
+// numeric ids of 1.2 to the newest palettes.
+//
+// The new world is unbounded, and blocks keep their positions and light. Each
+// block state is a block type, named like "minecraft:oak_log[axis=y]". Before 1.13
+// the name is like "legacy:17", and the data nibble is the cell's meta.
+//
+// Minecraft's chunks, 16 blocks wide and as high as the world, are called columns
+// here. [ColumnComponent] says where their biomes, status and entities are kept.
+// Package [github.com/voxeldb/voxeldb/migrate/anvil/nbt] recovers the NBT types of
+// stored values, and docs/anvil.md has the details and the limits.
+package anvil

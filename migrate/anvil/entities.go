@@ -1,0 +1,81 @@
+package anvil
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// keepBlockEntities packs each block entity. Of two on one cell the last wins, as
+// in the game.
+func (c *column) keepBlockEntities(list nbt.List) {
+	seen := map[voxel.Pos]int{}
+	for i, v := range list {
+		kept := store.Component{Name: BlockEntityComponent}
+		var err error
+		if kept.Pos, err = c.cellOf(v); err == nil {
+			kept.Value, err = nbt.Pack(v)
+		}
+		switch earlier, repeated := seen[kept.Pos]; {
+		case err != nil:
+			c.losses = append(c.losses, fmt.Errorf("block entity %d: %w", i, err))
+		case repeated:
+			c.blockEntities[earlier] = kept
+			c.findings.leaveOut("block entities under a later one on the same block")
+		default:
+			seen[kept.Pos] = len(c.blockEntities)
+			c.blockEntities = append(c.blockEntities, kept)
+		}
+	}
+}
+
+// cellOf returns the position of one of c's block entities.
+func (c *column) cellOf(v nbt.Value) (voxel.Pos, error) {
+	entity, _ := v.(nbt.Compound)
+	x, okX := integer(entity.Get("x"))
+	y, okY := integer(entity.Get("y"))
+	z, okZ := integer(entity.Get("z"))
+	// Tools that move a column do not all move its block entities, or all leave them.
+	in := point{x >> 4, z >> 4}
+	inside := in == c.at || in == point{c.at.x - c.moved.x, c.at.z - c.moved.z}
+	switch {
+	case !okX || !okY || !okZ:
+		return voxel.Pos{}, errors.New(`it has no "x", "y" and "z"`)
+	case !inside || y>>4 < minSectionY || y>>4 > maxSectionY:
+		return voxel.Pos{}, fmt.Errorf("it is at %v, outside its chunk", voxel.At(x, y, z))
+	}
+	return voxel.At(c.at.x*sectionSide+x&15, y, c.at.z*sectionSide+z&15), nil
+}
+
+// addEntities takes those of a document from the entities folder.
+func (c *column) addEntities(root nbt.Compound) error {
+	f := &fields{rest: root}
+	list, position := take[nbt.List](f, "Entities"), take[nbt.IntArray](f, "Position")
+	switch {
+	case f.err != nil:
+		return f.err
+	case len(position) != 2:
+		return errors.New(`it has no "Position", so it does not hold entities`)
+	}
+	if _, err := displacement(c.at, point{int(position[0]), int(position[1])}); err != nil {
+		return err
+	}
+	f.remove("DataVersion")
+	c.findings.leaveOutKeys("key %s beside the entities", f.rest)
+	c.entities = append(c.entities, list...)
+	return nil
+}
+
+// keepEntities packs the entities from both of their sources.
+func (c *column) keepEntities() {
+	if len(c.entities) > 0 {
+		value, err := nbt.Pack(c.entities)
+		if c.keep(PartEntities, value, err); err == nil {
+			c.findings.entities = len(c.entities)
+		}
+		c.entities = nil
+	}
+}

@@ -1,0 +1,139 @@
+package anvil
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+const (
+	sectionSide  = 16
+	sectionArea  = sectionSide * sectionSide
+	sectionCells = sectionSide * sectionArea
+)
+
+// A section is 16³ cells: x fastest, then z, then y. The zero value is unlit air.
+type section struct {
+	palette []state
+	indexes []uint16 // into palette; nil if every cell is its first entry
+	meta    nibbles
+
+	blockLight, skyLight nibbles // as stored
+	skyAbove             nibbles // the one layer that is repeated where skyLight is nil
+}
+
+// A state is an entry of a section's palette.
+type state struct {
+	name  string
+	bare  bool          // see stateName
+	cells int           // how many are in this state
+	id    voxel.BlockID // set by [blockIDs.assign] if any are
+}
+
+func (s *section) hasBlocks() bool {
+	return slices.ContainsFunc(s.palette, func(e state) bool { return e.cells > 0 && e.name != airName })
+}
+
+// decodeSection takes a section's blocks and light out of f. Their keys show which
+// layout they have.
+func decodeSection(f *fields) (*section, error) {
+	s := &section{blockLight: f.nibbles("BlockLight"), skyLight: f.nibbles("SkyLight")}
+	var err error
+	switch {
+	case f.rest.Get("block_states") != nil:
+		states := take[nbt.Compound](f, "block_states")
+		err = s.decodePalette(states.Get("palette"), states.Get("data"))
+	case f.rest.Get("Palette") != nil || f.rest.Get("BlockStates") != nil:
+		err = s.decodePalette(f.remove("Palette"), f.remove("BlockStates"))
+	case f.rest.Get("Blocks16") != nil || f.rest.Get("Add2") != nil:
+		err = fmt.Errorf("it has a mod's extended block ids: %w", errors.ErrUnsupported)
+	case f.rest.Get("Blocks") != nil || f.rest.Get("Data") != nil:
+		err = s.decodeNumeric(take[nbt.ByteArray](f, "Blocks"), f.nibbles("Add"))
+		s.meta = f.nibbles("Data")
+	}
+	if f.err != nil {
+		return nil, f.err
+	}
+	return s, err
+}
+
+func (s *section) decodePalette(palette, data nbt.Value) (err error) {
+	const leastWidth = 4
+	entries, indexes, err := decodePaletted(palette, data, sectionCells, leastWidth)
+	if err != nil {
+		return fmt.Errorf("blocks: %w", err)
+	}
+	s.palette, s.indexes = make([]state, len(entries)), indexes
+	for i, entry := range entries {
+		if s.palette[i].name, s.palette[i].bare, err = stateName(entry); err != nil {
+			return fmt.Errorf("palette entry %d: %w", i, err)
+		}
+	}
+	if indexes == nil {
+		s.palette[0].cells = sectionCells
+	}
+	for _, n := range indexes {
+		s.palette[n].cells++
+	}
+	return nil
+}
+
+// decodePaletted returns a palette's entries and, unless it has only one, count
+// indexes into it.
+func decodePaletted(palette, data nbt.Value, count, leastWidth int) (nbt.List, []uint16, error) {
+	entries, _ := palette.(nbt.List)
+	words, isArray := data.(nbt.LongArray)
+	switch {
+	case len(entries) == 0:
+		return nil, nil, errors.New("the palette is missing, empty or not a list")
+	case len(entries) > maxPalette:
+		return nil, nil, fmt.Errorf("%w: the palette has %d entries, and the limit is %d", store.ErrTooLarge, len(entries), maxPalette)
+	case len(entries) == 1:
+		return entries, nil, nil
+	case !isArray:
+		return nil, nil, errors.New("the data is missing or is not a long array")
+	}
+	indexes, err := unpackIndexes(words, count, max(leastWidth, indexWidth(len(entries))), len(entries))
+	return entries, indexes, err
+}
+
+func (s *section) decodeNumeric(blocks nbt.ByteArray, add nibbles) error {
+	if len(blocks) != sectionCells {
+		return fmt.Errorf(`"Blocks" has %d bytes, not %d`, len(blocks), sectionCells)
+	}
+	var entryOf [1 << 12]uint16 // 0 until an id is seen, and always for air
+	s.palette, s.indexes = []state{{name: airName}}, make([]uint16, sectionCells)
+	for i, low := range blocks {
+		id := int(low) | int(add.at(i))<<8
+		if id != 0 && entryOf[id] == 0 {
+			entryOf[id] = uint16(len(s.palette))
+			s.palette = append(s.palette, state{name: legacyName(id)})
+		}
+		s.indexes[i] = entryOf[id]
+		s.palette[entryOf[id]].cells++
+	}
+	return nil
+}
+
+// readRow gives dst the 16 cells from start on, once ids have been assigned.
+func (s *section) readRow(dst *[sectionSide]voxel.Cell, start int) {
+	sky, skyStart := s.skyLight, start
+	if sky == nil {
+		sky, skyStart = s.skyAbove, start%sectionArea
+	}
+	var id voxel.BlockID
+	if s.palette != nil {
+		id = s.palette[0].id
+	}
+	for i := range dst {
+		if s.indexes != nil {
+			id = s.palette[s.indexes[start+i]].id
+		}
+		dst[i] = voxel.Block(id).WithMeta(s.meta.at(start + i)).
+			WithSunlight(sky.at(skyStart + i)).WithBlocklight(s.blockLight.at(start + i))
+	}
+}

@@ -1,0 +1,181 @@
+package anvil
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A stack is the 2×2 columns that make one column of chunks, x fastest.
+type stack struct {
+	at       point // in chunks
+	progress int64 // the bytes of the source that are done when this is
+
+	terrain, entities [4]*slot
+	columns           [4]*column // nil where there is none
+	damage            []*migrate.DamageError
+
+	chunks []placedChunk
+}
+
+type placedChunk struct {
+	pos   chunk.Pos
+	cells *chunk.Chunk
+}
+
+func (s *stack) columnAt(i int) point { return point{2*s.at.x + i&1, 2*s.at.z + i>>1} }
+
+// decode turns the slots into columns and damage.
+func (s *stack) decode(overworld bool) {
+	for i := range s.columns {
+		s.columns[i] = s.decodeColumn(s.terrain[i], s.entities[i], overworld)
+		s.terrain[i], s.entities[i] = nil, nil
+	}
+}
+
+func (s *stack) decodeColumn(terrain, entities *slot, overworld bool) (c *column) {
+	if terrain != nil {
+		root, understated, err := terrain.document()
+		if err == nil {
+			c, err = decodeColumn(root, terrain.at, overworld)
+		}
+		if s.damaged(terrain, err); c != nil {
+			c.findings.understated = understated
+			s.damaged(terrain, c.losses...)
+		}
+	}
+	last := terrain
+	if entities != nil {
+		if last = entities; c == nil {
+			c = &column{at: entities.at, parts: map[Part]components.Raw{}}
+		}
+		root, _, err := entities.document()
+		if err == nil {
+			err = c.addEntities(root)
+		}
+		s.damaged(entities, err)
+	}
+	if c != nil {
+		c.losses = nil
+		c.keepEntities()
+		s.damaged(last, c.losses...)
+	}
+	return c
+}
+
+func (s *stack) damaged(in *slot, causes ...error) {
+	for _, err := range causes {
+		if err != nil {
+			s.damage = append(s.damage, &migrate.DamageError{Place: in.place(), Err: err})
+		}
+	}
+}
+
+// present returns the columns that s has.
+func (s *stack) present() []*column {
+	return slices.DeleteFunc(slices.Clone(s.columns[:]), func(c *column) bool { return c == nil })
+}
+
+// size estimates the memory that s holds once it is decoded.
+func (s *stack) size() (bytes int) {
+	const columnBytes, sectionBytes, entryBytes = 4 << 10, 4 * sectionCells, 128
+	for _, c := range s.present() {
+		bytes += columnBytes + sectionBytes*len(c.sections)
+		for _, value := range c.parts {
+			bytes += len(value)
+		}
+		for _, e := range c.blockEntities {
+			bytes += entryBytes + len(e.Value)
+		}
+	}
+	return bytes
+}
+
+// required returns the y of each chunk that is stored whatever its cells are: for
+// its components, its blocks, the faces on top of blocks, or light that the file
+// spells out.
+func (s *stack) required() map[int]bool {
+	required := map[int]bool{}
+	for _, c := range s.present() {
+		if len(c.parts) > 0 {
+			required[0] = true
+		}
+		for _, e := range c.blockEntities {
+			required[chunk.Of(e.Pos).Y] = true
+		}
+		for y, section := range c.sections {
+			if section.hasBlocks() {
+				required[y>>1], required[(y+1)>>1] = true, true
+			} else if !section.skyLight.isZero() || !section.blockLight.isZero() || !section.meta.isZero() {
+				required[y>>1] = true
+			}
+		}
+	}
+	return required
+}
+
+// assemble builds the chunks, from the top down, once ids have been assigned.
+// Above the highest required chunk there is only open sky, which is left absent.
+// Below it, only chunks of unlit air are.
+func (s *stack) assemble() {
+	required := s.required()
+	if len(required) == 0 {
+		return
+	}
+	heights := slices.Sorted(maps.Keys(required))
+	bottom := heights[0]
+	for _, c := range s.present() {
+		bottom = min(bottom, c.floor>>1)
+	}
+	for y := heights[len(heights)-1]; y >= bottom; y-- {
+		cells := s.chunk(y)
+		if required[y] || cells.Contains(func(c voxel.Cell) bool { return c != voxel.Empty }) {
+			s.chunks = append(s.chunks, placedChunk{chunk.Pos{X: s.at.x, Y: y, Z: s.at.z}, cells})
+		}
+	}
+}
+
+// chunk joins eight sections.
+func (s *stack) chunk(chunkY int) *chunk.Chunk {
+	cells := new(chunk.Chunk)
+	var layer [chunk.Size * chunk.Size]voxel.Cell
+	for y := range chunk.Size {
+		for i, c := range s.columns {
+			from := c.section(2*chunkY + y/sectionSide)
+			corner := i&1*sectionSide + i>>1*sectionSide*chunk.Size
+			for z := range sectionSide {
+				from.readRow((*[sectionSide]voxel.Cell)(layer[corner+z*chunk.Size:]), y%sectionSide*sectionArea+z*sectionSide)
+			}
+		}
+		cells.Write(chunk.Index(y*len(layer)), layer[:])
+	}
+	return cells
+}
+
+// write stores the chunks and then their components.
+func (s *stack) write(tx *store.Tx) error {
+	for _, c := range s.chunks {
+		if err := tx.SetChunk(c.pos, c.cells); err != nil {
+			return err
+		}
+	}
+	for _, c := range s.present() {
+		for _, e := range c.blockEntities {
+			if err := tx.SetComponent(e.Pos, e.Name, e.Value); err != nil {
+				return err
+			}
+		}
+		for part, value := range c.parts {
+			home, name := ColumnComponent(c.at.x*sectionSide, c.at.z*sectionSide, part)
+			if err := tx.SetChunkComponent(home, name, value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
