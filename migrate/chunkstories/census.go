@@ -1,0 +1,152 @@
+package chunkstories
+
+import (
+	"iter"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// An idSet is a set of block ids. The zero value is empty.
+type idSet [(math.MaxUint16 + 1) / 64]uint64
+
+func (s *idSet) add(id voxel.BlockID)      { s[id/64] |= 1 << (id % 64) }
+func (s *idSet) has(id voxel.BlockID) bool { return s[id/64]&(1<<(id%64)) != 0 }
+
+func (s *idSet) addAll(t *idSet) {
+	for i := range s {
+		s[i] |= t[i]
+	}
+}
+
+// blocks yields the ids other than air, in order.
+func (s *idSet) blocks() iter.Seq[voxel.BlockID] {
+	return func(yield func(voxel.BlockID) bool) {
+		for id := voxel.Air + 1; id != voxel.Air; id++ {
+			if s.has(id) && !yield(id) {
+				return
+			}
+		}
+	}
+}
+
+// A tally is what the cells of a chunk amount to.
+type tally struct {
+	ids    *idSet
+	blocks int64
+	air    int64 // with light or meta
+	oddAir int64 // with meta or full block light: what a wrong layout makes of sky and stone
+}
+
+func tallyOf(c *chunk.Chunk) tally {
+	t := tally{ids: new(idSet)}
+	if c == nil {
+		return t
+	}
+	for cell, n := range c.Runs() {
+		switch {
+		case !cell.IsAir():
+			t.ids.add(cell.ID())
+			t.blocks += int64(n)
+		case cell.Meta() != 0 || cell.Blocklight() == voxel.MaxLight:
+			t.oddAir += int64(n)
+			t.air += int64(n)
+		case cell != voxel.Empty:
+			t.air += int64(n)
+		}
+	}
+	return t
+}
+
+// A census is what an import has to say beyond the counts of its report.
+type census struct {
+	files          map[version]int64
+	ids            idSet
+	air, oddAir    int64 // of headerless files
+	entities       int64
+	binaryEntities int64
+	hasPayloads    bool
+
+	strays, latin1, wrongLengths, trailers examples
+}
+
+func (c *census) addFile(name string, f regionFile) {
+	if c.files == nil {
+		c.files = map[version]int64{}
+	}
+	c.files[f.version]++
+	if f.wrongLengths {
+		c.wrongLengths.add(name)
+	}
+}
+
+func (c *census) addChunk(v version, a arrival) {
+	c.ids.addAll(a.tally.ids)
+	switch v {
+	case headerless:
+		c.air += a.tally.air
+		c.oddAir += a.tally.oddAir
+	case version2D:
+		c.binaryEntities += int64(a.entities)
+		c.hasPayloads = c.hasPayloads || a.components.Len() > min(a.entities, 1)
+	case version2E:
+		c.entities += int64(a.entities)
+	}
+}
+
+func (m *importer) completeReport(tx *store.Tx) error {
+	c, r := &m.census, &m.report
+	table, err := tx.Blocks()
+	if err != nil {
+		return err
+	}
+	r.BlockTypes = int64(table.Len())
+	var files []string
+	for _, v := range slices.Sorted(maps.Keys(c.files)) {
+		files = append(files, counted(c.files[v], v.String()+" region file"))
+	}
+	if len(files) > 0 {
+		r.notef("read %s", strings.Join(files, ", "))
+	}
+	m.noteLayout()
+	var unnamed examples
+	for id := range c.ids.blocks() {
+		if _, named := table.Type(id); !named {
+			unnamed.add(strconv.Itoa(int(id)))
+		}
+	}
+	r.noteList("block ids that no id table names", unnamed)
+	if c.entities > 0 {
+		r.notef("kept %s in the chunk component %q", counted(c.entities, "entity"), entitiesComponent)
+	}
+	if c.binaryEntities > 0 {
+		r.notef("kept %s in the chunk component %q, with traits as binary data", counted(c.binaryEntities, "entity"), binaryEntitiesComponent)
+	}
+	if c.hasPayloads {
+		r.notef("the cell components of 0x2D regions are kept as binary data")
+	}
+	r.noteList("entities after the last chunk are kept as binary data, in records that start with "+strconv.Quote(trailerPrefix), c.trailers)
+	r.noteList("the table of lengths is wrong, so the records were read in sequence, as the game does", c.wrongLengths)
+	r.noteList("read as Latin-1, since the text is not Unicode", c.latin1)
+	r.noteList("ignored, as no part of the world", c.strays)
+	return nil
+}
+
+func (m *importer) noteLayout() {
+	c, r := &m.census, &m.report
+	switch {
+	case c.files[headerless] > 0:
+		r.notef("headerless regions were read in the %s cell layout, %s", m.layout, m.layoutReason)
+	case m.opts.Layout != "":
+		r.notef("the cell layout that was asked for had no effect, since no region is headerless")
+	}
+	if 2*c.oddAir > c.air {
+		r.notef("the %s cell layout looks wrong, since it gives the air meta or full block light; import again with another", m.layout)
+	}
+}

@@ -1,0 +1,90 @@
+package chunkstories
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// Export writes one commit of w as a world folder with 0x2E regions, heightmaps,
+// an id table and an info file, while Updates go on. It holds one region in
+// memory at a time. The folder appears only once it is whole and on disk, and
+// [migrate.ExportOptions.Overwrite] replaces only one that is empty or is a Chunk
+// Stories world.
+//
+// A world of another shape goes into the smallest size that suits it. X and z are
+// wrapped, as the game wraps them, and y moves by whole chunks if it is outside 0
+// to 1023. Chunks that span more than the game allows are a [store.ErrTooLarge].
+//
+// The report says where the cells went, and lists what the format has no room
+// for, such as components beyond 65535 bytes in one chunk.
+func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
+	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: newReport()}
+	var err error
+	if x.out, err = beginFolder(dest, w.Path(), x.opts.Overwrite); err != nil {
+		return nil, err
+	}
+	defer x.out.discard()
+	err = w.View(func(tx *store.Tx) (err error) {
+		x.tx = tx
+		if x.place, err = place(ctx, tx, x.opts.Box); err != nil {
+			return err
+		}
+		if err := x.place.fit(); err != nil {
+			return fmt.Errorf("%s: %w", w.Path(), err)
+		}
+		return x.write()
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	leftBehind, err := x.out.publish()
+	if err != nil {
+		return nil, err
+	}
+	if leftBehind != "" {
+		x.report.notef("the world that was replaced could not be removed from %s", leftBehind)
+	}
+	x.advance()
+	result := x.report.Report
+	return &result, nil
+}
+
+// An exporter is one export under way.
+type exporter struct {
+	ctx   context.Context
+	opts  migrate.ExportOptions
+	tx    *store.Tx
+	place *placement
+	table *schema.BlockTable
+	out   *stagedFolder
+
+	ids      idSet // that the cells have
+	entities int64
+	wrapped  examples
+	homeless map[string]int64 // chunk components, by name
+	done     int64
+	report   report
+}
+
+func (x *exporter) write() (err error) {
+	if x.table, err = x.tx.Blocks(); err != nil {
+		return err
+	}
+	x.place.note(&x.report)
+	if err := x.writeRegions(); err != nil {
+		return err
+	}
+	return x.writeFiles()
+}
+
+// advance counts a step: each chunk is one, and publishing is the last.
+func (x *exporter) advance() {
+	if x.done++; x.opts.Progress != nil {
+		x.opts.Progress(x.done, x.place.chunks+1)
+	}
+}

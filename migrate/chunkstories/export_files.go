@@ -1,0 +1,161 @@
+package chunkstories
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// sideFiles is what a world's records give to the files beside the regions.
+type sideFiles struct {
+	info     value
+	mappings mappings
+}
+
+func (x *exporter) writeFiles() error {
+	side := sideFiles{info: value{kind: objectKind}}
+	for r, err := range x.tx.Records("") {
+		if err := cmp.Or(err, x.ctx.Err()); err != nil {
+			return err
+		}
+		f, err := x.convertRecord(r, &side)
+		if err != nil {
+			x.report.skip("record "+textio.Quote(r.Key), err.Error())
+			continue
+		}
+		if f.name != "" {
+			if err := x.out.writeFile(f.folder, f.name, f.data); err != nil {
+				return err
+			}
+		}
+		x.report.Records++
+	}
+	side.mappings.blocks = x.nameBlocks()
+	if err := x.out.writeFile("", mappingsFile, side.mappings.appendText(nil)); err != nil {
+		return err
+	}
+	return x.writeInfo(&side.info)
+}
+
+type outFile struct {
+	folder, name string
+	data         []byte
+}
+
+// convertRecord returns the file that r becomes, or adds it to side. An error is
+// the reason to leave it out.
+func (x *exporter) convertRecord(r store.Record, side *sideFiles) (f outFile, err error) {
+	var v value
+	switch player, isPlayer := strings.CutPrefix(r.Key, playerPrefix); {
+	case r.Key == mappingsRecord:
+		err = r.Value.Decode(&side.mappings)
+	case r.Key == oldInternalRecord:
+		f.name = oldInternalFile
+		err = r.Value.Decode(&f.data)
+	case r.Key == infoRecord:
+		if v, err = unpackObject(r); err == nil {
+			side.info = v
+		}
+	case r.Key == internalRecord:
+		v, err = unpackObject(r)
+		x.place.raise(v.get("spawnLocation"))
+		f = outFile{"", internalFile, standardJSON.append(nil, &v)}
+	case isPlayer && !isPlayerName(player):
+		err = errors.New("a player's name must be in lower case, and a plain file name on every system")
+	case isPlayer:
+		v, err = unpackObject(r)
+		x.place.raise(locationOf(&v))
+		f = outFile{playersFolder, player + playerExt, gameJSON.append(nil, &v)}
+	case strings.HasPrefix(r.Key, trailerPrefix):
+		err = errors.New("0x2E has no form for the binary entities of a headerless region")
+	default:
+		err = errors.New("the game has no place for it")
+	}
+	return f, err
+}
+
+func unpackObject(r store.Record) (value, error) {
+	// The most that msgpack makes of a text: 9 bytes for the 4 of "0.0,".
+	const limit = maxTextBytes * 9 / 4
+	if len(r.Value) > limit {
+		return value{}, fmt.Errorf("it has %d bytes, and the limit is %d", len(r.Value), limit)
+	}
+	v, err := unpack(r.Value)
+	if err == nil && v.kind != objectKind {
+		err = errors.New("it is not a map")
+	}
+	return v, err
+}
+
+// isPlayerName guards the only part of a path that comes from a world, and so
+// perhaps from a zip.
+func isPlayerName(name string) bool {
+	const maxBytes = 200
+	stem, _, _ := strings.Cut(name, ".")
+	stem = strings.TrimRight(stem, " ")
+	isDevice := slices.Contains([]string{"con", "prn", "aux", "nul"}, stem) ||
+		len(stem) == 4 && (stem[:3] == "com" || stem[:3] == "lpt") && unicode.IsDigit(rune(stem[3]))
+	return stem != "" && !isDevice && len(name) <= maxBytes && utf8.ValidString(name) && name == strings.ToLower(name) &&
+		!strings.ContainsAny(name, `/\:*?"<>|`) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
+// writeInfo adds the last versions' properties.json for a world that had one,
+// which shows in its spawn.
+func (x *exporter) writeInfo(info *value) error {
+	completeInfo(info, x.out.name(), x.place.size)
+	spawn := info.get("spawn")
+	x.place.raise(spawn)
+	if err := x.out.writeFile("", worldInfoFile, standardJSON.append(nil, info)); err != nil || spawn.kind == nullKind {
+		return err
+	}
+	info.rename(generatorKey, lastGeneratorKey)
+	return x.out.writeFile("", propertiesFile, standardJSON.append(nil, info))
+}
+
+// nameBlocks gives each id of the table or the cells a name of one word that no
+// other id has. Names that are already so come first, so that none of them changes.
+func (x *exporter) nameBlocks() map[voxel.BlockID]string {
+	names, taken := map[voxel.BlockID]string{}, map[string]bool{airName: true}
+	var unnamed, renamed, detailed examples
+	for t := range x.table.All() {
+		x.ids.add(t.ID)
+		if owner, _ := x.table.Lookup(t.Name); owner == t.ID && t.ID != voxel.Air && word(t.Name) == t.Name && !taken[t.Name] {
+			names[t.ID], taken[t.Name] = t.Name, true
+		}
+		if t.Properties != nil || t.Color.A != 0 {
+			detailed.add(textio.Quote(t.Name))
+		}
+	}
+	for id := range x.ids.blocks() {
+		if names[id] != "" {
+			continue
+		}
+		t, named := x.table.Type(id)
+		suffix := "_" + strconv.Itoa(int(id))
+		name := cmp.Or(word(t.Name), "block"+suffix)
+		for taken[name] {
+			name += suffix
+		}
+		names[id], taken[name] = name, true
+		switch {
+		case !named:
+			unnamed.add(name)
+		case name != t.Name:
+			renamed.add(textio.Quote(t.Name) + " as " + textio.Quote(name))
+		}
+	}
+	x.report.BlockTypes = int64(len(names))
+	x.report.noteList("ids without a name got one in "+mappingsFile+", to be changed to that of a block that the game has", unnamed)
+	x.report.noteList("the id table needs names that are unique and have no spaces, so it has", renamed)
+	x.report.noteList("the id table has no place for the colour and properties of", detailed)
+	return names
+}

@@ -1,0 +1,131 @@
+package chunkstories
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
+	"github.com/voxeldb/voxeldb/region"
+)
+
+// writeRegions writes each column of regions, and then its heightmap.
+func (x *exporter) writeRegions() error {
+	regions, err := x.listRegions()
+	if err != nil {
+		return err
+	}
+	var file regionWriter
+	heights, saved := newSummary(), time.Now()
+	encode := func(_ context.Context, d *departure) (*departure, error) { return d, d.encode(x.place, x.table) }
+	for i, r := range regions {
+		file.begin(saved)
+		err := pipeline.Map(x.ctx, 0, x.departures(r), encode, func(d *departure) error {
+			file.add(d.slot, d.record)
+			heights.add(slotChunk(r, d.slot), &d.tops)
+			x.count(d)
+			return nil
+		})
+		if err == nil {
+			err = x.out.writeFile(regionsFolder, regionName(r)+regionExt, file.data)
+		}
+		if lastOfColumn := i+1 == len(regions) || regions[i+1].X != r.X || regions[i+1].Z != r.Z; err == nil && lastOfColumn {
+			err = x.writeHeightmap(r, heights)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	x.noteChunks()
+	return nil
+}
+
+func (x *exporter) writeHeightmap(r region.Pos, heights *summary) error {
+	data, err := heights.encode()
+	if err != nil {
+		return err
+	}
+	heights.reset()
+	return x.out.writeFile(heightmapsFolder, fmt.Sprintf("%d.%d.heightmap", r.X, r.Z), data)
+}
+
+// listRegions returns the game's regions that get a chunk, column by column.
+func (x *exporter) listRegions() ([]region.Pos, error) {
+	used := map[region.Pos]bool{}
+	for at, err := range x.tx.Chunks(x.place.box) {
+		if err := cmp.Or(err, x.ctx.Err()); err != nil {
+			return nil, err
+		}
+		used[region.Of(x.place.toGame(at))] = true
+	}
+	return slices.SortedFunc(maps.Keys(used), func(a, b region.Pos) int {
+		return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Z, b.Z), cmp.Compare(a.Y, b.Y))
+	}), nil
+}
+
+// departures yields the chunks that go into one of the game's regions, by slot.
+func (x *exporter) departures(r region.Pos) iter.Seq2[*departure, error] {
+	return func(yield func(*departure, error) bool) {
+		for slot := range slotCount {
+			at, ok := x.place.fromGame(slotChunk(r, slot))
+			if !ok {
+				continue
+			}
+			d, err := loadDeparture(x.tx, at, slot)
+			if (d != nil || err != nil) && !yield(d, err) {
+				return
+			}
+		}
+	}
+}
+
+// maxHomeless limits the names of chunk components that are reported by name.
+const maxHomeless = 32
+
+func (x *exporter) count(d *departure) {
+	x.report.Chunks++
+	x.report.Blocks += d.tally.blocks
+	x.report.Components += d.componentCount
+	x.entities += d.entityCount
+	x.ids.addAll(d.tally.ids)
+	for _, s := range d.skipped {
+		x.report.AddSkip(s)
+	}
+	for _, name := range d.wrapped {
+		x.wrapped.add(name)
+	}
+	if x.homeless == nil {
+		x.homeless = map[string]int64{}
+	}
+	for _, name := range d.homeless {
+		if x.homeless[name] == 0 && len(x.homeless) == maxHomeless {
+			x.report.skip(fmt.Sprintf("component %s of chunk %v", textio.Quote(name), d.pos), homelessCause(name))
+			continue
+		}
+		x.homeless[name]++
+	}
+	x.advance()
+}
+
+func homelessCause(name string) string {
+	if name == binaryEntitiesComponent {
+		return "0x2E has no form for the binary entities of 0x2D"
+	}
+	return "the game has no components of whole chunks"
+}
+
+func (x *exporter) noteChunks() {
+	for _, name := range slices.Sorted(maps.Keys(x.homeless)) {
+		x.report.skip(fmt.Sprintf("component %s of %s", textio.Quote(name), counted(x.homeless[name], "chunk")), homelessCause(name))
+	}
+	if x.entities > 0 {
+		x.report.notef("wrote %s", counted(x.entities, "entity"))
+	}
+	x.report.noteList("components that JSON cannot hold are in base64, under names that start with "+
+		textio.Quote(wrappedPrefix)+", which an import restores and the game drops", x.wrapped)
+}

@@ -1,0 +1,145 @@
+package chunkstories
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
+	"github.com/voxeldb/voxeldb/region"
+)
+
+type regionEntry struct {
+	pos  region.Pos
+	file source.Entry
+}
+
+// plan settles the world's size, the cell layout and the files to read.
+func (m *importer) plan() error {
+	m.listRegions()
+	stated, err := m.readInfo()
+	if err != nil {
+		return err
+	}
+	if err := m.chooseSize(stated); err != nil {
+		return err
+	}
+	m.chooseLayout()
+	listed := m.regions
+	m.regions, m.meter = nil, meter{report: m.opts.Progress, size: 1}
+	for _, r := range listed {
+		if !m.size.holds(r.pos) {
+			m.report.skip(r.file.String(), "the region lies outside the world, where the game never reads")
+			continue
+		}
+		m.regions = append(m.regions, r)
+		m.meter.size += min(r.file.Size(), maxRegionBytes)
+	}
+	if len(listed) > 0 && len(m.regions) == 0 {
+		return fmt.Errorf("%s: no region of the source lies inside the world, which is %s, and %d regions high", listed[0].file, describe(m.size), heightRegions)
+	}
+	return nil
+}
+
+// listRegions puts each column of regions together, as the world stores them,
+// and from the top down, which settles its heights soonest.
+func (m *importer) listRegions() {
+	chosen := map[region.Pos]int{}
+	for _, file := range m.site.regions {
+		pos, ok := parseRegionFile(file.Name())
+		i, repeated := chosen[pos]
+		switch {
+		case !file.IsDir() && !ok && hasExt(file.Name(), regionExt):
+			m.report.skip(file.String(), "its name is not X.Y.Z"+regionExt+", so it has no place in the world")
+		case file.IsDir() || !ok:
+			if m.site.whole || !isWorldPart(file.Name()) {
+				m.census.strays.add(file.Name())
+			}
+		case repeated:
+			if file.Name() == regionName(pos)+regionExt {
+				file, m.regions[i].file = m.regions[i].file, file
+			}
+			m.report.skip(file.String(), m.regions[i].file.Name()+" holds the same region")
+		default:
+			chosen[pos] = len(m.regions)
+			m.regions = append(m.regions, regionEntry{pos, file})
+		}
+	}
+	slices.SortFunc(m.regions, func(a, b regionEntry) int {
+		return cmp.Or(cmp.Compare(a.pos.X, b.pos.X), cmp.Compare(a.pos.Z, b.pos.Z), cmp.Compare(b.pos.Y, a.pos.Y))
+	})
+}
+
+// isWorldPart reports whether a file is one that even loose regions make use of.
+func isWorldPart(name string) bool {
+	is := func(known string) bool { return strings.EqualFold(known, name) }
+	return is(mappingsFile) || slices.ContainsFunc(infoFiles, is)
+}
+
+// readInfo returns the size that the info file states, if any.
+func (m *importer) readInfo() (size, error) {
+	if m.site.home == nil {
+		return "", nil
+	}
+	file, ok := findInfo(*m.site.home)
+	if !ok {
+		return "", nil
+	}
+	m.infoFile = file.Name()
+	var info value
+	text, err := m.readText(file, maxTextBytes)
+	if err == nil {
+		info, err = parseInfo(text)
+	}
+	if err == nil {
+		m.info, err = info.pack()
+	}
+	if err != nil {
+		m.info = nil
+		return "", m.damaged(file.String(), err)
+	}
+	stated, err := sizeOf(&info)
+	if err != nil && m.opts.Size == "" {
+		return "", m.damaged(file.String(), err)
+	}
+	return stated, nil
+}
+
+func (m *importer) chooseSize(stated size) error {
+	// Regions beyond the stated size are dead to the game, so they may be left out.
+	needed, farthest := sizes[0], ""
+	for _, r := range m.regions {
+		if cmp.Or(stated, largest).holds(r.pos) && !needed.holds(r.pos) {
+			needed = sizes[slices.IndexFunc(sizes, func(s size) bool { return s.holds(r.pos) })]
+			farthest = r.file.String()
+		}
+	}
+	switch asked, err := parseSize(m.opts.Size); {
+	case err == nil && asked.blocks() < needed.blocks():
+		return fmt.Errorf("%s lies outside a world of size %s; choose %s or larger", farthest, asked, needed)
+	case err == nil:
+		m.size = asked
+		m.report.notef("the size is %s, as asked", describe(m.size))
+	case stated != "":
+		m.size = stated
+		m.report.notef("the size is %s, as %s says", describe(m.size), m.infoFile)
+	default:
+		m.size = needed
+		m.report.notef("no info file gives the size, so it is the smallest that holds the regions: %s; the size can be chosen", describe(m.size))
+	}
+	return nil
+}
+
+func (m *importer) chooseLayout() {
+	switch {
+	case m.opts.Layout != "":
+		m.layout, m.layoutReason = m.opts.Layout, "as asked"
+	case m.infoFile == "":
+		m.layout, m.layoutReason = Layout2015, "a guess, because there is no info file"
+	case strings.EqualFold(m.infoFile, firstInfoFile):
+		m.layout, m.layoutReason = Layout2015, "because the info file is "+m.infoFile
+	default:
+		m.layout, m.layoutReason = Layout2017, "because the info file is "+m.infoFile
+	}
+}

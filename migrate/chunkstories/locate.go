@@ -1,0 +1,159 @@
+package chunkstories
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
+)
+
+// Detect reports whether path is meant as a Chunk Stories world, its regions
+// folder, one region file, or a zip of any of these. That includes damaged ones,
+// so that [Import] gets to say what is wrong with them.
+func Detect(path string) bool {
+	tree, err := source.Open(path)
+	if err != nil {
+		return false
+	}
+	defer tree.Close()
+	if !tree.Root.IsDir() {
+		return looksLikeRegion(tree.Root)
+	}
+	found, err := tree.Root.Search(searchDepth, isWorldOrRegions)
+	return err == nil && len(found) > 0
+}
+
+// searchDepth is how many folders may lie around a world, as in "game/worlds/".
+const searchDepth = 2
+
+// A site is where the parts of a source are.
+type site struct {
+	regions []source.Entry // all that the regions folder holds, or the one file
+	home    *source.Entry  // the world folder, if there is one
+	whole   bool           // the source is all of home, not just regions in it
+}
+
+func locate(root source.Entry) (site, error) {
+	if !root.IsDir() {
+		return locateFile(root)
+	}
+	found, err := root.Search(searchDepth, isWorldOrRegions)
+	switch {
+	case err != nil:
+		return site{}, err
+	case len(found) == 0:
+		return site{}, fmt.Errorf("%s is not a Chunk Stories world: it has no region file named like 3.0.12%s, and no info file with a size", root, regionExt)
+	case len(found) > 1:
+		var worlds examples
+		for _, e := range found {
+			worlds.add(e.String())
+		}
+		return site{}, fmt.Errorf("%s holds %d Chunk Stories worlds (%s); import one at a time", root, len(found), worlds)
+	}
+	folder := found[0]
+	regions, nested := findIn(folder, regionsFolder)
+	if nested = nested && regions.IsDir(); holdsRegions(folder) && (!nested || !holdsRegions(regions)) {
+		return locateLoose(folder)
+	}
+	s := site{home: &folder, whole: true}
+	if nested {
+		s.regions, err = regions.List()
+	}
+	return s, err
+}
+
+// locateLoose is for a folder that has region files directly in it.
+func locateLoose(folder source.Entry) (site, error) {
+	files, err := folder.List()
+	return site{regions: files, home: homeOf(folder)}, err
+}
+
+func locateFile(file source.Entry) (site, error) {
+	if _, ok := parseRegionFile(file.Name()); !ok {
+		if looksLikeRegion(file) {
+			return site{}, fmt.Errorf("%s: only its name says where a region lies; rename it to X.Y.Z%s, like 3.0.12%[2]s", file, regionExt)
+		}
+		return site{}, fmt.Errorf("%s is not a Chunk Stories region file or a zip", file)
+	}
+	s := site{regions: []source.Entry{file}}
+	if folder, ok := file.Parent(); ok {
+		s.home = homeOf(folder)
+	}
+	return s, nil
+}
+
+// homeOf returns the world folder that region files in folder belong to, or nil.
+func homeOf(folder source.Entry) *source.Entry {
+	if isWorld(folder) {
+		return &folder
+	}
+	if parent, ok := folder.Parent(); ok && strings.EqualFold(folder.Name(), regionsFolder) {
+		return &parent
+	}
+	return nil
+}
+
+func findIn(folder source.Entry, name string) (source.Entry, bool) {
+	e, err := folder.Find(name)
+	return e, err == nil
+}
+
+func looksLikeRegion(file source.Entry) bool {
+	if hasExt(file.Name(), regionExt) {
+		return true
+	}
+	r, err := file.Open()
+	if err != nil {
+		return false
+	}
+	defer func() { _ = r.Close() }() // nothing was written
+	start := make([]byte, len(magic))
+	_, err = io.ReadFull(r, start)
+	return err == nil && string(start) == magic
+}
+
+func isWorldOrRegions(e source.Entry) bool {
+	if !e.IsDir() {
+		return false
+	}
+	regions, nested := findIn(e, regionsFolder)
+	return nested && holdsRegions(regions) || holdsRegions(e) || isWorld(e)
+}
+
+func holdsRegions(folder source.Entry) bool {
+	entries, _ := folder.List() // what cannot be listed shows none
+	return slices.ContainsFunc(entries, func(e source.Entry) bool {
+		_, ok := parseRegionFile(e.Name())
+		return ok && !e.IsDir()
+	})
+}
+
+// isWorld reports whether folder has an info file that names one of the game's
+// sizes. The file's name alone is too common to go by.
+func isWorld(folder source.Entry) bool {
+	file, ok := findInfo(folder)
+	if !ok {
+		return false
+	}
+	text, _, err := readText(file, maxTextBytes)
+	if err != nil {
+		return false
+	}
+	info, err := parseInfo(text)
+	if err == nil {
+		_, err = sizeOf(&info)
+	}
+	return err == nil
+}
+
+// findInfo returns the newest kind of info file in folder.
+func findInfo(folder source.Entry) (source.Entry, bool) {
+	for _, name := range infoFiles {
+		if file, ok := findIn(folder, name); ok && !file.IsDir() {
+			return file, true
+		}
+	}
+	return source.Entry{}, false
+}

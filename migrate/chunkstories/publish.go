@@ -1,0 +1,213 @@
+package chunkstories
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+
+	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
+)
+
+// A stagedFolder is a world folder that is written beside its destination, and
+// then renamed. Its errors name the destination as it was given.
+type stagedFolder struct {
+	given     string
+	dest      string // absolute, with links resolved
+	world     string // the file being exported
+	overwrite bool
+	stage     *stage.Stage
+}
+
+const stagedName = "world"
+
+func beginFolder(dest, world string, overwrite bool) (*stagedFolder, error) {
+	f := &stagedFolder{given: dest, world: world, overwrite: overwrite}
+	if err := f.begin(); err != nil {
+		return nil, f.wrap(err)
+	}
+	return f, nil
+}
+
+func (f *stagedFolder) begin() (err error) {
+	if f.given == "" {
+		return errors.New("empty folder name")
+	}
+	if f.dest, err = realPath(f.given); err != nil {
+		return err
+	}
+	if _, err := f.occupied(); err != nil {
+		return err
+	}
+	// A stage publishes only files, so it gets a name that is never used. It
+	// serves as a private directory that is swept up if the process dies.
+	if f.stage, err = stage.Begin(filepath.Join(filepath.Dir(f.dest), ".voxeldb-export"), true); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(f.path(regionsFolder), 0o777); err != nil {
+		f.discard()
+		return err
+	}
+	return nil
+}
+
+// realPath makes path absolute, and resolves its links if it exists.
+func realPath(path string) (string, error) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return filepath.Abs(path)
+}
+
+func (f *stagedFolder) name() string { return filepath.Base(f.dest) }
+
+func (f *stagedFolder) path(folder string) string {
+	return filepath.Join(f.stage.Path(stagedName), folder)
+}
+
+// discard removes what is not published. If it cannot, the next export will.
+func (f *stagedFolder) discard() { _ = f.stage.Close() }
+
+func (f *stagedFolder) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		err = e.Err
+	}
+	return &fs.PathError{Op: "create", Path: f.given, Err: withoutPath(err)}
+}
+
+// An occupiedError is an [fs.ErrExist] that overwriting does not get around.
+type occupiedError string
+
+func (e occupiedError) Error() string      { return string(e) }
+func (occupiedError) Is(target error) bool { return target == fs.ErrExist }
+
+// occupied reports whether there is a folder to replace, or why it may not be.
+func (f *stagedFolder) occupied() (bool, error) {
+	info, err := os.Lstat(f.dest)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, nil
+	case err != nil:
+		return false, err
+	case !info.IsDir():
+		return false, occupiedError("it exists and is not a folder")
+	case !f.overwrite:
+		return false, fs.ErrExist
+	case holdsFile(f.dest, f.world):
+		return false, occupiedError("it holds the world that is being exported")
+	}
+	entries, err := os.ReadDir(f.dest)
+	if err != nil || len(entries) == 0 {
+		return true, err
+	}
+	tree, err := source.Open(f.dest)
+	if err != nil {
+		return false, err
+	}
+	defer tree.Close()
+	if !isWorld(tree.Root) {
+		return false, occupiedError("it is neither empty nor a Chunk Stories world, so it is never replaced")
+	}
+	return true, nil
+}
+
+func holdsFile(folder, file string) bool {
+	path, err := realPath(file)
+	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if sameFile(folder, filepath.Dir(path)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *stagedFolder) writeFile(folder, name string, data []byte) error {
+	if err := writeSynced(f.path(folder), name, data); err != nil {
+		return &fs.PathError{Op: "write", Path: filepath.Join(f.given, folder, name), Err: withoutPath(err)}
+	}
+	return nil
+}
+
+func writeSynced(folder, name string, data []byte) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(folder, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(data); err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// publish gives the folder its name. If it replaced one that it then could not
+// remove, it says where that is.
+func (f *stagedFolder) publish() (leftBehind string, err error) {
+	for _, folder := range []string{regionsFolder, heightmapsFolder, playersFolder, ""} {
+		if err := syncFolder(f.path(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", f.wrap(err)
+		}
+	}
+	replacing, err := f.occupied()
+	switch {
+	case err != nil:
+	case replacing:
+		leftBehind, err = f.replace()
+	default:
+		if err = os.Rename(f.path(""), f.dest); err == nil {
+			err = syncFolder(filepath.Dir(f.dest))
+		}
+	}
+	return leftBehind, f.wrap(err)
+}
+
+// replace takes two renames. Between them the old world waits outside the stage,
+// where a crash does not get it swept away.
+func (f *stagedFolder) replace() (leftBehind string, err error) {
+	aside, err := os.MkdirTemp(filepath.Dir(f.dest), "voxeldb-replaced-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.Remove(aside) }() // only if it is empty
+	old := filepath.Join(aside, f.name())
+	if err := os.Rename(f.dest, old); err != nil {
+		return "", err
+	}
+	if err := os.Rename(f.path(""), f.dest); err != nil {
+		if os.Rename(old, f.dest) != nil {
+			return "", fmt.Errorf("%w; what was there is now in %s", errors.Unwrap(err), old)
+		}
+		return "", err
+	}
+	if err := syncFolder(filepath.Dir(f.dest)); err != nil {
+		return "", err
+	}
+	if os.RemoveAll(old) != nil {
+		return old, nil
+	}
+	return "", nil
+}
+
+// syncFolder makes the names in a folder durable, where the system can.
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(path)
+	if err == nil {
+		err = errors.Join(folder.Sync(), folder.Close())
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
