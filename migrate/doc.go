@@ -1,12 +1,26 @@
-// Package migrate holds what the importers of other systems' worlds share. Each
-// format has a package below this one, with the same two functions:
+// Package migrate changes worlds as a whole, without risking the original.
 //
-//	func Detect(source string) bool
-//	func Import(ctx context.Context, source, world string, opts *migrate.ImportOptions) (*migrate.Report, error)
+// # Rewrites
 //
-// An import streams its source, and the same source always gives the same block
-// ids. The world appears only once it is whole: an import that fails or is
-// cancelled leaves nothing behind.
+// A game lists its [Migration] values, each some [Step] values, and calls [Open]
+// in place of store.Open. [Rewrite] applies steps without recording them, [Compact]
+// returns free space, and [Upgrade] follows the file format.
+//
+// Each of them streams the world, which must not be open, into a new file beside
+// it, checks that file against what was sent to it, and swaps it in atomically.
+// The world is locked throughout. Whenever a rewrite fails or is killed, the path
+// holds the old world or the new one, whole, and the next rewrite clears away what
+// was left. The disk needs room for up to three more copies.
+//
+// A rewrite that changes content starts a new history: earlier cursors are
+// refused, and the next backup must be a full one.
+//
+// # Other systems' worlds
+//
+// Each format has a package below this one, with Detect and Import functions
+// and, for some, Export. An import streams its source, and the same source always
+// gives the same block ids. The world appears only once it is whole: an import
+// that fails or is cancelled leaves nothing behind.
 //
 // Damaged input stops an import with a [DamageError], unless
 // [ImportOptions.SkipDamaged] is set. Whatever does not come over is in the [Report].

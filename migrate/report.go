@@ -19,9 +19,9 @@ type ImportOptions struct {
 // MaxSkipped is the most entries that [Report.Skipped] holds.
 const MaxSkipped = 100
 
-// A Report says what an import put in the new world, and what it left out.
+// A Report says what an import or an export carried over, and what it left out.
 type Report struct {
-	Format     string `json:"format"`     // the name of the importer's package
+	Format     string `json:"format"`     // the name of the format's package
 	Blocks     int64  `json:"blocks"`     // cells that are not air
 	Chunks     int64  `json:"chunks"`     // stored chunks
 	BlockTypes int64  `json:"blockTypes"` // entries of the block table

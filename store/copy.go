@@ -1,17 +1,15 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/voxeldb/voxeldb/internal/bulk"
 	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
@@ -40,7 +38,7 @@ func (o *WriteOptions) orZero() WriteOptions {
 // on, and returns that commit's number. The file appears only once it is whole,
 // read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
 func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (commit uint64, err error) {
-	if sameFile(w.path, path) {
+	if stage.SameFile(w.path, path) {
 		return 0, fmt.Errorf("%s is the world that is being copied: %w", path, fs.ErrExist)
 	}
 	o := opts.orZero()
@@ -48,55 +46,24 @@ func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (co
 	if err != nil {
 		return 0, err
 	}
-	defer discard(s)
-	return w.copyInto(ctx, s, path, o.Progress)
+	defer s.Discard()
+	return w.copyInto(ctx, s, o.Progress)
 }
 
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
-}
-
-func (w *World) copyInto(ctx context.Context, s *stage.Stage, path string, progress Progress) (uint64, error) {
+func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress) (uint64, error) {
 	snap := w.engine.Snapshot(cache.Viewer)
 	defer w.engine.Release(&snap)
-	var done, total int64
-	step := func() {}
-	if progress != nil {
-		for _, err := range snap.Keys(item.All) {
-			if err := cmp.Or(ctx.Err(), named(w.path, err)); err != nil {
-				return 0, err
-			}
-			total += 2 // each item is written, then read back
-		}
-		step = func() {
-			done++
-			progress(min(done, total), total)
-		}
+	// If a crash lost this commit, no incremental backup could lead on from the copy.
+	w.engine.TrySync()
+	step, err := engine.Stepper(ctx, &snap, 0, 2, progress) // written, then read back
+	if err == nil {
+		err = bulk.Publish(ctx, s, w.engine.Export(&snap), step)
 	}
-	source := bulk.World{Header: w.engine.Header, History: w.engine.History, Head: snap.Pin.Commit(), Horizon: snap.Horizon}
-	source.Items = func(yield func(item.Stored, error) bool) {
-		for it, err := range snap.ExportChanges(0) {
-			if !yield(it, named(w.path, err)) {
-				return
-			}
-		}
+	if errors.Is(err, ErrCorrupt) || errors.Is(err, ErrClosed) || errors.Is(err, ErrSnapshotTooOld) {
+		err = fmt.Errorf("copying %s: %w", w.path, err)
 	}
-	return source.Head, publish(ctx, s, path, source, step)
+	return snap.Pin.Commit(), err
 }
-
-// publish writes a world in s and gives it its name, which is path.
-func publish(ctx context.Context, s *stage.Stage, path string, source bulk.World, step func()) error {
-	const name = "new.db"
-	if err := bulk.WriteFile(ctx, s.Path(name), source, step); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return s.Publish(name)
-}
-
-// discard removes a staging directory. If it cannot, the next run will.
-func discard(s *stage.Stage) { _ = s.Close() }
 
 // Build makes a new world file at path from what fill writes, in as many Updates
 // as it likes, to an empty world. Those wait for no sync, and fill must not close
@@ -111,7 +78,7 @@ func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOpti
 	if err != nil {
 		return err
 	}
-	defer discard(s)
+	defer s.Discard()
 	scratch, err := openScratch(ctx, s.Path("scratch.db"), path, shape)
 	if err != nil {
 		return err
@@ -120,7 +87,7 @@ func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOpti
 	if err := fill(scratch); err != nil {
 		return err
 	}
-	_, err = scratch.copyInto(ctx, s, path, o.Progress)
+	_, err = scratch.copyInto(ctx, s, o.Progress)
 	return err
 }
 

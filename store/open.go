@@ -51,8 +51,8 @@ func create(path string, shape schema.Shape) error {
 	if err != nil {
 		return err
 	}
-	defer discard(s)
-	return publish(context.Background(), s, path, bulk.Empty(disk.NewHeader(shape)), nil)
+	defer s.Discard()
+	return bulk.Publish(context.Background(), s, bulk.Empty(disk.NewHeader(shape)), nil)
 }
 
 // open takes over a store that holds a world, and closes it on failure.

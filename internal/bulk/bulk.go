@@ -18,6 +18,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
+	"github.com/voxeldb/voxeldb/internal/stage"
 )
 
 // A World is everything that a file holds.
@@ -42,6 +43,15 @@ const (
 	batchBytes    = 4 << 20
 	maxBatchBytes = 32 << 20
 )
+
+// Publish writes w in s, as [WriteFile] does, and gives it its name.
+func Publish(ctx context.Context, s *stage.Stage, w World, step func()) error {
+	const name = "new.db"
+	if err := WriteFile(ctx, s.Path(name), w, step); err != nil {
+		return fmt.Errorf("writing %s: %w", s.Dest(), err)
+	}
+	return s.Publish(name)
+}
 
 // WriteFile writes w to a new file at path and reads it back. It does not sync.
 // Step, which may be nil, is called for each item, once in each of the two passes.

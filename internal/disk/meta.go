@@ -93,7 +93,11 @@ func ReadVersion(r kv.Reader) (uint32, error) {
 		return 0, err
 	}
 	payload := wire.NewReader(v.Payload)
-	return payload.Uint32(), payload.Close("format version")
+	version := payload.Uint32()
+	if version == 0 {
+		payload.Fail()
+	}
+	return version, payload.Close("format version")
 }
 
 // foreign reports whether a store is readable and has no sign of being a world.
@@ -118,10 +122,9 @@ func ReadHeader(r kv.Reader) (Header, error) {
 	case err != nil:
 		return Header{}, err
 	case version > schema.FormatVersion:
-		return Header{}, fmt.Errorf("%w: its format version is %d and this build reads up to %d; upgrade voxeldb",
-			errs.ErrNewerFormat, version, schema.FormatVersion)
-	case version == 0:
-		return Header{}, errs.Corrupt("format version 0")
+		return Header{}, errs.NewerFormat(version, schema.FormatVersion)
+	case version < schema.FormatVersion:
+		return Header{}, fmt.Errorf(`%w: its format version is %d; run "voxeldb migrate" to upgrade it`, errs.ErrOlderFormat, version)
 	}
 	v, err := GetMeta(r, worldKey)
 	if err != nil {

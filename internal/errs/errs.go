@@ -7,7 +7,7 @@ import (
 	"fmt"
 )
 
-// The errors of the same names in package store.
+// The errors of the same names in packages store and backup.
 var (
 	ErrCorrupt        = errors.New("damaged data")
 	ErrLocked         = errors.New("world is in use")
@@ -21,8 +21,15 @@ var (
 	ErrReleased       = errors.New("released before it was loaded")
 	ErrBehind         = errors.New("the subscriber has fallen behind; catch up with ChunksChangedSince")
 	ErrNotWorld       = errors.New("not a voxeldb world")
+	ErrNotBackup      = errors.New("not a voxeldb backup or world")
+	ErrOlderFormat    = errors.New("written by an older voxeldb")
 	ErrNewerFormat    = errors.New("written by a newer voxeldb")
 )
+
+// NewerFormat returns the [ErrNewerFormat] for a version above the supported one.
+func NewerFormat(version, supported uint32) error {
+	return fmt.Errorf("%w: its format version is %d and this build reads up to %d; upgrade voxeldb", ErrNewerFormat, version, supported)
+}
 
 // Corrupt returns an [ErrCorrupt] that says what is wrong.
 func Corrupt(format string, args ...any) error {

@@ -71,6 +71,18 @@ func Within(kind Kind, low, high chunk.Pos) Range {
 	}
 }
 
+// Union returns the keys that are in any of ranges.
+func Union(ranges []Range) Range {
+	return func(from Key) (first Key, ok bool) {
+		for _, r := range ranges {
+			if k, found := r(from); found && (!ok || k.Compare(first) < 0) {
+				first, ok = k, true
+			}
+		}
+		return first, ok
+	}
+}
+
 // Has reports whether k is in r.
 func (r Range) Has(k Key) bool {
 	first, ok := r(k)

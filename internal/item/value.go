@@ -81,6 +81,7 @@ func Encode(kind Kind, v Value) ([]byte, error) {
 }
 
 var maxRaw = [endOfKinds]int{
+	Cells:      1 << 20,
 	Components: components.MaxSetBytes,
 	Heights:    heights.MaxEncoded,
 	Record:     components.MaxValueBytes,

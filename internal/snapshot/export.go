@@ -39,9 +39,9 @@ func (s *Snapshot) Prepare(k item.Key, v cache.Version) (change cache.Change, er
 
 // ExportChanges yields, in their stored form, the items that [Snapshot.Changes]
 // lists. What is on disk is not recompressed. An error ends it.
-func (s *Snapshot) ExportChanges(since uint64) iter.Seq2[item.Stored, error] {
+func (s *Snapshot) ExportChanges(keys item.Range, since uint64) iter.Seq2[item.Stored, error] {
 	return func(yield func(item.Stored, error) bool) {
-		for stamp, err := range s.Changes(item.All, since) {
+		for stamp, err := range s.Changes(keys, since) {
 			it := item.Stored{Key: stamp.Key, Commit: stamp.Commit}
 			if stamp.Exists {
 				it, err = s.export(stamp.Key)

@@ -90,6 +90,8 @@ func (s *Stage) claim() (oldFile, error) {
 		return oldFile{}, fs.ErrExist
 	case !info.Mode().IsRegular():
 		return oldFile{}, errNotRegular
+	case s.locked:
+		return oldFile{info: info}, nil
 	}
 	// NFS gives an exclusive lock only to a writer.
 	lock, err := flock.Open(s.dest, os.O_RDWR, flock.Exclusive, 0)

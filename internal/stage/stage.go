@@ -13,6 +13,7 @@ package stage
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,6 +24,7 @@ type Stage struct {
 	given     string // the destination, for errors
 	dest      string // absolute, with links resolved
 	overwrite bool
+	locked    bool // the caller holds the lock on dest
 	dir       *workDir
 }
 
@@ -59,6 +61,47 @@ func (s *Stage) Path(name string) string { return filepath.Join(s.dir.path, name
 // Close removes the staging directory and whatever is still in it. Further
 // calls do nothing.
 func (s *Stage) Close() error { return s.wrap("clean up after", s.dir.remove()) }
+
+// Discard is Close for a deferred call. What it cannot remove, the next run will.
+func (s *Stage) Discard() { _ = s.Close() }
+
+// Dest returns the destination as it was given.
+func (s *Stage) Dest() string { return s.given }
+
+// WriteFile publishes at dest what write writes.
+func WriteFile(dest string, overwrite bool, write func(io.Writer) error) error {
+	s, err := Begin(dest, overwrite)
+	if err != nil {
+		return err
+	}
+	defer s.Discard()
+	const name = "new"
+	f, err := os.Create(s.Path(name))
+	if err != nil {
+		return s.wrap("create", err)
+	}
+	if err := errors.Join(write(stagedFile{s, f}), s.wrap("write", f.Close())); err != nil {
+		return err
+	}
+	return s.Publish(name)
+}
+
+type stagedFile struct {
+	stage *Stage
+	file  *os.File
+}
+
+func (f stagedFile) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	return n, f.stage.wrap("write", err)
+}
+
+// SameFile reports whether two paths name one existing file.
+func SameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
 
 // wrap makes err name the destination, not a staging path that nobody chose.
 func (s *Stage) wrap(op string, err error) error {

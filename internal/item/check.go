@@ -1,0 +1,39 @@
+package item
+
+import (
+	"github.com/voxeldb/voxeldb/internal/compress"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// Check returns an ErrCorrupt unless the item decodes and belongs in a world of
+// the given shape.
+func (it Stored) Check(shape schema.Shape) error {
+	if it.Key.Kind().Spatial() {
+		b, bounds := it.Key.Pos().Box(), shape.Bounds()
+		if it.Key.Kind() == Heights {
+			b.Min.Y, b.Max.Y = bounds.Min.Y, bounds.Max.Y
+		}
+		if b.Intersect(bounds).Empty() {
+			return it.Key.Wrap(errs.Corrupt("it is outside the world"))
+		}
+	}
+	_, err := Decode(it.Key.Kind(), it.Payload)
+	return it.Key.Wrap(err)
+}
+
+// Recompress returns the smallest payload with the same content that it can make.
+func Recompress(kind Kind, payload []byte) ([]byte, error) {
+	// A chunk's runs are packed behind the same first byte as everything else.
+	if len(payload) == 0 || payload[0] != codecPacked {
+		return payload, nil
+	}
+	raw, err := compress.Unpack(nil, payload[1:], maxRaw[kind])
+	if err != nil {
+		return nil, err
+	}
+	if smaller := compress.Pack([]byte{codecPacked}, raw, compress.Small); len(smaller) < len(payload) {
+		return smaller, nil
+	}
+	return payload, nil
+}

@@ -1,0 +1,97 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/bulk"
+	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/parallel"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// Compact rewrites the world at path without its free space, and compresses it
+// harder than a running game has time to. Its content and history stay the same,
+// so the original is not kept. Incremental backups can go on, unless something
+// was deleted since the last one.
+func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
+	j := newJob(path, opts)
+	w, err := j.openWorld()
+	if err != nil {
+		return nil, err
+	}
+	defer j.end()
+	if err := j.begin(); err != nil {
+		return nil, err
+	}
+	const phases = 3
+	file := j.nextFile()
+	want, err := tallyOf(ctx, w, 0, j.phase(0, phases))
+	if err != nil {
+		return nil, err
+	}
+	err = w.View(func(tx *store.Tx) error {
+		snap := bridge.Snapshot(tx)
+		step, err := engine.Stepper(ctx, snap, 0, 2, j.phase(1, phases))
+		if err != nil {
+			return err
+		}
+		source := bridge.Engine(w).Export(snap)
+		source.Items = recompress(source.Items)
+		return bulk.WriteFile(ctx, file, source, step)
+	})
+	if err != nil {
+		return nil, within(path, err)
+	}
+	compacted, err := openReadOnly(file)
+	if err != nil {
+		return nil, err
+	}
+	got, err := tallyOf(ctx, compacted, want.Chunks, j.phase(2, phases))
+	if err := cmp.Or(err, compacted.Close()); err != nil {
+		return nil, err
+	}
+	if got != want {
+		return nil, fmt.Errorf("%w: it has %+v, not %+v", ErrMismatch, got, want)
+	}
+	j.Content = got.Count
+	return j.publish(ctx, false)
+}
+
+// recompress works through items a window at a time, on all cores.
+func recompress(items iter.Seq2[item.Stored, error]) iter.Seq2[item.Stored, error] {
+	const windowBytes, windowItems = 1 << 20, 1024
+	return func(yield func(item.Stored, error) bool) {
+		var window []item.Stored
+		bytes := 0
+		flush := func(failure error) bool {
+			failure = cmp.Or(failure, parallel.For(len(window), 0, func(i int) (err error) {
+				it := &window[i]
+				it.Payload, err = item.Recompress(it.Key.Kind(), it.Payload)
+				return it.Key.Wrap(err)
+			}))
+			if failure != nil {
+				yield(item.Stored{}, failure)
+				return false
+			}
+			for _, it := range window {
+				if !yield(it, nil) {
+					return false
+				}
+			}
+			window, bytes = window[:0], 0
+			return true
+		}
+		for it, err := range items {
+			window, bytes = append(window, it), bytes+len(it.Payload)
+			if (err != nil || bytes > windowBytes || len(window) == windowItems) && !flush(err) {
+				return
+			}
+		}
+		flush(nil)
+	}
+}

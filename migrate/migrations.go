@@ -1,0 +1,197 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// A Migration is a change that a game makes to its worlds, once. Like a SQL
+// migration, it is never renamed, reordered or removed after its release.
+type Migration struct {
+	Name  string
+	Steps []Step
+}
+
+// ErrUnknownMigration means that the migrations that a world has had are not
+// the start of the program's: most likely a newer program has opened it.
+var ErrUnknownMigration = errors.New("the world has a migration that this program does not know")
+
+// Open brings the world at path up to date, with [Upgrade] and [Apply], and
+// opens it. A world that it creates is recorded as having had every migration.
+// A read-only one that lacks any is an error.
+func Open(ctx context.Context, path string, opts *store.Options, migrations ...Migration) (*store.World, error) {
+	var o store.Options
+	if opts != nil {
+		o = *opts
+	}
+	if err := validate(migrations); err != nil {
+		return nil, err
+	}
+	w, err := openCurrent(path, o, migrations)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !o.ReadOnly && !o.MustExist:
+		err = store.Build(ctx, path, o.Shape, nil, func(w *store.World) error { return record(w, namesOf(migrations)) })
+		if errors.Is(err, fs.ErrExist) {
+			err = nil // someone else got there first
+		}
+	case !o.ReadOnly && (errors.Is(err, errPending) || errors.Is(err, errs.ErrOlderFormat)):
+		if _, err = Upgrade(ctx, path, nil); err == nil {
+			_, err = Apply(ctx, path, nil, migrations...)
+		}
+	default:
+		return w, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return openCurrent(path, o, migrations)
+}
+
+var errPending = errors.New("the world has yet to have migration")
+
+// openCurrent opens a world that has had exactly these migrations.
+func openCurrent(path string, o store.Options, migrations []Migration) (*store.World, error) {
+	shape := o.Shape // a pending migration may change it
+	o.Shape, o.MustExist = schema.Shape{}, true
+	w, err := store.Open(path, &o)
+	if err != nil {
+		return nil, err
+	}
+	switch _, todo, failure := pending(w, migrations); {
+	case failure != nil:
+		err = failure
+	case len(todo) > 0:
+		err = fmt.Errorf("%s: %w %q", path, errPending, todo[0].Name)
+	case shape != schema.Shape{} && shape != w.Shape():
+		err = fmt.Errorf("%s: %w: the world has (%v), not (%v)", path, store.ErrWrongShape, w.Shape(), shape)
+	default:
+		return w, nil
+	}
+	return nil, errors.Join(err, w.Close())
+}
+
+// Apply applies, in order, those of the migrations that the world at path has
+// not had, and records them in it. They land together or not at all.
+func Apply(ctx context.Context, path string, opts *Options, migrations ...Migration) (*Result, error) {
+	if err := validate(migrations); err != nil {
+		return nil, err
+	}
+	j := newJob(path, opts)
+	w, err := j.openWorld()
+	if err != nil {
+		return nil, err
+	}
+	defer j.end()
+	had, todo, err := pending(w, migrations)
+	if err != nil {
+		return nil, err
+	}
+	if len(todo) == 0 && j.inPlace() {
+		return &j.Result, nil
+	}
+	var steps []Step
+	for _, m := range todo {
+		for _, step := range m.Steps {
+			step.name = fmt.Sprintf("migration %q: %s", m.Name, step.name)
+			steps = append(steps, step)
+		}
+	}
+	j.Migrations = namesOf(todo)
+	return j.rewrite(ctx, w, steps, append(had, j.Migrations...))
+}
+
+// Rewrite applies steps to the world at path, all or none, without recording them.
+func Rewrite(ctx context.Context, path string, opts *Options, steps ...Step) (*Result, error) {
+	j := newJob(path, opts)
+	w, err := j.openWorld()
+	if err != nil {
+		return nil, err
+	}
+	defer j.end()
+	had, err := Applied(w)
+	if err != nil {
+		return nil, err
+	}
+	return j.rewrite(ctx, w, steps, had)
+}
+
+func validate(migrations []Migration) error {
+	for i, m := range migrations {
+		if err := components.CheckName(m.Name); err != nil {
+			return fmt.Errorf("migration %d: %w", i+1, err)
+		}
+		if slices.Contains(namesOf(migrations[:i]), m.Name) {
+			return fmt.Errorf("two migrations are called %q", m.Name)
+		}
+	}
+	return nil
+}
+
+func namesOf(migrations []Migration) (names []string) {
+	for _, m := range migrations {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+func pending(w *store.World, migrations []Migration) (had []string, todo []Migration, err error) {
+	if had, err = Applied(w); err != nil {
+		return nil, nil, err
+	}
+	for i, name := range had {
+		if i >= len(migrations) || migrations[i].Name != name {
+			return nil, nil, fmt.Errorf("%s: %w: its number %d is %q", w.Path(), ErrUnknownMigration, i+1, name)
+		}
+	}
+	return had, migrations[len(had):], nil
+}
+
+// Applied returns the names of the migrations that a world has had, in order.
+func Applied(w *store.World) (names []string, err error) {
+	places := map[string]int{}
+	err = w.View(func(tx *store.Tx) error {
+		snap := bridge.Snapshot(tx)
+		for k, err := range snap.Keys(item.OfKind(item.Migration)) {
+			var v item.Value
+			var place int
+			if err == nil {
+				v, err = snap.Get(k)
+			}
+			if err == nil {
+				err = components.Raw(item.As[item.Raw](v)).Decode(&place)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", w.Path(), err)
+			}
+			names, places[k.Name()] = append(names, k.Name()), place
+		}
+		return nil
+	})
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(places[a], places[b]) })
+	return names, err
+}
+
+// record writes the migrations of a new world, each as its place in the list.
+func record(w *store.World, names []string) error {
+	return w.Update(func(tx *store.Tx) error {
+		for place, name := range names {
+			value, err := components.Marshal(place)
+			if err != nil {
+				return err
+			}
+			bridge.Draft(tx).Put(item.Named(item.Migration, name), item.Raw(value))
+		}
+		return nil
+	})
+}

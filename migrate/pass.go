@@ -1,0 +1,229 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/batch"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/idset"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// rewrite passes a world through steps, and records migrations in the result.
+func (j *job) rewrite(ctx context.Context, w *store.World, steps []Step, migrations []string) (*Result, error) {
+	groups, err := group(steps)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.begin(); err != nil {
+		return nil, err
+	}
+	view := w.View
+	for n, steps := range groups {
+		path := j.nextFile()
+		err := view(func(tx *store.Tx) error {
+			p := pass{job: j, source: tx, migrations: migrations}
+			return p.run(ctx, steps, path, func(i int) store.Progress { return j.phase(3*n+i, 3*len(groups)) })
+		})
+		if err != nil {
+			return nil, err
+		}
+		view = func(fn func(*store.Tx) error) error { return inspect(path, fn) }
+	}
+	return j.publish(ctx, true)
+}
+
+// group divides steps into the fewest passes, and at least one.
+func group(steps []Step) ([][]Step, error) {
+	groups := [][]Step{nil}
+	for i, step := range steps {
+		if step.plan == nil {
+			return nil, errors.New("a step is the zero Step")
+		}
+		if i > 0 && (step.alone || steps[i-1].alone) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], step)
+	}
+	return groups, nil
+}
+
+// A pass streams one world into a new one. Steps plan it by changing its fields.
+type pass struct {
+	*job
+	source     *store.Tx
+	migrations []string
+
+	blocks      *schema.BlockTable
+	retired     []voxel.BlockID // never to be given to a new name
+	keep        func(chunk.Pos) (bool, error)
+	chunkEdits  []func(*parcel) error
+	recordEdits []func(*store.Record) error // a nil Value is deleted
+	move        move
+	after       func(context.Context, *store.World) error
+
+	want tally
+}
+
+// A parcel is a chunk on its way, with its components.
+type parcel struct {
+	pos        chunk.Pos
+	cells      *chunk.Chunk
+	components *components.Set
+}
+
+func (c *parcel) describe(owner components.Owner) string {
+	if owner == components.WholeChunk {
+		return "chunk " + c.pos.String()
+	}
+	return "cell " + c.pos.Origin().Add(chunk.Index(owner).Local()).String()
+}
+
+func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(int) store.Progress) (err error) {
+	if p.blocks, err = p.source.Blocks(); err != nil {
+		return err
+	}
+	if err := p.planMove(ReshapeOptions{}); err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if err := step.plan(p, step.name); err != nil {
+			return within(step.name, err)
+		}
+	}
+	return store.Build(ctx, path, p.move.shape, &store.WriteOptions{Progress: phase(2)}, func(w *store.World) error {
+		if err := cmp.Or(w.Update(p.copyCatalog), record(w, p.migrations)); err != nil {
+			return err
+		}
+		if err := p.copyChunks(ctx, w, phase(0)); err != nil {
+			return err
+		}
+		if err := p.settleLoss(); err != nil {
+			return err
+		}
+		if err := p.copyRecords(ctx, w); err != nil {
+			return err
+		}
+		return p.finish(ctx, w, phase(1))
+	})
+}
+
+// finish checks the new world against what was sent to it. store.Build then
+// checks the file against that world.
+func (p *pass) finish(ctx context.Context, w *store.World, progress store.Progress) error {
+	got, err := tallyOf(ctx, w, p.want.Chunks, progress)
+	if err != nil {
+		return err
+	}
+	if p.want.addBlocks(p.blocks); got != p.want {
+		return fmt.Errorf("%w: it has %+v, not %+v", ErrMismatch, got, p.want)
+	}
+	if p.after != nil {
+		if err := p.after(ctx, w); err != nil {
+			return err
+		}
+		got, err = tallyOf(ctx, w, 0, progress)
+	}
+	p.Content = got.Count
+	return err
+}
+
+func (p *pass) copyCatalog(tx *store.Tx) error {
+	stored, err := bridge.Snapshot(p.source).Get(item.Named(item.StoredIDs, ""))
+	if err != nil {
+		return within(p.path, err)
+	}
+	for id := range math.MaxUint16 + 1 {
+		if item.As[*idset.Set](stored).Has(voxel.BlockID(id)) {
+			p.retired = append(p.retired, voxel.BlockID(id))
+		}
+	}
+	if p.blocks.Len() > 0 {
+		bridge.Draft(tx).Put(item.Named(item.Blocks, ""), p.blocks.Clone())
+	}
+	return bridge.NoteStored(tx, p.retired)
+}
+
+func (p *pass) copyChunks(ctx context.Context, w *store.World, progress store.Progress) error {
+	var done, total int64
+	everything := p.source.Chunks(p.source.Shape().Bounds())
+	for _, err := range everything {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		total++
+	}
+	out := batch.New(w)
+	for at, err := range everything {
+		var c *parcel
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			c, err = p.load(at)
+		}
+		if c != nil {
+			// Moved off the grid, a chunk is written into eight.
+			err = out.Add(8*chunk.Volume+c.components.Size(), func(tx *store.Tx) error { return p.place(tx, c) })
+		}
+		if err != nil {
+			return err
+		}
+		done++
+		progress(done, total)
+	}
+	return out.Flush()
+}
+
+// load returns a chunk as the steps leave it, or nil if it is not wanted.
+func (p *pass) load(at chunk.Pos) (*parcel, error) {
+	wanted, err := p.move.touches(at), error(nil)
+	if wanted && p.keep != nil {
+		wanted, err = p.keep(at)
+	}
+	if !wanted || err != nil {
+		p.Trimmed.Chunks++
+		return nil, err
+	}
+	c := &parcel{pos: at}
+	if c.cells, _, err = p.source.Chunk(at); err != nil {
+		return nil, err
+	}
+	set, err := bridge.Snapshot(p.source).Get(item.At(item.Components, at))
+	if err != nil {
+		return nil, within(p.path, err)
+	}
+	c.components = item.As[*components.Set](set).Clone()
+	for _, edit := range p.chunkEdits {
+		if err := edit(c); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func (p *pass) copyRecords(ctx context.Context, w *store.World) error {
+	out := batch.New(w)
+	for r, err := range p.source.Records("") {
+		err = cmp.Or(err, ctx.Err())
+		for _, edit := range p.recordEdits {
+			if err == nil {
+				err = edit(&r)
+			}
+		}
+		if err == nil && r.Value != nil {
+			p.want.addRecord(r)
+			err = out.Add(len(r.Value), func(tx *store.Tx) error { return tx.SetRecord(r.Key, r.Value) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

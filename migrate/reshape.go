@@ -1,0 +1,111 @@
+package migrate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// ReshapeOptions say where each cell goes: it is cropped, then moved by Offset,
+// then wrapped into Shape. The zero value changes nothing.
+type ReshapeOptions struct {
+	// Crop, if set, keeps only the cells in a box, and gives them their
+	// coordinates in it. So to unwrap or widen a world with its seam in the
+	// middle, crop from -size/2 to size/2. Otherwise they start in [0, size).
+	Crop *voxel.Box
+	// Offset need not be whole chunks. If it is not, chunks at the edge of what
+	// is stored become partly air, which no generator will fill.
+	Offset voxel.Pos
+	// Shape, if set, is the world's new shape.
+	Shape *schema.Shape
+	// AllowLoss drops what would land outside the new shape and, where blocks
+	// would land on each other, all but one. Otherwise that is a [LossError].
+	AllowLoss bool
+}
+
+// Reshape moves every cell, with its components. A chunk's own components go to
+// the chunk in which its centre lands. Records, and positions inside values, are
+// left as they are.
+func Reshape(o ReshapeOptions) Step {
+	return Step{name: "reshape", alone: true, plan: func(p *pass, _ string) error { return p.planMove(o) }}
+}
+
+// Trim keeps only the cells in b, with their components.
+func Trim(b voxel.Box) Step {
+	step := Reshape(ReshapeOptions{Crop: &b})
+	step.name = "trim"
+	return step
+}
+
+// Loss is the blocks and components that a reshape has no place for.
+type Loss struct {
+	Outside  Count `json:"outside"`  // of the new shape
+	Collided Count `json:"collided"` // with another that was kept
+}
+
+// A LossError refuses a reshape that would lose something.
+type LossError struct{ Loss }
+
+func (e *LossError) Error() string {
+	return fmt.Sprintf("reshaping would drop %d blocks and %d components outside the new shape, and %d blocks and %d components would collide with others",
+		e.Outside.Blocks, e.Outside.Components, e.Collided.Blocks, e.Collided.Components)
+}
+
+// A move is where a pass puts cells. By default it leaves them where they are.
+type move struct {
+	window    []space.Span
+	offset    voxel.Pos
+	shape     schema.Shape
+	allowLoss bool
+	loss      Loss
+}
+
+func (m *move) touches(p chunk.Pos) bool {
+	return slices.ContainsFunc(m.window, func(s space.Span) bool { return s.Touches(p) })
+}
+
+func (p *pass) planMove(o ReshapeOptions) (err error) {
+	old := p.source.Shape()
+	m, window := move{shape: old, allowLoss: o.AllowLoss}, old.Bounds()
+	if o.Shape != nil {
+		m.shape = *o.Shape
+	}
+	if o.Crop != nil {
+		window = *o.Crop
+	}
+	if err := m.shape.Validate(); err != nil {
+		return err
+	}
+	if m.window, err = space.Split(old, window); err != nil {
+		return err
+	} else if len(m.window) == 0 {
+		return errors.New("the box has no cell of the world, so nothing would be left")
+	}
+	m.offset = m.shape.Wrap(o.Offset)
+	const farthest = min(math.MaxUint32, math.MaxInt)
+	if min(m.offset.X, m.offset.Y, m.offset.Z) < -farthest || max(m.offset.X, m.offset.Y, m.offset.Z) > farthest {
+		return fmt.Errorf("an offset of %v moves everything %w", o.Offset, store.ErrOutOfBounds)
+	}
+	p.move = m
+	return nil
+}
+
+// settleLoss refuses the loss of a pass, or adds it to the job's.
+func (p *pass) settleLoss() error {
+	loss := p.move.loss
+	if loss != (Loss{}) && !p.move.allowLoss {
+		return &LossError{loss}
+	}
+	p.Outside.Blocks += loss.Outside.Blocks
+	p.Outside.Components += loss.Outside.Components
+	p.Collided.Blocks += loss.Collided.Blocks
+	p.Collided.Components += loss.Collided.Components
+	return nil
+}

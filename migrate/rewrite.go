@@ -1,0 +1,175 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+
+	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// Options say how to rewrite a world. Nil is the zero value: in place, keeping
+// the original if the content changes.
+type Options struct {
+	// DryRun does all the work, in temporary files, and then discards it.
+	DryRun bool
+	// Output is a new file to write, leaving the world as it is.
+	Output string
+	// Overwrite lets Output replace an existing file, unless it is a world in use.
+	Overwrite bool
+	// NoBackup does not keep the original of a world whose content changes in
+	// place, so that its space is returned at once.
+	NoBackup bool
+	Progress store.Progress // may be nil
+}
+
+// A Result describes a rewritten world or, after a dry run, what it would be.
+type Result struct {
+	Rewritten  bool     `json:"rewritten"`  // false if there was nothing to do
+	Migrations []string `json:"migrations"` // that were applied
+	Original   string   `json:"original"`   // where the old file is kept, if it is
+
+	BytesBefore int64 `json:"bytesBefore"`
+	BytesAfter  int64 `json:"bytesAfter"`
+	Content     Count `json:"content"` // of the new world
+	Trimmed     Count `json:"trimmed"` // chunks left out whole, and what was cut from others
+	Loss
+}
+
+// A Count is an amount of content.
+type Count struct {
+	Chunks     int64 `json:"chunks"`
+	Blocks     int64 `json:"blocks"`     // cells that are not air
+	Components int64 `json:"components"` // of cells and of chunks
+	Records    int64 `json:"records"`
+}
+
+// cacheBytes is plenty for a world that is read once, in order.
+const cacheBytes = 32 << 20
+
+// A job is one rewrite. It writes new files in a staging folder, and then swaps
+// the last of them in, so that a kill at any point leaves one world or the other.
+type job struct {
+	Options
+	Result
+	path   string
+	stage  *stage.Stage
+	unlock func() error // closes the world, which is locked until then
+	files  int
+}
+
+func newJob(path string, opts *Options) *job {
+	j := &job{path: path}
+	if opts != nil {
+		j.Options = *opts
+	}
+	return j
+}
+
+func (j *job) inPlace() bool { return j.Output == "" }
+
+// readOnly reports whether the job leaves its world alone.
+func (j *job) readOnly() bool { return j.DryRun || !j.inPlace() }
+
+func (j *job) openWorld() (*store.World, error) {
+	w, err := store.Open(j.path, &store.Options{MustExist: true, ReadOnly: j.readOnly(), CacheBytes: cacheBytes})
+	if err == nil {
+		j.unlock = w.Close
+	}
+	return w, err
+}
+
+// begin makes the staging folder, and clears away those of killed runs.
+func (j *job) begin() (err error) {
+	switch {
+	case j.inPlace():
+		j.stage, err = stage.BeginReplace(j.path)
+	case stage.SameFile(j.path, j.Output):
+		err = fmt.Errorf("%s is the world itself; to rewrite it in place, give no output: %w", j.Output, fs.ErrExist)
+	default:
+		j.stage, err = stage.Begin(j.Output, j.Overwrite)
+	}
+	return err
+}
+
+func (j *job) end() {
+	if j.stage != nil {
+		j.stage.Discard()
+	}
+	_ = j.unlock() // the job has committed nothing to it
+}
+
+func (j *job) latest() string { return fmt.Sprintf("step-%d.db", j.files) }
+
+// nextFile returns where to write the next version of the world.
+func (j *job) nextFile() string {
+	if j.files > 1 { // the one before the source of the next is of no more use
+		_ = os.Remove(j.stage.Path(fmt.Sprintf("step-%d.db", j.files-1)))
+	}
+	j.files++
+	return j.stage.Path(j.latest())
+}
+
+// publish swaps the latest file in.
+func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
+	before, errBefore := os.Stat(j.path)
+	after, errAfter := os.Stat(j.stage.Path(j.latest()))
+	if err := errors.Join(errBefore, errAfter, ctx.Err()); err != nil {
+		return nil, err
+	}
+	j.Rewritten, j.BytesBefore, j.BytesAfter = true, before.Size(), after.Size()
+	if j.DryRun {
+		return &j.Result, nil
+	}
+	if runtime.GOOS == "windows" {
+		// An open file cannot be replaced here: not ours, nor that of whoever opens it next.
+		if err := j.unlock(); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	if j.inPlace() && keepOriginal && !j.NoBackup {
+		j.Original, err = j.stage.KeepOriginal()
+	}
+	if err == nil {
+		err = j.stage.Publish(j.latest())
+	}
+	if err != nil {
+		if stage.SameFile(j.Original, j.path) {
+			_ = os.Remove(j.Original) // it is only a second name for the world
+		}
+		return nil, err
+	}
+	return &j.Result, nil
+}
+
+// phase returns the progress of the nth of some equal parts of the job.
+func (j *job) phase(n, of int) store.Progress {
+	const resolution = 1000
+	return func(done, total int64) {
+		if j.Progress != nil && total > 0 {
+			j.Progress(int64(n)*resolution+min(done, total)*resolution/total, int64(of)*resolution)
+		}
+	}
+}
+
+func openReadOnly(path string) (*store.World, error) {
+	return store.Open(path, &store.Options{ReadOnly: true, CacheBytes: cacheBytes})
+}
+
+// inspect runs fn on a file that the job has written.
+func inspect(path string, fn func(*store.Tx) error) error {
+	w, err := openReadOnly(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.View(fn), w.Close())
+}
+
+// ErrMismatch means that a rewritten world did not hold what it should, and so
+// was discarded. It is a fault in voxeldb or in the machine.
+var ErrMismatch = errors.New("the rewritten world failed its check, and the original is unchanged")

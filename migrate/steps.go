@@ -1,0 +1,112 @@
+package migrate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// A Step is one change to a whole world. Each sees what those before it made.
+// The functions given to steps are called from one goroutine at a time, and
+// their errors abandon the rewrite.
+type Step struct {
+	name  string
+	alone bool // it cannot share a pass over the world with other steps
+	plan  func(p *pass, name string) error
+}
+
+// A Rewriter returns what to store in place of a value: a [components.Raw] or
+// any other value to marshal, or nil to delete it.
+type Rewriter func(old components.Raw) (any, error)
+
+func (fn Rewriter) apply(old components.Raw) (components.Raw, error) {
+	v, err := fn(slices.Clone(old))
+	if v == nil || err != nil {
+		return nil, err
+	}
+	return components.Marshal(v)
+}
+
+func drop(components.Raw) (any, error) { return nil, nil }
+
+// RewriteComponents passes every component of a name, on cells and on chunks, through fn.
+func RewriteComponents(name string, fn Rewriter) Step {
+	return Step{name: fmt.Sprintf("components %q", name), plan: func(p *pass, step string) error {
+		p.chunkEdits = append(p.chunkEdits, func(c *parcel) error {
+			for entry := range c.components.All() {
+				if entry.Name != name {
+					continue
+				}
+				var err error
+				if entry.Value, err = fn.apply(entry.Value); entry.Value == nil {
+					c.components.Delete(entry.Owner, name)
+				} else {
+					err = c.components.Put(entry)
+				}
+				if err != nil {
+					return fmt.Errorf("%s: %s: %w", step, c.describe(entry.Owner), err)
+				}
+			}
+			return nil
+		})
+		return components.CheckName(name)
+	}}
+}
+
+// DropComponents deletes every component of a name.
+func DropComponents(name string) Step { return RewriteComponents(name, drop) }
+
+// RewriteRecords passes every record whose key starts with prefix through fn,
+// which is as a [Rewriter] but is given the key too.
+func RewriteRecords(prefix string, fn func(key string, old components.Raw) (any, error)) Step {
+	return Step{name: fmt.Sprintf("records %q", prefix), plan: func(p *pass, step string) error {
+		p.recordEdits = append(p.recordEdits, func(r *store.Record) (err error) {
+			if r.Value == nil || !strings.HasPrefix(r.Key, prefix) {
+				return nil
+			}
+			if r.Value, err = Rewriter(func(old components.Raw) (any, error) { return fn(r.Key, old) }).apply(r.Value); err != nil {
+				return fmt.Errorf("%s: record %q: %w", step, r.Key, err)
+			}
+			return nil
+		})
+		return nil
+	}}
+}
+
+// DropRecords deletes every record whose key starts with prefix.
+func DropRecords(prefix string) Step {
+	return RewriteRecords(prefix, func(string, components.Raw) (any, error) { return nil, nil })
+}
+
+// TrimFunc keeps the chunks for which keep returns true. It is given the world
+// as it is before the step, to look at whatever it likes.
+func TrimFunc(keep func(tx *store.Tx, p chunk.Pos) (bool, error)) Step {
+	return Step{name: "trim", alone: true, plan: func(p *pass, step string) error {
+		p.keep = func(at chunk.Pos) (bool, error) {
+			kept, err := keep(p.source, at)
+			return kept, within(fmt.Sprintf("%s: chunk %v", step, at), err)
+		}
+		return nil
+	}}
+}
+
+// Func runs fn on a copy of the world, for whatever no other step does. It may
+// commit any number of Updates, and must not close the world.
+func Func(fn func(ctx context.Context, w *store.World) error) Step {
+	return Step{name: "function", alone: true, plan: func(p *pass, step string) error {
+		p.after = func(ctx context.Context, w *store.World) error { return within(step, fn(ctx, w)) }
+		return nil
+	}}
+}
+
+func within(place string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", place, err)
+}

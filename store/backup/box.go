@@ -1,0 +1,226 @@
+package backup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// RestoreBox makes a box of a running world what it is in a chain, in one
+// transaction: its cells and their components, and the components of chunks that
+// are wholly inside it. Such chunks are restored even if they are damaged, and
+// become absent if the chain lacks them. Records are left alone.
+//
+// The chain may be of another world. Blocks are matched by name, names that the
+// world lacks are added, and unnamed ids are kept. The chain is read before the
+// transaction starts. Progress may be nil.
+func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, progress store.Progress) (Info, error) {
+	spans, err := space.SplitWhole(w.Shape(), b)
+	if err != nil {
+		return Info{}, fmt.Errorf("%s: %w", w.Path(), err)
+	}
+	c, err := openChain(links)
+	if err != nil {
+		return Info{}, err
+	}
+	defer c.close()
+	a := area{box: b, shape: c.newest().World.Shape, payloads: map[item.Key][]byte{}, chunks: map[chunk.Pos]bool{}}
+	if err := a.read(ctx, c, bridge.Engine(w).TxBytes(), progress); err != nil {
+		return Info{}, err
+	}
+	return c.info(), w.UpdateContext(ctx, func(tx *store.Tx) error { return a.write(ctx, tx, spans) })
+}
+
+// An area is the part of a chain that a box touches, still compressed.
+type area struct {
+	box      voxel.Box
+	shape    schema.Shape // of the chain
+	payloads map[item.Key][]byte
+	chunks   map[chunk.Pos]bool // to write, in the box's coordinates
+
+	blocks *schema.BlockTable
+	ids    map[voxel.BlockID]voxel.BlockID
+}
+
+func (a *area) read(ctx context.Context, c *chain, room int64, progress store.Progress) error {
+	// Outside the backup's world there is nothing to restore, not even air.
+	spans, err := space.SplitWhole(a.shape, a.box)
+	if err != nil {
+		return c.newest().wrap(err)
+	}
+	ranges := []item.Range{item.OfKind(item.Blocks)}
+	for _, span := range spans {
+		ranges = append(ranges, span.Keys(item.Cells), span.Keys(item.Components))
+	}
+	for it, err := range c.items(ctx, item.Union(ranges), progress) {
+		if err != nil {
+			return err
+		}
+		if room -= int64(len(it.Payload)); room < 0 {
+			return fmt.Errorf("box %v is %w for one transaction; restore it in parts", a.box, store.ErrTooLarge)
+		}
+		a.payloads[it.Key] = it.Payload
+		for _, span := range spans {
+			if it.Key.Kind() == item.Cells && span.Touches(it.Key.Pos()) {
+				a.chunks[chunk.Of(span.Piece(it.Key.Pos()).Origin)] = true
+			}
+		}
+	}
+	a.ids = map[voxel.BlockID]voxel.BlockID{voxel.Air: voxel.Air}
+	a.blocks, err = decode[*schema.BlockTable](a, item.Named(item.Blocks, ""))
+	return err
+}
+
+func decode[T item.Value](a *area, k item.Key) (T, error) {
+	v, err := item.Decode(k.Kind(), a.payloads[k])
+	return item.As[T](v), err
+}
+
+func (a *area) write(ctx context.Context, tx *store.Tx, spans []space.Span) error {
+	for _, span := range spans {
+		for p, err := range tx.Chunks(span.Box.Add(span.Shift)) {
+			if err != nil {
+				return err
+			}
+			a.chunks[p] = true
+		}
+	}
+	order := slices.SortedFunc(maps.Keys(a.chunks), func(p, q chunk.Pos) int {
+		return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Z, q.Z), cmp.Compare(q.Y, p.Y))
+	})
+	// Every id that stays as it is must be stored before a new name is given one.
+	for _, step := range []func(*store.Tx, chunk.Pos) error{a.reserveIDs, a.writeChunk} {
+		for _, p := range order {
+			if err := cmp.Or(ctx.Err(), step(tx, p)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *area) cellsAt(p chunk.Pos) (*chunk.Chunk, chunk.Pos, error) {
+	source, _ := space.ChunkIn(a.shape, p)
+	cells, err := decode[*chunk.Chunk](a, item.At(item.Cells, source))
+	return cells, source, err
+}
+
+func (a *area) writeChunk(tx *store.Tx, p chunk.Pos) error {
+	cells, source, err := a.cellsAt(p)
+	if err != nil {
+		return err
+	}
+	part := a.box.Intersect(p.Box())
+	whole := part == tx.Shape().Clip(p.Box())
+	if whole {
+		err = tx.DeleteChunk(p)
+	} else {
+		err = clearComponents(tx, part)
+	}
+	if err != nil || whole && cells == nil {
+		return err
+	}
+	if err := a.writeCells(tx, p, cmp.Or(cells, new(chunk.Chunk)), whole); err != nil {
+		return err
+	}
+	set, err := decode[*components.Set](a, item.At(item.Components, source))
+	for c := range set.All() {
+		at := p.Origin().Add(chunk.Index(c.Owner).Local())
+		switch {
+		case err != nil:
+			return err
+		case c.Owner == components.WholeChunk && whole:
+			err = tx.SetChunkComponent(p, c.Name, c.Value)
+		case c.Owner != components.WholeChunk && at.In(part):
+			err = tx.SetComponent(at, c.Name, c.Value)
+		}
+	}
+	return err
+}
+
+// clearComponents removes those of the cells in b, as well as any that a
+// generator would give them.
+func clearComponents(tx *store.Tx, b voxel.Box) error {
+	err := tx.Fill(b, voxel.Empty)
+	for c, failure := range tx.Components(b) {
+		if err = cmp.Or(err, failure); err != nil {
+			return err
+		}
+		err = tx.DeleteComponent(c.Pos, c.Name)
+	}
+	return err
+}
+
+func (a *area) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, whole bool) error {
+	part := a.box.Intersect(p.Box())
+	cells := make([]voxel.Cell, 0, part.Volume())
+	last, mapped := voxel.Air, voxel.Air
+	for at := range part.All() {
+		cell := from.At(chunk.IndexOf(at))
+		if cell.ID() != last {
+			var err error
+			if mapped, err = a.match(tx, cell.ID()); err != nil {
+				return err
+			}
+			last = cell.ID()
+		}
+		cells = append(cells, cell.WithID(mapped))
+	}
+	if whole {
+		// It is then stored even if it is all air, and no generator runs.
+		if err := tx.SetChunk(p, new(chunk.Chunk)); err != nil {
+			return err
+		}
+	}
+	return tx.WriteBox(part, cells)
+}
+
+// reserveIDs keeps the unnamed ids of a chunk from being given to new names.
+func (a *area) reserveIDs(tx *store.Tx, p chunk.Pos) error {
+	cells, _, err := a.cellsAt(p)
+	if cells == nil {
+		return err
+	}
+	var unnamed []voxel.BlockID
+	cells.Contains(func(c voxel.Cell) bool {
+		if _, matched := a.ids[c.ID()]; !matched {
+			if _, named := a.blocks.Type(c.ID()); !named {
+				a.ids[c.ID()], unnamed = c.ID(), append(unnamed, c.ID())
+			}
+		}
+		return false
+	})
+	return bridge.NoteStored(tx, unnamed)
+}
+
+// match returns the world's id for one of the chain's.
+func (a *area) match(tx *store.Tx, id voxel.BlockID) (voxel.BlockID, error) {
+	if matched, known := a.ids[id]; known {
+		return matched, nil
+	}
+	blocks, err := tx.Blocks()
+	if err != nil {
+		return 0, err
+	}
+	t, _ := a.blocks.Type(id)
+	matched, known := blocks.Lookup(t.Name)
+	if same, _ := blocks.Type(id); same.Name == t.Name {
+		matched = id // several ids may share the name
+	} else if !known {
+		t.ID = 0
+		matched, err = tx.RegisterBlock(t)
+	}
+	a.ids[id] = matched
+	return matched, err
+}

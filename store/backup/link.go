@@ -1,0 +1,104 @@
+package backup
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/stream"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// A Link is one part of a chain.
+type Link struct {
+	// Name is the path of a backup or of a world file. With a Reader, it only
+	// names the link in errors.
+	Name   string
+	Reader io.Reader // of a backup; may be nil
+}
+
+// Files returns the links at the given paths.
+func Files(paths ...string) []Link {
+	links := make([]Link, len(paths))
+	for i, path := range paths {
+		links[i].Name = path
+	}
+	return links
+}
+
+// A link is an open Link.
+type link struct {
+	stream.Header
+	name string
+	size int64 // 0 if it is unknown
+
+	file  *os.File
+	close func()
+	// items may be called once, and yields at least those in keys.
+	items   func(keys item.Range) iter.Seq2[item.Stored, error]
+	horizon func() (uint64, error) // once items has ended
+}
+
+func (l *link) info() Info { return infoOf(l.Header, l.size) }
+
+func (l *link) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", l.name, err)
+}
+
+func openLink(from Link) (*link, error) {
+	l := &link{name: from.Name, close: func() {}}
+	if from.Reader != nil {
+		return l, l.wrap(l.openStream(from.Reader))
+	}
+	file, err := os.Open(from.Name)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		l.size = info.Size()
+	}
+	l.file, l.close = file, func() { _ = file.Close() }
+	if err = l.openStream(bufio.NewReader(file)); err == nil {
+		return l, nil
+	}
+	if l.close(); !errors.Is(err, ErrNotBackup) {
+		return nil, l.wrap(err)
+	}
+	if err = l.openWorld(); errors.Is(err, store.ErrNotWorld) {
+		return nil, l.wrap(ErrNotBackup)
+	}
+	return l, err
+}
+
+func (l *link) openStream(src io.Reader) error {
+	r, err := stream.NewReader(src)
+	if err != nil {
+		return err
+	}
+	l.Header, l.horizon = r.Header, func() (uint64, error) { return r.Horizon, nil }
+	l.items = func(item.Range) iter.Seq2[item.Stored, error] { return r.Items() }
+	return nil
+}
+
+func (l *link) openWorld() error {
+	const cacheBytes = 16 << 20
+	w, err := store.Open(l.name, &store.Options{ReadOnly: true, CacheBytes: cacheBytes})
+	if err != nil {
+		return err
+	}
+	e := bridge.Engine(w)
+	snap := e.Snapshot(cache.System)
+	l.Header = stream.Header{World: e.Header, History: e.History, Head: snap.Pin.Commit()}
+	l.file, l.close, l.horizon = nil, func() { _ = w.Close() }, snap.Horizon
+	l.items = func(keys item.Range) iter.Seq2[item.Stored, error] { return snap.ExportChanges(keys, 0) }
+	return nil
+}

@@ -1,0 +1,57 @@
+package backup
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"github.com/voxeldb/voxeldb/internal/bulk"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// Check reads a chain, whose links may be in any order, and returns the error
+// that restoring it would, or else what it holds. Progress may be nil.
+func Check(ctx context.Context, links []Link, progress store.Progress) (Info, error) {
+	c, err := openChain(links)
+	if err != nil {
+		return Info{}, err
+	}
+	defer c.close()
+	for _, err := range c.items(ctx, item.All, progress) {
+		if err != nil {
+			return Info{}, err
+		}
+	}
+	return c.info(), nil
+}
+
+// Restore makes a world at path from the newest commit of a chain, whose links
+// may be in any order. The file appears only once every link has proved whole
+// and the world has been read back. Incremental backups of the restored world
+// lead on from the chain.
+func Restore(ctx context.Context, links []Link, path string, opts *store.WriteOptions) (Info, error) {
+	for _, l := range links {
+		if l.Reader == nil && stage.SameFile(l.Name, path) {
+			return Info{}, fmt.Errorf("%s is one of the backups: %w", path, fs.ErrExist)
+		}
+	}
+	o := orZero(opts)
+	c, err := openChain(links)
+	if err != nil {
+		return Info{}, err
+	}
+	defer c.close()
+	s, err := stage.Begin(path, o.Overwrite)
+	if err != nil {
+		return Info{}, err
+	}
+	defer s.Discard()
+	last := c.newest()
+	world := bulk.World{Header: last.World, History: last.History, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, item.All, o.Progress)}
+	if err := bulk.Publish(ctx, s, world, nil); err != nil {
+		return Info{}, err
+	}
+	return c.info(), nil
+}

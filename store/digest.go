@@ -1,0 +1,109 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"hash"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/wire"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// Digest returns a hash, in hex, of the world's content: its shape, block table,
+// stored chunks, components and records. It does not depend on history, on
+// compression, or on how equal values were encoded. Progress may be nil.
+func (tx *Tx) Digest(ctx context.Context, progress Progress) (string, error) {
+	if err := tx.readable(); err != nil {
+		return "", tx.fail(err)
+	}
+	step, err := engine.Stepper(ctx, tx.snap, 0, 1, progress)
+	if err != nil {
+		return "", tx.fail(err)
+	}
+	d := digester{hash: sha256.New()}
+	s := tx.world.shape
+	d.fact('s', "", s.SizeX, s.SizeZ, s.MinY, s.MaxY)
+	for k, err := range tx.items.Keys(item.All) {
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = d.item(tx, k)
+		}
+		if err != nil {
+			return "", tx.fail(err)
+		}
+		step()
+	}
+	return hex.EncodeToString(d.hash.Sum(nil)), nil
+}
+
+// A digester hashes a world as the list of facts that docs/format.md defines.
+type digester struct {
+	hash hash.Hash
+	buf  []byte
+}
+
+func (d *digester) fact(tag byte, name string, numbers ...int) {
+	d.buf = wire.AppendBytes(append(d.buf[:0], tag), name)
+	for _, n := range numbers {
+		d.buf = binary.AppendVarint(d.buf, int64(n))
+	}
+	d.hash.Write(d.buf)
+}
+
+func (d *digester) value(v components.Raw) (err error) {
+	if len(v) > 0 {
+		v, err = v.Canonical()
+	}
+	d.hash.Write(wire.AppendBytes(d.buf[:0], v))
+	return err
+}
+
+func (d *digester) item(tx *Tx, k item.Key) error {
+	if kind := k.Kind(); kind == item.Heights || kind == item.StoredIDs || kind == item.Migration {
+		return nil
+	}
+	v, err := tx.items.Get(k)
+	switch v := v.(type) {
+	case *chunk.Chunk:
+		p := k.Pos()
+		d.fact('c', "", p.X, p.Y, p.Z)
+		d.buf = d.buf[:0]
+		for cell, n := range v.Runs() {
+			d.buf = binary.AppendUvarint(binary.BigEndian.AppendUint32(d.buf, uint32(cell)), uint64(n))
+		}
+		d.hash.Write(d.buf)
+	case *components.Set:
+		p := k.Pos()
+		for c := range v.All() {
+			d.fact('p', c.Name, p.X, p.Y, p.Z, int(c.Owner))
+			err = cmp.Or(err, d.value(c.Value))
+		}
+	case item.Raw:
+		d.fact('r', k.Name())
+		err = d.value(components.Raw(v))
+	case *schema.BlockTable:
+		err = d.blocks(v)
+	}
+	return err
+}
+
+func (d *digester) blocks(table *schema.BlockTable) (err error) {
+	for t := range table.All() {
+		notSurface := 0
+		if t.NotSurface {
+			notSurface = 1
+		}
+		d.fact('t', t.Name, int(t.ID), notSurface, int(t.Color.R), int(t.Color.G), int(t.Color.B), int(t.Color.A))
+		err = cmp.Or(err, d.value(t.Properties))
+	}
+	for name, id := range table.Names() {
+		d.fact('n', name, int(id))
+	}
+	return err
+}
