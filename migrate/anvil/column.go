@@ -60,11 +60,12 @@ func levelOf(root nbt.Compound) *fields {
 
 // origin takes out the position that a column claims.
 func (f *fields) origin() point {
+	_, points := f.rest.Get("Sections").(nbt.Compound)
 	switch {
 	case f.rest.Get("xPos") != nil:
 	case f.rest.Get("Position") != nil && f.rest.Get("Entities") != nil:
 		f.fail("it holds entities, not terrain; import the region folder")
-	case f.rest.Get("Sections") != nil && typeName(f.rest.Get("Sections")) == "Compound":
+	case points:
 		f.fail("it holds points of interest, not terrain; import the region folder")
 	}
 	return point{f.integer("xPos"), f.integer("zPos")}

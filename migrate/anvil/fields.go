@@ -1,6 +1,7 @@
 package anvil
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -58,7 +59,7 @@ func (f *fields) integer(name string) int {
 func (f *fields) nibbles(name string) nibbles {
 	a := take[nbt.ByteArray](f, name)
 	if len(a) == sectionCells/2 {
-		return nibbles(a)
+		return nibbles(bytes.Clone(a)) // so that the whole document need not stay in memory
 	}
 	if len(a) > 0 {
 		f.fail("%q has %d bytes, not %d", name, len(a), sectionCells/2)

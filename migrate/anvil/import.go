@@ -73,7 +73,7 @@ func sameFile(a, b string) bool {
 
 // batchBytes is the memory of decoded columns that makes an Update: about 100
 // chunks of terrain, enough for its commit to use every core.
-const batchBytes = 24 << 20
+const batchBytes = 20 << 20
 
 // An importer is one import under way.
 type importer struct {

@@ -83,9 +83,15 @@ func (s *stack) present() []*column {
 
 // size estimates the memory that s holds once it is decoded.
 func (s *stack) size() (bytes int) {
-	const columnBytes, sectionBytes, entryBytes = 4 << 10, 4 * sectionCells, 128
+	const stackBytes, sectionBytes, entryBytes = 16 << 10, 3 * sectionCells, 64
+	bytes = stackBytes
 	for _, c := range s.present() {
-		bytes += columnBytes + sectionBytes*len(c.sections)
+		for _, section := range c.sections {
+			bytes += sectionBytes
+			for _, e := range section.palette {
+				bytes += entryBytes + len(e.name)
+			}
+		}
 		for _, value := range c.parts {
 			bytes += len(value)
 		}
