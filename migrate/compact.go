@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -51,14 +50,10 @@ func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	got, err := tallyOf(ctx, compacted, want.Chunks, j.phase(2, phases))
-	if err := cmp.Or(err, compacted.Close()); err != nil {
+	if err := cmp.Or(want.check(ctx, compacted, j.phase(2, phases)), compacted.Close()); err != nil {
 		return nil, err
 	}
-	if got != want {
-		return nil, fmt.Errorf("%w: it has %+v, not %+v", ErrMismatch, got, want)
-	}
-	j.Content = got.Count
+	j.Content = want.Count
 	return j.publish(ctx, false)
 }
 

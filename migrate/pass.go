@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -120,19 +119,15 @@ func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(in
 // finish checks the new world against what was sent to it. store.Build then
 // checks the file against that world.
 func (p *pass) finish(ctx context.Context, w *store.World, progress store.Progress) error {
-	got, err := tallyOf(ctx, w, p.want.Chunks, progress)
-	if err != nil {
+	p.want.addBlocks(p.blocks)
+	p.Content = p.want.Count
+	if err := p.want.check(ctx, w, progress); err != nil || p.after == nil {
 		return err
 	}
-	if p.want.addBlocks(p.blocks); got != p.want {
-		return fmt.Errorf("%w: it has %+v, not %+v", ErrMismatch, got, p.want)
+	if err := p.after(ctx, w); err != nil {
+		return err
 	}
-	if p.after != nil {
-		if err := p.after(ctx, w); err != nil {
-			return err
-		}
-		got, err = tallyOf(ctx, w, 0, progress)
-	}
+	got, err := tallyOf(ctx, w, 0, progress)
 	p.Content = got.Count
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"hash/maphash"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -112,6 +113,15 @@ func countBlocks(c *chunk.Chunk) (blocks int64) {
 		}
 	}
 	return blocks
+}
+
+// check returns ErrMismatch unless t is the tally of w.
+func (t tally) check(ctx context.Context, w *store.World, progress store.Progress) error {
+	got, err := tallyOf(ctx, w, t.Chunks, progress)
+	if err == nil && got != t {
+		err = fmt.Errorf("%w: it has %+v, not %+v", ErrMismatch, got, t)
+	}
+	return err
 }
 
 // tallyOf reads a whole world, which is expected to have so many chunks.
