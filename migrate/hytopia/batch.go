@@ -17,6 +17,11 @@ const (
 	// order rewrites each of its chunks once for each batch.
 	batchBytes = 48 << 20
 
+	// A batch is stored early, while the next is read, once it has this share of
+	// that memory and so many blocks to a chunk that rewriting them costs little.
+	earlyShare  = 16
+	denseBlocks = 2048
+
 	// An Update ends at the first chunk that passes either of these.
 	updateChunks = 128
 	updateBlocks = 1 << 17
@@ -28,6 +33,7 @@ type batch struct {
 	chunks   map[chunk.Pos][]placement
 	fields   []components.Raw
 	interned map[string]uint16
+	blocks   int
 	bytes    int
 }
 
@@ -56,6 +62,7 @@ func (b *batch) add(p voxel.Pos, v block) {
 	list = append(list, placement{chunk.IndexOf(p), v.cell.ID(), v.cell.Meta(), v.spelling, b.intern(v.fields)})
 	b.bytes += (cap(list) - room) * placementBytes
 	b.chunks[at] = list
+	b.blocks++
 }
 
 func (b *batch) intern(fields components.Raw) uint16 {
@@ -72,6 +79,10 @@ func (b *batch) intern(fields components.Raw) uint16 {
 // full reports whether b must be stored before the next add.
 func (b *batch) full(budget int) bool { return b.bytes >= budget || len(b.fields) == math.MaxUint16 }
 
+func (b *batch) dense(budget int) bool {
+	return b.bytes >= budget/earlyShare && b.blocks >= denseBlocks*len(b.chunks)
+}
+
 // order returns b's chunks so that those stored together come together, and each
 // column from the top down, which settles its heights soonest.
 func (b *batch) order() []chunk.Pos {
@@ -85,13 +96,31 @@ func (b *batch) order() []chunk.Pos {
 
 // storeBlocks writes the batch to the world, and empties it.
 func (m *importer) storeBlocks() error {
-	order, progress := m.blocks.order(), m.meter.storing()
+	if err := m.startStoring(); err != nil {
+		return err
+	}
+	return m.writing.Wait()
+}
+
+// startStoring is storeBlocks, but waits only for the batch before.
+func (m *importer) startStoring() error {
+	if err := m.writing.Wait(); err != nil {
+		return err
+	}
+	b, progress := m.blocks, m.meter.storing()
+	m.blocks = batch{}
+	m.writing.Go(func() error { return m.storeBatch(&b, progress) })
+	return nil
+}
+
+func (m *importer) storeBatch(b *batch, progress store.Progress) error {
+	order := b.order()
 	for done := 0; done < len(order); {
 		err := m.world.UpdateContext(m.ctx, func(tx *store.Tx) error {
 			end := min(done+updateChunks, len(order))
 			for blocks := 0; done < end && blocks < updateBlocks; done++ {
-				blocks += len(m.blocks.chunks[order[done]])
-				if err := m.storeChunk(tx, order[done]); err != nil {
+				blocks += len(b.chunks[order[done]])
+				if err := m.storeChunk(tx, b, order[done]); err != nil {
 					return err
 				}
 			}
@@ -102,11 +131,10 @@ func (m *importer) storeBlocks() error {
 		}
 		progress(int64(done), int64(len(order)))
 	}
-	m.blocks = batch{}
 	return nil
 }
 
-func (m *importer) storeChunk(tx *store.Tx, at chunk.Pos) error {
+func (m *importer) storeChunk(tx *store.Tx, from *batch, at chunk.Pos) error {
 	stored, err := tx.HasChunk(at)
 	if err != nil {
 		return err
@@ -118,17 +146,17 @@ func (m *importer) storeChunk(tx *store.Tx, at chunk.Pos) error {
 	if err != nil {
 		return err
 	}
-	for _, b := range m.blocks.chunks[at] {
-		if err := m.place(tx, at.Origin().Add(b.index.Local()), b, spelt); err != nil {
+	for _, b := range from.chunks[at] {
+		if err := m.place(tx, at.Origin().Add(b.index.Local()), b, from.fields, spelt); err != nil {
 			return err
 		}
 	}
-	delete(m.blocks.chunks, at)
+	delete(from.chunks, at)
 	return spelt.save(tx, at)
 }
 
 // place puts b at p, instead of whatever an earlier key left there.
-func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, spelt spellings) error {
+func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, fields []components.Raw, spelt spellings) error {
 	old, err := tx.Peek(p)
 	var hadFields bool
 	if err == nil && m.census.components > 0 {
@@ -151,5 +179,5 @@ func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, spelt spellings
 		return err
 	}
 	m.census.components++
-	return tx.SetComponent(p, fieldsComponent, m.blocks.fields[b.fields-1])
+	return tx.SetComponent(p, fieldsComponent, fields[b.fields-1])
 }

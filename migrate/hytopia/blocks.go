@@ -41,8 +41,11 @@ func (m *importer) readBlock(key string, at position) error {
 	if b.badRotation {
 		m.census.badRotations.add(textio.Quote(key))
 	}
-	if m.blocks.add(p, b); m.blocks.full(m.budget) {
+	switch m.blocks.add(p, b); {
+	case m.blocks.full(m.budget):
 		return m.storeBlocks()
+	case m.blocks.dense(m.budget):
+		return m.startStoring()
 	}
 	return nil
 }
@@ -117,15 +120,15 @@ func parseBlockObject(v value) (b block, err error) {
 	}
 	b.cell = voxel.Block(id)
 	text, found := rest["r"]
-	r, notWhole := textio.Int(string(text))
+	r, notWhole := wholeNumber(text)
 	switch {
 	case !found && len(rest) == 0:
-		b.spelling = onlyID
+		b.spelling = onlyID.of(id)
 	case !found:
 	case notWhole != nil || r < 0 || r > maxRotation:
 		b.badRotation = true
 	case r == 0 && len(rest) == 1:
-		b.spelling = unrotated
+		b.spelling = unrotated.of(id)
 		delete(rest, "r")
 	case r > 0 && id != voxel.Air:
 		b.cell = b.cell.WithMeta(uint8(r))

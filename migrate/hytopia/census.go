@@ -33,6 +33,16 @@ func (t *tally) add(example string) {
 	}
 }
 
+// note adds to r what t has counted, if anything.
+func (t tally) note(r *migrate.Report, text string) {
+	switch {
+	case t.count == 1:
+		r.Notes = append(r.Notes, fmt.Sprintf("%s: %s", text, t.example))
+	case t.count > 1:
+		r.Notes = append(r.Notes, fmt.Sprintf("%s: %s and %d more", text, t.example, t.count-1))
+	}
+}
+
 func idText(id voxel.BlockID) string { return fmt.Sprintf("id %d", id) }
 
 // complete fills in the counts and notes of r, once tx sees the whole world.
@@ -59,22 +69,14 @@ func (c *census) complete(r *migrate.Report, tx *store.Tx) error {
 	r.Records = c.records + 1 // the outline
 
 	r.Notes = []string{}
-	note := func(t tally, text string) {
-		switch {
-		case t.count == 1:
-			r.Notes = append(r.Notes, fmt.Sprintf("%s: %s", text, t.example))
-		case t.count > 1:
-			r.Notes = append(r.Notes, fmt.Sprintf("%s: %s and %d more", text, t.example, t.count-1))
-		}
-	}
-	note(c.fractions, "block positions with fractions were cut toward zero, as in the game")
-	note(c.badRotations, "blocks with a rotation outside 0 to 23 are unrotated, as in the game")
-	note(c.repeats, "positions that are given more than once have their last block")
-	note(c.repeatedRecords, "records whose key is given more than once have their last value")
-	note(c.repeatedIDs, "ids that are declared more than once have their last type")
-	note(c.nameless, "types without a usable name are left out of the block table")
-	note(c.sharedNames, "names that several ids share resolve to the first of them")
-	note(untyped, "ids that are used but have no type are kept, unnamed")
-	note(high, "ids above 255 are kept, though the game cannot load them")
+	c.fractions.note(r, "block positions with fractions were cut toward zero, as in the game")
+	c.badRotations.note(r, "blocks with a rotation outside 0 to 23 are unrotated, as in the game")
+	c.repeats.note(r, "positions that are given more than once have their last block")
+	c.repeatedRecords.note(r, "records whose key is given more than once have their last value")
+	c.repeatedIDs.note(r, "ids that are declared more than once have their last type")
+	c.nameless.note(r, "types without a usable name are named after their id")
+	c.sharedNames.note(r, "names that several ids share resolve to the first of them")
+	untyped.note(r, "ids that are used but have no type are kept, unnamed")
+	high.note(r, "ids above 255 are kept, though the game cannot load them")
 	return nil
 }

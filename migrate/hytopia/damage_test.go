@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ var damagedMaps = map[string]string{
 	`{"blocks":{"1,2,3":7.5}}`:          `1:12: block "1,2,3": id "7.5" is not a whole number`,
 	`{"blocks":{"1,2,3":65536}}`:        `1:12: block "1,2,3": id 65536 is outside 0 to 65535`,
 	`{"blocks":{"1,2,3":{"i":-1}}}`:     `1:12: block "1,2,3": id -1 is outside 0 to 65535`,
-	`{"blocks":{"1,2,3":"7"}}`:          `1:12: block "1,2,3": the id is a string, not a number`,
+	`{"blocks":{"1,2,3":"dirt"}}`:       `1:12: block "1,2,3": id "dirt" is not a number`,
 	`{"blocks":{"1,2,3":null}}`:         `1:12: block "1,2,3": the id is null, not a number`,
 	`{"blocks":{"1,2,3":NaN}}`:          `1:20: block "1,2,3": "NaN" is not a JSON value`,
 	`{"blocks":{"1,2,3":{"r":1}}}`:      `1:12: block "1,2,3": "i" is missing`,
@@ -32,7 +33,7 @@ var damagedMaps = map[string]string{
 	"{\"entities\":{\"e\":[\r\n\"é\"}}": `2:4: entity "e": invalid character '}' after array element`,
 	`{"blockTypes":[],"blocks":[]}`:     `1:18: key "blocks": the value is not an object`,
 	`{"blocks":{},"blocks":{}}`:         `1:14: key "blocks": the map has this key twice; merge the two`,
-	`{"blocks":{"1,2,3":7,}}`:           `1:21: JSON does not allow a comma before '}'`,
+	`{"blocks":{"1,2,3":7,}}`:           `1:21: stray comma: JSON does not allow a comma before '}'`,
 	`{"blocks":{"1,2,3":7 "1,2,4":7}}`:  `1:22: want ',' or '}', found '"'`,
 	`{"blocks":{'1,2,3':7}}`:            `1:12: want a key in double quotes, found '\''`,
 	`{"blocks":{"1,2,3":7// top`:        `1:21: want ',' or '}', found a comment, which JSON does not allow`,
@@ -59,18 +60,24 @@ func TestSkipDamagedKeepsTheRest(t *testing.T) {
 	report, got := imported(t, `{"blockTypes": [{"id": "x"}, {"id": 1, "name": "a"}],
 "entities": {"bad": {oops}, "good": {}},
 "blocks": {"0,0,0": 1, "a,b,c": 1, "1,0,0": 1, "2,0,0": 1`, skipDamaged)
-	equal(t, "map", got.rebuild(t), parse(t, `{"blockTypes": [{"id": 1, "name": "a"}], "entities": {"good": {}}, "blocks": {"0,0,0": 1, "1,0,0": 1}}`))
+	equal(t, "map", got.exported(t), parse(t, `{"blockTypes": [{"id": 1, "name": "a"}], "entities": {"good": {}}, "blocks": {"0,0,0": 1, "1,0,0": 1}}`))
 	var skipped []string
 	for _, s := range report.Skipped {
 		skipped = append(skipped, filepath.Base(s.Place)+" "+s.Cause)
 	}
 	equal(t, "skipped", skipped, []string{
 		`map.json:3:58 the rest of the file: the file ends in the middle of the JSON; it may have been cut short`,
-		`map.json:1:17 block type: the id is a string, not a number`,
+		`map.json:1:17 block type: id "x" is not a number`,
 		`map.json:2:22 entity "bad": invalid character 'o' looking for beginning of object key string`,
 		`map.json:3:24 block "a,b,c": coordinate "a" is not a number`,
 	})
 	equal(t, "total", report.SkippedTotal, 4)
+}
+
+func TestSkippingAStrayCommaLosesNothing(t *testing.T) {
+	report, got := imported(t, `{"zones": 1, "blockTypes": [{"id": 1, "name": "a"},], "blocks": {"0,0,0": 1,}, "entities": {"e": 2},}`, skipDamaged)
+	equal(t, "map", got.exported(t), parse(t, `{"zones": 1, "blockTypes": [{"id": 1, "name": "a"}], "blocks": {"0,0,0": 1}, "entities": {"e": 2}}`))
+	equal(t, "total", report.SkippedTotal, 3)
 }
 
 func TestSkippedListIsBoundedYetShowsALostTail(t *testing.T) {
@@ -107,7 +114,7 @@ func TestLimitsAreTooLarge(t *testing.T) {
 	}
 	text := entity(strings.Repeat("k", 1009), nested(512))
 	_, got := imported(t, text, nil)
-	equal(t, "map at the limits", got.rebuild(t), parse(t, text))
+	equal(t, "map at the limits", got.exported(t), parse(t, text))
 }
 
 func TestOtherFilesAreNotMapsEvenWhenSkipping(t *testing.T) {
@@ -117,7 +124,7 @@ func TestOtherFilesAreNotMapsEvenWhenSkipping(t *testing.T) {
 		`{"blocks": [{"type": "section"}]}`:           noKeys,
 		`{}`:                                          noKeys,
 		"\uFEFF\r\n":                                  `map.json is not a HYTOPIA map: it is empty`,
-		`[{"blocks": {}}]`:                            `map.json:1:1: cannot be read as a HYTOPIA map: want '{', found '['`,
+		`[{"blocks": 12}]`:                            `map.json:1:1: cannot be read as a HYTOPIA map: want '{', found '['`,
 		"\x89PNG\r\n":                                 `map.json:1:1: cannot be read as a HYTOPIA map: want '{', found byte 0x89`,
 	} {
 		message, _ := refused(t, text, skipDamaged)
@@ -133,9 +140,14 @@ func TestMapsThatCannotBeReadAreDetectedAndExplained(t *testing.T) {
 		`{"format": "hytopia.worldmap.compressed", "blockTypes": []}`:                   "unofficial .compressed.json form",
 		`{"blockTypes": {"1": {}}, "entities": {}, "bounds": {}, "data": "AAAA"}`:       "unofficial .compressed.json form",
 		`{"blockTypes": [], "blocks": {}, "data": "AAAA", "bounds": {"minX": 0, "minY"`: "unofficial .compressed.json form",
-		"HYTCHUNK\x01\x00\x00\x00":    "unofficial .chunks.bin form",
-		"// my map\n{\"blocks\": {}}": "found a comment",
-		`{blockTypes: []}`:            "want a key in double quotes",
+		"HYTCHUNK\x01\x00\x00\x00":          "unofficial .chunks.bin form",
+		"```json\n" + clean + "\n```":       "inside a Markdown code fence",
+		"export default " + clean + ";":     "inside other text",
+		"[" + clean + "]":                   "inside a JSON array",
+		`{"map": {"blocks": {"0,0,0": 1}}}`: "inside another JSON object",
+		strconv.Quote(clean):                "inside a JSON string",
+		"// my map\n{\"blocks\": {}}":       "found a comment",
+		`{blockTypes: []}`:                  "want a key in double quotes",
 	} {
 		message, err := refused(t, text, skipDamaged)
 		if !strings.Contains(message, want) || errors.Is(err, errors.ErrUnsupported) != strings.Contains(want, "unofficial") {
@@ -147,13 +159,13 @@ func TestMapsThatCannotBeReadAreDetectedAndExplained(t *testing.T) {
 	}
 }
 
-func TestSourceMustBeAFile(t *testing.T) {
+func TestSourceMustHaveAMap(t *testing.T) {
 	dir := t.TempDir()
 	missing, world := filepath.Join(dir, "missing.json"), filepath.Join(dir, "world.db")
 	if _, err := hytopia.Import(t.Context(), missing, world, nil); !errors.Is(err, fs.ErrNotExist) || hytopia.Detect(missing) {
 		t.Errorf("a missing file: got %v", err)
 	}
-	if _, err := hytopia.Import(t.Context(), dir, world, nil); !strings.Contains(fmt.Sprint(err), "is a folder") || hytopia.Detect(dir) {
+	if _, err := hytopia.Import(t.Context(), dir, world, nil); !strings.Contains(fmt.Sprint(err), "has no map.json") || hytopia.Detect(dir) {
 		t.Errorf("a folder: got %v", err)
 	}
 }

@@ -5,18 +5,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
-// Detect reports whether the file at source is meant as a HYTOPIA map, by its
-// content. That includes maps that are damaged or in an unofficial compressed
-// form, so that [Import] gets to say what is wrong with them.
-func Detect(source string) bool {
-	src, err := fileSource(source)
+// Detect reports whether path is meant as a HYTOPIA map, by its content, or is a
+// zip or a folder that has one. That includes maps that are damaged, wrapped in
+// something else or in an unofficial compressed form, so that [Import] gets to
+// say what is wrong with them.
+func Detect(path string) bool {
+	tree, err := source.Open(path)
 	if err != nil {
 		return false
 	}
-	found, err := surveyOf(context.Background(), src)
-	return err == nil && (found.mapKey || found.compressed != "" || found.broken != nil && found.lookalike)
+	defer tree.Close()
+	if !tree.Root.IsDir() {
+		return mapFile{Entry: tree.Root}.meantAsMap(context.Background())
+	}
+	found, err := mapsIn(context.Background(), tree.Root)
+	return err == nil && len(found) > 0
+}
+
+func (src mapFile) meantAsMap(ctx context.Context) bool {
+	found, err := surveyOf(ctx, src)
+	return err == nil && (found.mapKey || found.compressed != "" || found.inside || found.broken != nil && found.lookalike)
 }
 
 // A survey is what the top level of a text shows, as far as its first block.
@@ -25,16 +38,21 @@ type survey struct {
 	compressed string // the unofficial form that it is in, if any
 	broken     *flaw  // what ended the survey, if anything
 	lookalike  bool   // it starts as a map would, whether or not it is JSON
+	inside     bool   // something like a map comes early in it, at any level
+	first      byte
 	empty      bool
 }
 
-func surveyOf(ctx context.Context, src source) (found survey, err error) {
+func surveyOf(ctx context.Context, src mapFile) (found survey, err error) {
 	err = src.scan(ctx, func(int) {}, found.take)
 	if f, ok := errors.AsType[*flaw](err); ok {
 		found.broken, err = f, nil
 	}
 	return found, err
 }
+
+// mapText matches the start of a map's types or blocks, in a JSON string too.
+var mapText = regexp.MustCompile(`"blockTypes\\?"\s*:\s*\[|"blocks\\?"\s*:\s*\{(\s|\\[nrt])*\\?"-?\d+,`)
 
 // errSeenBlock ends a survey: no compressed form has a block.
 var errSeenBlock = errors.New("seen a block")
@@ -51,6 +69,8 @@ func (v *survey) take(s *scanner) error {
 	}
 	v.lookalike = (first == '{' || first == '/') &&
 		(bytes.Contains(s.unread, []byte(keyTypes)) || bytes.Contains(s.unread, []byte(`"`+keyBlocks+`"`)))
+	v.first, v.inside = first, mapText.Match(s.unread)
+	s.strayComma = func(*flaw) error { return nil }
 
 	var data, bounds, labelled bool
 	err = s.object(func(key string, _ position) error {
@@ -86,17 +106,37 @@ func opens(key string, c byte) bool {
 }
 
 // refusal says why src cannot be imported, even in part. It is nil if it can.
-func (v survey) refusal(src source) error {
+func (v survey) refusal(src mapFile) error {
 	switch {
 	case v.compressed != "":
 		return fmt.Errorf("%s is a HYTOPIA map in the unofficial %s form (%w); import the plain map.json that it was made from",
-			src.name, v.compressed, errors.ErrUnsupported)
+			src, v.compressed, errors.ErrUnsupported)
 	case v.mapKey:
 		return nil
 	case v.empty:
-		return fmt.Errorf("%s is not a HYTOPIA map: it is empty", src.name)
+		return fmt.Errorf("%s is not a HYTOPIA map: it is empty", src)
+	case v.inside && v.wrapper() != "":
+		return fmt.Errorf("%s has a HYTOPIA map inside %s; keep only the map, from its '{' to its '}'", src, v.wrapper())
 	case v.broken != nil:
 		return fmt.Errorf("%s: cannot be read as a HYTOPIA map: %w", src.place(v.broken.at), v.broken.err)
 	}
-	return fmt.Errorf("%s is not a HYTOPIA map: it has no %q object, %q array or %q object", src.name, keyBlocks, keyTypes, keyEntities)
+	return fmt.Errorf("%s is not a HYTOPIA map: it has no %q object, %q array or %q object", src, keyBlocks, keyTypes, keyEntities)
+}
+
+// wrapper names what is around a map. It is empty for broken JSON and for a
+// comment, whose flaws say more.
+func (v survey) wrapper() string {
+	switch {
+	case v.first == '`' || v.first == '~':
+		return "a Markdown code fence"
+	case v.first == '[':
+		return "a JSON array"
+	case v.first == '"':
+		return "a JSON string"
+	case v.first == '{' && v.broken == nil:
+		return "another JSON object"
+	case v.first == '{' || v.first == '/':
+		return ""
+	}
+	return "other text"
 }

@@ -2,7 +2,6 @@ package hytopia_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
@@ -76,6 +75,7 @@ func nothingBeside(t *testing.T, source string) {
 
 // contents is everything in a world.
 type contents struct {
+	path      string
 	cells     map[voxel.Pos]voxel.Cell
 	fields    map[voxel.Pos]components.Raw
 	spellings map[voxel.Pos]string
@@ -100,7 +100,7 @@ func load(t *testing.T, world string, report *migrate.Report) contents {
 	defer func() { check(t, w.Close()) }()
 	equal(t, "shape", w.Shape(), schema.Shape{})
 	c := contents{
-		cells: map[voxel.Pos]voxel.Cell{}, fields: map[voxel.Pos]components.Raw{},
+		path: world, cells: map[voxel.Pos]voxel.Cell{}, fields: map[voxel.Pos]components.Raw{},
 		spellings: map[voxel.Pos]string{}, records: map[string]components.Raw{},
 	}
 	var chunks []chunk.Pos
@@ -156,69 +156,30 @@ func unpack(t *testing.T, raw components.Raw) any {
 	return parse(t, string(text))
 }
 
-// rebuild returns the JSON value of the map that c came from, going only by
-// docs/interchange.md.
-func (c contents) rebuild(t *testing.T) any {
+// export returns the report and the JSON value of a world's map.
+func export(t *testing.T, w *store.World, opts *migrate.ExportOptions) (*migrate.Report, object) {
 	t.Helper()
-	outline := unpack(t, c.records["hytopia/map"]).(object)
-	entities := object{}
-	parts := object{"blockTypes": c.rebuildTypes(t, outline["blockTypes"].([]any)), "blocks": c.rebuildBlocks(t), "entities": entities}
-	whole := object{}
-	for _, key := range outline["keys"].([]any) {
-		whole[key.(string)] = parts[key.(string)]
-	}
-	for key, value := range c.records {
-		if name, ok := strings.CutPrefix(key, "hytopia/entity/"); ok {
-			entities[name] = unpack(t, value)
-		} else if name, ok := strings.CutPrefix(key, "hytopia/key/"); ok {
-			whole[name] = unpack(t, value)
-		}
-	}
+	dest := filepath.Join(t.TempDir(), "out.json")
+	report, err := hytopia.Export(t.Context(), w, dest, opts)
+	check(t, err)
+	text, err := os.ReadFile(dest)
+	check(t, err)
+	return report, parse(t, string(text)).(object)
+}
+
+func open(t *testing.T, world string, opts *store.Options) *store.World {
+	t.Helper()
+	w, err := store.Open(world, opts)
+	check(t, err)
+	t.Cleanup(func() { check(t, w.Close()) })
+	return w
+}
+
+// exported returns the JSON value that c exports as, with nothing left behind.
+func (c contents) exported(t *testing.T) any {
+	t.Helper()
+	report, whole := export(t, open(t, c.path, &store.Options{ReadOnly: true}), nil)
+	equal(t, "left behind", report.Skipped, []migrate.Skip{})
+	equal(t, "exported blocks", int(report.Blocks), len(c.cells))
 	return whole
-}
-
-func (c contents) rebuildTypes(t *testing.T, entries []any) []any {
-	for i, entry := range entries {
-		if id, ok := entry.(float64); ok {
-			kind, _ := c.table.Type(voxel.BlockID(id))
-			fields := object{}
-			if kind.Properties != nil {
-				fields = unpack(t, kind.Properties).(object)
-			}
-			fields["id"], fields["name"] = id, kind.Name
-			entries[i] = fields
-		}
-	}
-	return entries
-}
-
-func (c contents) rebuildBlocks(t *testing.T) object {
-	blocks := object{}
-	put := func(p voxel.Pos) {
-		key, cell := fmt.Sprintf("%d,%d,%d", p.X, p.Y, p.Z), c.cells[p]
-		fields := map[string]object{"id": {}, "unrotated": {"r": 0.0}}[c.spellings[p]]
-		if raw, found := c.fields[p]; found {
-			fields = unpack(t, raw).(object)
-		} else if cell.Meta() != 0 {
-			fields = object{}
-		}
-		if fields == nil {
-			blocks[key] = float64(cell.ID())
-			return
-		}
-		blocks[key], fields["i"] = fields, float64(cell.ID())
-		if cell.Meta() != 0 {
-			fields["r"] = float64(cell.Meta())
-		}
-	}
-	for p := range c.cells {
-		put(p)
-	}
-	for p := range c.spellings {
-		put(p)
-	}
-	for p := range c.fields {
-		put(p)
-	}
-	return blocks
 }

@@ -30,7 +30,7 @@ func FuzzImport(f *testing.F) {
 			nothingBeside(t, source)
 			return
 		}
-		got := load(t, world, report).rebuild(t)
+		got := load(t, world, report).exported(t)
 		if report.SkippedTotal > 0 {
 			return
 		}
@@ -41,6 +41,6 @@ func FuzzImport(f *testing.F) {
 		exported, err := json.Marshal(got)
 		check(t, err)
 		_, again := imported(t, string(exported), nil)
-		equal(t, "map", again.rebuild(t), got)
+		equal(t, "map", again.exported(t), got)
 	})
 }

@@ -9,28 +9,25 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/voxeldb/voxeldb/internal/textio"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
 
 // Import makes a new world file from the map at source, in memory that does not
-// grow with the number of blocks or entities. If it fails, it leaves no file.
+// grow with the number of blocks or entities. If it fails, it leaves no file. The
+// source is the map's JSON file, or a zip or a folder that has one map in it.
 //
 // A damaged block, type, entity or other value is a [migrate.DamageError]. So is
 // broken JSON between them, after which [migrate.ImportOptions.SkipDamaged] can
 // keep only what came before. A map in an unofficial compressed form is an
 // [errors.ErrUnsupported].
 func Import(ctx context.Context, source, world string, opts *migrate.ImportOptions) (*migrate.Report, error) {
-	src, err := fileSource(source)
-	if err != nil {
-		return nil, err
-	}
-	if sameFile(source, world) {
-		return nil, fmt.Errorf("%s is the map that is being imported: %w", world, fs.ErrExist)
-	}
-	return importFrom(ctx, src, world, *cmp.Or(opts, new(migrate.ImportOptions)), batchBytes)
+	return importFrom(ctx, source, world, *cmp.Or(opts, new(migrate.ImportOptions)), batchBytes)
 }
 
 func sameFile(a, b string) bool {
@@ -40,14 +37,26 @@ func sameFile(a, b string) bool {
 }
 
 // importFrom gathers up to budget bytes of blocks at a time.
-func importFrom(ctx context.Context, src source, world string, opts migrate.ImportOptions, budget int) (*migrate.Report, error) {
+func importFrom(ctx context.Context, path, world string, opts migrate.ImportOptions, budget int) (*migrate.Report, error) {
+	tree, err := source.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Close()
+	src, err := findMap(ctx, tree.Root)
+	if err != nil {
+		return nil, err
+	}
+	if sameFile(path, world) || sameFile(src.String(), world) {
+		return nil, fmt.Errorf("%s is the map that is being imported: %w", world, fs.ErrExist)
+	}
 	found, err := surveyOf(ctx, src)
 	if err := cmp.Or(err, found.refusal(src)); err != nil {
 		return nil, err
 	}
 	m := &importer{
 		ctx: ctx, src: src, skipDamaged: opts.SkipDamaged, budget: budget,
-		meter:  meter{report: opts.Progress, size: src.size},
+		meter:  meter{report: opts.Progress, size: src.Size()},
 		report: migrate.Report{Format: format, Skipped: []migrate.Skip{}},
 	}
 	write := &store.WriteOptions{Overwrite: opts.Overwrite, Progress: m.meter.publishing}
@@ -55,13 +64,16 @@ func importFrom(ctx context.Context, src source, world string, opts migrate.Impo
 		return nil, err
 	}
 	report := m.report
+	if src.packaged {
+		report.Notes = append(report.Notes, fmt.Sprintf("only %s was read: a world holds no textures or models", src))
+	}
 	return &report, nil
 }
 
 // An importer is one import under way.
 type importer struct {
 	ctx         context.Context
-	src         source
+	src         mapFile
 	skipDamaged bool
 	budget      int
 	world       *store.World
@@ -70,6 +82,7 @@ type importer struct {
 	keys    []string // those of the format that have come so far
 	values  blockValues
 	blocks  batch
+	writing errgroup.Group // at most one earlier batch, which owns the census of cells
 	types   typeList
 	records recordBatch
 
@@ -80,7 +93,8 @@ type importer struct {
 
 func (m *importer) fill(w *store.World) error {
 	m.world = w
-	if err := m.src.scan(m.ctx, m.meter.onRead, m.readMap); err != nil {
+	err := m.src.scan(m.ctx, m.meter.onRead, m.readMap)
+	if err := cmp.Or(err, m.writing.Wait()); err != nil {
 		return err
 	}
 	for _, step := range []func() error{m.storeBlocks, m.storeTypes, m.storeRecords} {
@@ -93,6 +107,7 @@ func (m *importer) fill(w *store.World) error {
 
 func (m *importer) readMap(s *scanner) error {
 	m.scanner = s
+	s.strayComma = func(f *flaw) error { return m.damaged("stray comma", f.at, f.err) }
 	err := s.object(m.readMember)
 	if err == nil {
 		err = s.end()

@@ -53,7 +53,7 @@ func TestImportKeepsIdsRotationsTypesAndEntities(t *testing.T) {
 
 var exactMaps = map[string]string{
 	"clean":        clean,
-	"only blocks":  `{"blocks": {"1,2,3": 65535}}`,
+	"only blocks":  `{"blocks": {"1,2,3": 255}}`,
 	"only types":   `{"blockTypes": []}`,
 	"empty keys":   `{"entities": {}, "blocks": {}, "blockTypes": []}`,
 	"null keys":    `{"entities": null, "blocks": {}, "blockTypes": null}`,
@@ -63,17 +63,17 @@ var exactMaps = map[string]string{
 		"blockTypes": [{"id": 1, "name": "a", "ID": 2, "Name": "<b>", "x": {"y": []}}], "blocks": {"0,0,0": 1}}`,
 	"block forms": `{"blocks": {"0,0,0": {"i": 7}, "1,0,0": {"i": 7, "r": 0}, "2,0,0": {"i": 7, "r": 3, "s": "slab"},
 		"3,0,0": {"i": 7, "r": 24}, "4,0,0": {"i": 7, "r": null, "I": 8}, "5,0,0": {"i": 0, "r": 3}, "6,0,0": {"i": 7, "r": 0, "s": "cube"},
-		"7,0,0": {"i": 0}, "99,0,0": 0}}`,
+		"7,0,0": {"i": 0}, "8,0,0": {"i": 0, "r": 0}, "99,0,0": 0}}`,
 	"odd types": `{"blockTypes": [{"id": 111, "name": "twin"}, {"id": 110, "name": "twin"}, {"id": 3, "name": "old", "x": 1},
-		{"id": 3, "name": "new"}, {"id": 4}, {"id": 5, "name": ""}, {"id": 6, "name": 6}, {"id": 0, "name": "air"}]}`,
+		{"id": 3, "name": "new"}, {"id": 4}, {"id": 5, "name": ""}, {"id": 6, "name": 6}, {"id": 8, "name": null}, {"id": 0, "name": "air"}]}`,
 	"entity keys": `{"entities": {"1,2,3": {}, "1.0, 2, 3": {"tag": "b"}, "": null, "\u00e9\n": 4}}`,
 }
 
-func TestWorldHoldsTheWholeJSONValue(t *testing.T) {
+func TestImportThenExportGivesAnEqualValue(t *testing.T) {
 	for name, text := range exactMaps {
 		t.Run(name, func(t *testing.T) {
 			_, got := imported(t, text, nil)
-			equal(t, "map", got.rebuild(t), parse(t, text))
+			equal(t, "map", got.exported(t), parse(t, text))
 		})
 	}
 }
@@ -92,11 +92,12 @@ func TestFilesAsPeopleSaveThemImportLikeTheCleanOne(t *testing.T) {
 		"spaces in keys": strings.Replace(clean, "-1,-33,100", " -1, -33 ,+100", 1),
 		"float keys":     strings.NewReplacer("0,0,0", "-0,0.0,0", "-33,100", "-33.0,1e2").Replace(clean),
 		"float values":   strings.NewReplacer(": 7,", ": 7.0,", ": 104", ": 1.04e2", ": 23", ": 23.0").Replace(clean),
+		"quoted numbers": strings.NewReplacer(": 7,", `: "7",`, ": 104", `: " 104"`, ": 23", `: "23"`).Replace(clean),
 		"escapes":        strings.NewReplacer(`"blocks"`, `"\u0062locks"`, "5,6,7", `5\u002c6,7`, "é", `\u00e9`).Replace(clean),
 	} {
 		t.Run(name, func(t *testing.T) {
 			report, got := imported(t, text, nil)
-			equal(t, "map", got.rebuild(t), parse(t, clean))
+			equal(t, "map", got.exported(t), parse(t, clean))
 			equal(t, "notes", report.Notes, []string{})
 		})
 	}
@@ -107,7 +108,7 @@ func TestOdditiesFollowTheGameAndAreNoted(t *testing.T) {
 		"blockTypes": [{"id": 2, "name": "b"}, {"id": 2, "name": "a"}, {"id": 1, "name": "a"}, {"id": 9}],
 		"blocks": {"-1.5,0.9,2.5": 1, "4,4,4": {"i": 2, "s": "slab"}, "4, 4, 4": 2, "5,5,5": {"i": 1000, "r": -1}, "6,6,6": 9},
 		"entities": {"e": 1, "e": 2}}`, nil)
-	equal(t, "blocks", any(got.rebuildBlocks(t)), parse(t, `{"-1,0,2": 1, "4,4,4": 2, "5,5,5": {"i": 1000, "r": -1}, "6,6,6": 9}`))
+	equal(t, "blocks", got.exported(t).(object)["blocks"], parse(t, `{"-1,0,2": 1, "4,4,4": 2, "5,5,5": {"i": 3, "r": -1}, "6,6,6": 9}`))
 	equal(t, "entity", unpack(t, got.records["hytopia/entity/e"]), 2.0)
 	id, _ := got.table.Lookup("a")
 	equal(t, "id of the shared name", id, 2)
@@ -117,11 +118,23 @@ func TestOdditiesFollowTheGameAndAreNoted(t *testing.T) {
 		`positions that are given more than once have their last block: (4,4,4)`,
 		`records whose key is given more than once have their last value: "hytopia/entity/e"`,
 		`ids that are declared more than once have their last type: id 2`,
-		`types without a usable name are left out of the block table: id 9`,
+		`types without a usable name are named after their id: "block_9"`,
 		`names that several ids share resolve to the first of them: "a"`,
-		`ids that are used but have no type are kept, unnamed: id 9 and 1 more`,
+		`ids that are used but have no type are kept, unnamed: id 1000`,
 		`ids above 255 are kept, though the game cannot load them: id 1000`,
 	})
+}
+
+func TestTypesWithoutANameStayInTheTable(t *testing.T) {
+	_, got := imported(t, `{"blockTypes": [{"id": 1, "name": null, "isLiquid": true}, {"id": 2, "name": ""}, {"id": 3}, {"id": 4, "name": "block_3"}]}`, nil)
+	for id, name := range map[voxel.BlockID]string{1: "block_1", 2: "block_2", 3: "block_3", 4: "block_3"} {
+		kind, _ := got.table.Type(id)
+		equal(t, "name", kind.Name, name)
+	}
+	first, _ := got.table.Type(1)
+	equal(t, "properties", unpack(t, first.Properties), parse(t, `{"isLiquid": true}`))
+	id, _ := got.table.Lookup("block_3")
+	equal(t, "id of the real name", id, 4)
 }
 
 // members returns the inside of a JSON object or array.
@@ -149,8 +162,16 @@ func TestLastRepeatedKeyWinsWithinAndAcrossBatches(t *testing.T) {
 		source, world := save(t, text)
 		report, err := hytopia.ImportInBatches(t.Context(), source, world, budget)
 		check(t, err)
-		equal(t, "map", load(t, world, report).rebuild(t), parse(t, text))
+		equal(t, "map", load(t, world, report).exported(t), parse(t, text))
 	}
+}
+
+func TestLastRepeatedKeyWinsAcrossBatchesThatAreStoredDuringTheParse(t *testing.T) {
+	text := `{"blocks":{` + members(20000, func(i int) string { return fmt.Sprintf(`"%d,%d,0":%d`, i%29, i%31, 1+i%200) }) + `}}`
+	source, world := save(t, text)
+	report, err := hytopia.ImportInBatches(t.Context(), source, world, 64<<10)
+	check(t, err)
+	equal(t, "map", load(t, world, report).exported(t), parse(t, text))
 }
 
 func TestSpellingsCostNoCellComponents(t *testing.T) {
@@ -220,7 +241,7 @@ func TestOnlyOverwriteReplacesAFileAndNeverTheSource(t *testing.T) {
 	}
 	report, err := hytopia.Import(t.Context(), source, world, overwrite)
 	check(t, err)
-	equal(t, "map", load(t, world, report).rebuild(t), parse(t, clean))
+	equal(t, "map", load(t, world, report).exported(t), parse(t, clean))
 }
 
 func TestRealMapsImportWithTheirCountsAndValue(t *testing.T) {
@@ -233,7 +254,7 @@ func TestRealMapsImportWithTheirCountsAndValue(t *testing.T) {
 			for _, cell := range got.cells {
 				counts[strconv.Itoa(int(cell.ID()))]++
 			}
-			whole := got.rebuild(t)
+			whole := got.exported(t)
 			entities, _ := whole.(object)["entities"].(object)
 			equal(t, "counts", counts, want.Counts)
 			equal(t, "blocks", report.Blocks, want.Blocks)

@@ -1,6 +1,11 @@
 package hytopia
 
-import "github.com/voxeldb/voxeldb/components"
+import (
+	"fmt"
+
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/voxel"
+)
 
 const format = "hytopia"
 
@@ -30,4 +35,11 @@ type outline struct {
 	// Types is the blockTypes array. An entry is an id, which stands for its type
 	// in the block table, or else the object as written.
 	Types []components.Raw `msgpack:"blockTypes"`
+
+	// Untyped are the ids that the map used without a type. A game may register
+	// those in code.
+	Untyped []voxel.BlockID `msgpack:"untyped"`
 }
+
+// madeUpName is the name of an id that needs one and has none.
+func madeUpName(id voxel.BlockID) string { return fmt.Sprintf("block_%d", id) }

@@ -43,10 +43,13 @@ type scanner struct {
 	unread []byte   // taken from r, and valid until the next fill
 	at     position // of unread[0]
 	text   []byte   // backs the last value
+
+	// strayComma decides on a comma before a closing bracket: nil goes on.
+	strayComma func(*flaw) error
 }
 
 func newScanner(r io.Reader) *scanner {
-	return &scanner{r: bufio.NewReaderSize(r, 64<<10), at: position{1, 1}}
+	return &scanner{r: bufio.NewReaderSize(r, 64<<10), at: position{1, 1}, strayComma: func(f *flaw) error { return f }}
 }
 
 // fill makes sure that something is unread.
@@ -164,7 +167,7 @@ func (s *scanner) list(opening, closing byte, item func() error) error {
 			if done, err := s.accept(closing); err != nil {
 				return err
 			} else if done {
-				return &flaw{comma, fmt.Errorf("JSON does not allow a comma before %q", closing)}
+				return s.strayComma(&flaw{comma, fmt.Errorf("JSON does not allow a comma before %q", closing)})
 			}
 		}
 		if err := item(); err != nil {

@@ -1,38 +1,65 @@
 package hytopia
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
-// A source is the text of a map, which can be read more than once.
-type source struct {
-	name string // for messages
-	size int64
-	open func() (io.ReadCloser, error)
+const (
+	// editorName is what the editor calls the map in its zip.
+	editorName = "map.json"
+
+	// searchDepth reaches a game's assets/maps/name.json.
+	searchDepth = 3
+)
+
+// A mapFile is the text of a map, which can be read more than once.
+type mapFile struct {
+	source.Entry
+	packaged bool // it was found in a folder or a zip
 }
 
-func fileSource(path string) (source, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return source{}, err
-	case info.IsDir():
-		return source{}, fmt.Errorf("%s is a folder; name the map's JSON file", path)
-	case !info.Mode().IsRegular():
-		return source{}, fmt.Errorf("%s is not a regular file; save the map to one first", path)
+// mapsIn returns the file that root is, or else the maps that are nearest to it.
+// Among those, the editor's name settles the choice.
+func mapsIn(ctx context.Context, root source.Entry) ([]source.Entry, error) {
+	if !root.IsDir() {
+		return []source.Entry{root}, nil
 	}
-	return source{path, info.Size(), func() (io.ReadCloser, error) { return os.Open(path) }}, nil
+	named := func(e source.Entry) bool { return !e.IsDir() && strings.EqualFold(e.Name(), editorName) }
+	found, err := root.Search(searchDepth, func(e source.Entry) bool {
+		return named(e) || strings.EqualFold(path.Ext(e.Name()), ".json") && mapFile{Entry: e}.meantAsMap(ctx)
+	})
+	if slices.ContainsFunc(found, named) {
+		found = slices.DeleteFunc(found, func(e source.Entry) bool { return !named(e) })
+	}
+	return found, cmp.Or(err, ctx.Err())
+}
+
+func findMap(ctx context.Context, root source.Entry) (mapFile, error) {
+	switch found, err := mapsIn(ctx, root); {
+	case err != nil:
+		return mapFile{}, err
+	case len(found) == 0:
+		return mapFile{}, fmt.Errorf("%s has no %s, nor any other HYTOPIA map", root, editorName)
+	case len(found) > 1:
+		return mapFile{}, fmt.Errorf("%s has %d HYTOPIA maps, such as %s and %s; import one of the files", root, len(found), found[0], found[1])
+	default:
+		return mapFile{found[0], root.IsDir()}, nil
+	}
 }
 
 // scan calls use with a scanner at the start of the text, and tells onRead of
-// each piece of the source that it takes.
-func (src source) scan(ctx context.Context, onRead func(n int), use func(*scanner) error) error {
-	file, err := src.open()
+// each piece of the file that it takes.
+func (src mapFile) scan(ctx context.Context, onRead func(n int), use func(*scanner) error) error {
+	file, err := src.Open()
 	if err != nil {
 		return err
 	}
@@ -40,9 +67,7 @@ func (src source) scan(ctx context.Context, onRead func(n int), use func(*scanne
 	return use(newScanner(textio.NewReader(watchedReader{ctx, file, onRead})))
 }
 
-func (src source) place(at position) string {
-	return fmt.Sprintf("%s:%d:%d", src.name, at.line, at.column)
-}
+func (src mapFile) place(at position) string { return fmt.Sprintf("%s:%d:%d", src, at.line, at.column) }
 
 // A watchedReader reports what is read, and stops when its context is done.
 type watchedReader struct {

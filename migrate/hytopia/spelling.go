@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // A spelling is a way to write a block that adds nothing to its cell, and that
@@ -14,14 +15,27 @@ import (
 type spelling uint8
 
 const (
-	usual     spelling = iota
-	bareZero           // 0, where the editor leaves the key out
-	onlyID             // {"i":7}
-	unrotated          // {"i":7,"r":0}
+	usual        spelling = iota
+	bareZero              // 0, where the editor leaves the key out
+	onlyID                // {"i":7}
+	unrotated             // {"i":7,"r":0}
+	airID                 // {"i":0}
+	airUnrotated          // {"i":0,"r":0}
 )
 
+// of returns the spelling for a block of an id. Air has spellings of its own, so
+// that a block that is dug out later leaves nothing in an export.
+func (s spelling) of(id voxel.BlockID) spelling {
+	if id == voxel.Air {
+		return s + airID - onlyID
+	}
+	return s
+}
+
+func (s spelling) isAir() bool { return s == bareZero || s >= airID }
+
 // spellingNames are the keys of a spellingComponent.
-var spellingNames = [...]string{bareZero: "zero", onlyID: "id", unrotated: "unrotated"}
+var spellingNames = [...]string{bareZero: "zero", onlyID: "id", unrotated: "unrotated", airID: "airId", airUnrotated: "airUnrotated"}
 
 // spellings has the cells of one chunk whose spelling is not usual.
 type spellings map[chunk.Index]spelling
@@ -29,13 +43,17 @@ type spellings map[chunk.Index]spelling
 func loadSpellings(tx *store.Tx, at chunk.Pos) (spellings, error) {
 	var lists map[string][]chunk.Index
 	_, err := tx.ChunkComponent(at, spellingComponent, &lists)
+	return spellingsOf(lists), err
+}
+
+func spellingsOf(lists map[string][]chunk.Index) spellings {
 	s := spellings{}
 	for kind, name := range spellingNames {
 		for _, i := range lists[name] {
 			s[i] = spelling(kind)
 		}
 	}
-	return s, err
+	return s
 }
 
 func (s spellings) set(i chunk.Index, kind spelling) {

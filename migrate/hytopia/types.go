@@ -74,31 +74,43 @@ func (m *importer) storeTypes() error {
 	for i, t := range m.types.entries {
 		last[t.ID] = i
 	}
-	return m.world.UpdateContext(m.ctx, func(tx *store.Tx) (err error) {
-		o := outline{Keys: m.keys, Types: make([]components.Raw, len(m.types.entries))}
-		named := map[string]bool{}
-		for i, t := range m.types.entries {
-			o.Types[i] = t.written
-			switch {
-			case last[t.ID] != i:
-				m.census.repeatedIDs.add(idText(t.ID))
-				continue
-			case t.Name == "":
-				m.census.nameless.add(idText(t.ID))
-				continue
-			case named[t.Name]:
-				m.census.sharedNames.add(textio.Quote(t.Name))
-			}
-			named[t.Name] = true
-			if o.Types[i], err = components.Marshal(t.ID); err != nil {
-				return err
-			}
-			if err := tx.SetBlockType(t.BlockType); err != nil {
+	o := outline{Keys: m.keys, Types: make([]components.Raw, len(m.types.entries))}
+	var types, nameless []schema.BlockType
+	named := map[string]bool{}
+	for i, t := range m.types.entries {
+		o.Types[i] = t.written
+		switch {
+		case last[t.ID] != i:
+			m.census.repeatedIDs.add(idText(t.ID))
+			continue
+		case t.Name == "":
+			t.Name = madeUpName(t.ID)
+			m.census.nameless.add(textio.Quote(t.Name))
+			nameless = append(nameless, t.BlockType)
+			continue
+		case named[t.Name]:
+			m.census.sharedNames.add(textio.Quote(t.Name))
+		}
+		named[t.Name], types = true, append(types, t.BlockType)
+		var err error
+		if o.Types[i], err = components.Marshal(t.ID); err != nil {
+			return err
+		}
+	}
+	for i, count := range m.census.cells[:] {
+		if _, typed := last[voxel.BlockID(i)]; i > 0 && count > 0 && !typed {
+			o.Untyped = append(o.Untyped, voxel.BlockID(i))
+		}
+	}
+	return m.world.UpdateContext(m.ctx, func(tx *store.Tx) error {
+		// Made-up names come last, so that they take no real one.
+		for _, t := range append(types, nameless...) {
+			if err := tx.SetBlockType(t); err != nil {
 				return err
 			}
 		}
 		if err := tx.SetRecord(outlineRecord, o); err != nil {
-			return fmt.Errorf("%s: keeping the list of block types: %w", m.src.name, err)
+			return fmt.Errorf("%s: keeping the list of block types: %w", m.src, err)
 		}
 		return nil
 	})

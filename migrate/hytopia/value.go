@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/voxeldb/voxeldb/components"
@@ -83,6 +84,15 @@ func (v value) fields() (f fields, err error) {
 	return f, err
 }
 
+// unpackFields returns the members of a stored value, and whether it is a map.
+func unpackFields(raw components.Raw) (f fields, ok bool) {
+	text, err := raw.MarshalJSON()
+	if err != nil || text[0] != '{' || json.Unmarshal(text, &f) != nil {
+		return fields{}, false
+	}
+	return f, true
+}
+
 // takeID removes the field that holds a block id, and returns the id.
 func (f fields) takeID(name string) (voxel.BlockID, error) {
 	text, found := f[name]
@@ -104,10 +114,10 @@ func (f fields) pack() (raw components.Raw, err error) {
 
 // parseID reads a block id from valid JSON.
 func parseID(text []byte) (voxel.BlockID, error) {
-	if kind := kindOf(text[0]); kind != aNumber {
+	if kind := kindOf(text[0]); kind != aNumber && kind != aString {
 		return 0, fmt.Errorf("the id is %s, not a number", kind)
 	}
-	id, err := textio.Int(string(text))
+	id, err := wholeNumber(text)
 	if err != nil {
 		return 0, fmt.Errorf("id %w", err)
 	}
@@ -117,7 +127,18 @@ func parseID(text []byte) (voxel.BlockID, error) {
 	return voxel.BlockID(id), nil
 }
 
-const aNumber = "a number"
+// wholeNumber reads a number from valid JSON, whether or not it is in quotes.
+func wholeNumber(text []byte) (int64, error) {
+	digits := string(text)
+	if strings.HasPrefix(digits, `"`) {
+		if err := json.Unmarshal(text, &digits); err != nil {
+			return 0, err
+		}
+	}
+	return textio.Int(digits)
+}
+
+const aNumber, aString = "a number", "a string"
 
 // kindOf names the kind of the valid JSON value that starts with c.
 func kindOf(c byte) string {
@@ -127,7 +148,7 @@ func kindOf(c byte) string {
 	case '[':
 		return "an array"
 	case '"':
-		return "a string"
+		return aString
 	case 't', 'f':
 		return "a boolean"
 	case 'n':

@@ -33,7 +33,7 @@ type stream struct {
 
 func (s stream) Read(p []byte) (int, error) {
 	n, err := s.ReadCloser.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = named("read", s.entry.String(), err)
 	}
 	return n, err

@@ -1,0 +1,130 @@
+package hytopia
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// Export writes one commit of w as a map's JSON file at dest, in memory that does
+// not grow with the world. The file appears only once it is whole. Updates may go
+// on meanwhile, so like any View it can get [store.ErrSnapshotTooOld].
+//
+// A world from [Import] gives its map's JSON value back, with any edits since. In
+// every world, ids above 255 take free ones, and using more than 255 ids is a
+// [store.ErrTooLarge]. What a map cannot hold is in [migrate.Report.Skipped].
+func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
+	const name = "map"
+	o := *cmp.Or(opts, new(migrate.ExportOptions))
+	s, err := stage.Begin(dest, o.Overwrite)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = s.Close() }() // the next run removes what this cannot
+	file, err := os.Create(s.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	e := &exporter{ctx: ctx, world: w.Path(), opts: o}
+	e.report = migrate.Report{Format: format, Notes: []string{}, Skipped: []migrate.Skip{}}
+	err = w.View(func(tx *store.Tx) error { return e.export(tx, file) })
+	if err := cmp.Or(err, file.Close(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if err := s.Publish(name); err != nil {
+		return nil, err
+	}
+	report := e.report
+	return &report, nil
+}
+
+// An exporter is one export under way.
+type exporter struct {
+	ctx   context.Context
+	world string // for messages
+	opts  migrate.ExportOptions
+	tx    *store.Tx
+
+	boxes    []voxel.Box // what to export, none of it across a seam
+	imported bool        // the world has an outline
+	outline  outline
+	palette  palette
+	doc      document
+
+	done, total int64 // in chunks, each of which is read twice
+	counts      counts
+	report      migrate.Report
+}
+
+func (e *exporter) export(tx *store.Tx, file io.Writer) (err error) {
+	e.tx, e.doc = tx, document{out: bufio.NewWriterSize(file, 256<<10)}
+	if e.boxes, err = boxesOf(tx.Shape(), e.opts.Box); err != nil {
+		return fmt.Errorf("%s: %w", e.world, err)
+	}
+	if e.imported, err = tx.Record(outlineRecord, &e.outline); err != nil {
+		return err
+	}
+	if !e.imported {
+		e.outline.Keys = []string{keyTypes, keyBlocks}
+	}
+	for _, step := range []func() error{e.countChunks, e.choosePalette, e.writeTypes, e.writeBlocks, e.writeEntities, e.writeOtherKeys} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	e.counts.complete(&e.report, e.world, e.imported)
+	return e.doc.finish()
+}
+
+func (e *exporter) countChunks() error {
+	for _, box := range e.boxes {
+		for _, err := range e.tx.Chunks(box) {
+			if err := cmp.Or(err, e.ctx.Err()); err != nil {
+				return err
+			}
+			e.report.Chunks++
+		}
+	}
+	e.total = 2 * e.report.Chunks
+	return nil
+}
+
+func (e *exporter) step() {
+	if e.done++; e.opts.Progress != nil {
+		e.opts.Progress(e.done, e.total)
+	}
+}
+
+// usedIDs returns the ids of the cells to export.
+func (e *exporter) usedIDs() (map[voxel.BlockID]bool, error) {
+	used := map[voxel.BlockID]bool{}
+	return used, pipeline.Map(e.ctx, 0, e.pieces(false), idsOf, func(ids []voxel.BlockID) error {
+		for _, id := range ids {
+			used[id] = true
+		}
+		e.step()
+		return nil
+	})
+}
+
+func (e *exporter) writeBlocks() error {
+	e.doc.begin(keyBlocks, "{}")
+	err := pipeline.Map(e.ctx, 0, e.pieces(true), e.palette.spell, func(t *blockText) error {
+		e.counts.add(t.counts)
+		e.step()
+		return e.doc.add(t.text)
+	})
+	if err != nil {
+		return err
+	}
+	return e.endSection()
+}

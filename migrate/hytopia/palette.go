@@ -1,0 +1,101 @@
+package hytopia
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A palette says what each id of a world is in its map.
+type palette struct {
+	table *schema.BlockTable
+	ids   []voxel.BlockID // those that the map has, in order, without air
+
+	mapID     [math.MaxUint16 + 1]uint8 // 0 for air, and for what the map does not have
+	unrotated [math.MaxUint16 + 1]bool  // meta is known to mean something else
+}
+
+// isEmptySpace reports whether a type is one of Minecraft's other kinds of air,
+// which would fill the caves of a map.
+func isEmptySpace(t schema.BlockType) bool {
+	return t.NotSurface && (t.Name == "minecraft:cave_air" || t.Name == "minecraft:void_air")
+}
+
+// hasDataValue reports whether a type is from Minecraft before 1.13, whose meta is
+// a colour or a variant.
+func hasDataValue(t schema.BlockType) bool { return strings.HasPrefix(t.Name, "legacy:") }
+
+// isChunkStories reports whether the world came from that game, whose meta is each
+// block's own business.
+func isChunkStories(tx *store.Tx) (bool, error) {
+	for _, err := range tx.Records("chunkstories/") {
+		return true, err
+	}
+	return false, nil
+}
+
+// choosePalette keeps the unused types too, if all fit.
+func (e *exporter) choosePalette() (err error) {
+	p := &e.palette
+	if p.table, err = e.tx.Blocks(); err != nil {
+		return err
+	}
+	used, err := e.usedIDs()
+	if err != nil {
+		return err
+	}
+	foreignMeta, err := isChunkStories(e.tx)
+	if err != nil {
+		return err
+	}
+	for id := range used {
+		t, _ := p.table.Type(id)
+		p.unrotated[id] = !e.imported && (foreignMeta || hasDataValue(t))
+	}
+	var unused []voxel.BlockID
+	var spaces tally
+	for t := range p.table.All() {
+		switch {
+		case t.ID == voxel.Air:
+		case isEmptySpace(t):
+			if used[t.ID] {
+				spaces.add(t.Name)
+			}
+			delete(used, t.ID)
+		case !used[t.ID]:
+			unused = append(unused, t.ID)
+		}
+	}
+	spaces.note(&e.report, "other kinds of air are plain air")
+	if len(used) > maxGameID {
+		return fmt.Errorf("%s: %w: the blocks are of %d types, and a HYTOPIA map holds %d; export a smaller box",
+			e.world, store.ErrTooLarge, len(used), maxGameID)
+	}
+	if len(used)+len(unused) > maxGameID {
+		e.counts.unusedTypes, unused = int64(len(unused)), nil
+	}
+	p.ids = slices.AppendSeq(unused, maps.Keys(used))
+	slices.Sort(p.ids)
+	p.number().note(&e.report, "ids above 255 are renumbered")
+	return nil
+}
+
+// number gives each id that is too high for the game the lowest that is free.
+func (p *palette) number() (renumbered tally) {
+	var taken [maxGameID + 1]bool
+	for _, id := range p.ids {
+		to := int(id)
+		if id > maxGameID {
+			to = 1 + slices.Index(taken[1:], false)
+			renumbered.add(fmt.Sprintf("%d to %d", id, to))
+		}
+		p.mapID[id], taken[to] = uint8(to), true
+	}
+	return renumbered
+}

@@ -1,0 +1,124 @@
+package hytopia
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// boxesOf cuts the part of a world to export at its seams. A box as wide as the
+// world can touch one chunk at both ends, and would list it only once.
+func boxesOf(shape schema.Shape, box *voxel.Box) ([]voxel.Box, error) {
+	if box == nil {
+		return []voxel.Box{shape.Bounds()}, nil
+	}
+	b := box.Intersect(schema.Shape{MinY: shape.MinY, MaxY: shape.MaxY}.Bounds())
+	if b.Empty() {
+		return nil, nil
+	}
+	if shape.Clip(b) != b {
+		return nil, fmt.Errorf("%w: the box %v is wider than the world (%v)", store.ErrOutOfBounds, *box, shape)
+	}
+	start := shape.Wrap(b.Min)
+	var boxes []voxel.Box
+	for _, x := range spans(b.Min.X, b.Max.X, start.X, shape.SizeX) {
+		for _, z := range spans(b.Min.Z, b.Max.Z, start.Z, shape.SizeZ) {
+			boxes = append(boxes, voxel.Box{Min: voxel.At(x[0], b.Min.Y, z[0]), Max: voxel.At(x[1], b.Max.Y, z[1])})
+		}
+	}
+	return boxes, nil
+}
+
+// spans cuts a range at the seam of an axis on which from wraps to start.
+func spans(from, to, start, size int) [][2]int {
+	if size == 0 || to-from <= size-start {
+		return [][2]int{{from, to}}
+	}
+	seam := from + (size - start)
+	return [][2]int{{from, seam}, {seam, to}}
+}
+
+// A piece is the part of one chunk that is exported.
+type piece struct {
+	origin voxel.Pos
+	local  voxel.Box
+	cells  *chunk.Chunk // Empty outside local
+
+	ofCells []store.Component
+	ofChunk []store.ChunkComponent
+}
+
+func (e *exporter) pieces(withComponents bool) iter.Seq2[*piece, error] {
+	return func(yield func(*piece, error) bool) {
+		for _, box := range e.boxes {
+			for at, err := range e.tx.Chunks(box) {
+				var p *piece
+				if err == nil {
+					p, err = readPiece(e.tx, at, box.Intersect(at.Box()), withComponents)
+				}
+				if !yield(p, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+func readPiece(tx *store.Tx, at chunk.Pos, box voxel.Box, withComponents bool) (p *piece, err error) {
+	p = &piece{origin: at.Origin(), local: box.Sub(at.Origin())}
+	if p.cells, _, err = tx.Chunk(at); err != nil {
+		return nil, err
+	}
+	if err := crop(p.cells, p.local); err != nil || !withComponents {
+		return p, err
+	}
+	var ofCells, ofChunk error
+	p.ofCells, ofCells = collect(tx.Components(box))
+	p.ofChunk, ofChunk = collect(tx.ChunkComponents(box))
+	return p, cmp.Or(ofCells, ofChunk)
+}
+
+func collect[T any](seq iter.Seq2[T, error]) (list []T, err error) {
+	for v, err := range seq {
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, v)
+	}
+	return list, nil
+}
+
+// crop empties the cells of c that are outside keep.
+func crop(c *chunk.Chunk, keep voxel.Box) error {
+	const n = chunk.Size
+	for _, outside := range []voxel.Box{
+		{Max: voxel.At(keep.Min.X, n, n)}, {Min: voxel.At(keep.Max.X, 0, 0), Max: voxel.At(n, n, n)},
+		{Max: voxel.At(n, keep.Min.Y, n)}, {Min: voxel.At(0, keep.Max.Y, 0), Max: voxel.At(n, n, n)},
+		{Max: voxel.At(n, n, keep.Min.Z)}, {Min: voxel.At(0, 0, keep.Max.Z), Max: voxel.At(n, n, n)},
+	} {
+		if err := c.Fill(outside, voxel.Empty); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// idsOf returns the ids in p, but for air.
+func idsOf(_ context.Context, p *piece) (ids []voxel.BlockID, _ error) {
+	for cell := range p.cells.Runs() {
+		if cell.IsAir() {
+			continue
+		}
+		if i, found := slices.BinarySearch(ids, cell.ID()); !found {
+			ids = slices.Insert(ids, i, cell.ID())
+		}
+	}
+	return ids, nil
+}

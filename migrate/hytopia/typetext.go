@@ -1,0 +1,126 @@
+package hytopia
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+const textureField = "textureUri"
+
+// A declaration is an entry of an outline's Types.
+type declaration struct {
+	id      voxel.BlockID
+	written fields // nil if the block table says it all
+}
+
+func declarationOf(raw components.Raw) (d declaration, err error) {
+	written, isObject := unpackFields(raw)
+	if !isObject {
+		err = raw.Decode(&d.id)
+		return d, err
+	}
+	d.written = written
+	d.id, err = written.takeID("id")
+	return d, err
+}
+
+// writeTypes writes the imported map's types in their order, and then the others.
+func (e *exporter) writeTypes() error {
+	declared := make([]declaration, len(e.outline.Types))
+	last := map[voxel.BlockID]int{}
+	for i, raw := range e.outline.Types {
+		d, err := declarationOf(raw)
+		if err != nil {
+			return fmt.Errorf("%s: record %q: block type %d: %w", e.world, outlineRecord, i+1, err)
+		}
+		declared[i], last[d.id] = d, i
+	}
+	e.doc.begin(keyTypes, "[]")
+	for i, d := range declared {
+		if d.id != voxel.Air && e.palette.mapID[d.id] == 0 {
+			continue
+		}
+		if last[d.id] == i || d.written == nil {
+			d.written = e.declaredType(d)
+		}
+		if err := e.writeType(d.id, d.written); err != nil {
+			return err
+		}
+	}
+	for _, id := range e.palette.ids {
+		_, wasDeclared := last[id]
+		_, named := e.palette.table.Type(id)
+		if wasDeclared || !named && id <= maxGameID && slices.Contains(e.outline.Untyped, id) {
+			continue
+		}
+		if err := e.writeType(id, e.newType(id)); err != nil {
+			return err
+		}
+	}
+	return e.endSection()
+}
+
+func (e *exporter) writeType(id voxel.BlockID, f fields) error {
+	f["id"] = strconv.AppendUint(nil, uint64(e.palette.mapID[id]), 10)
+	e.report.BlockTypes++
+	return e.doc.add(f.appendTo(nil, "id", "name"))
+}
+
+// tableType returns what the block table says of an id, and its name.
+func (e *exporter) tableType(id voxel.BlockID) (fields, string) {
+	t, found := e.palette.table.Type(id)
+	if !found {
+		t.Name = madeUpName(id)
+		e.counts.named.add(textio.Quote(t.Name))
+	}
+	f, isObject := unpackFields(t.Properties)
+	if !isObject && t.Properties != nil {
+		e.counts.properties++
+	}
+	if t.Color.A != 0 || t.NotSurface {
+		e.counts.looks++
+	}
+	f["name"] = quote(t.Name)
+	return f, t.Name
+}
+
+// declaredType gives a type that had no usable name back what it had, unless it
+// has been named since.
+func (e *exporter) declaredType(d declaration) fields {
+	f, name := e.tableType(d.id)
+	if d.written != nil && name == madeUpName(d.id) {
+		f["name"] = d.written["name"]
+	}
+	return f
+}
+
+// newType returns a type that no imported map had, with the texture that the game needs.
+func (e *exporter) newType(id voxel.BlockID) fields {
+	f, name := e.tableType(id)
+	if f[textureField] == nil {
+		texture := textureOf(name)
+		f[textureField] = quote(texture)
+		e.counts.textured.add(texture)
+	}
+	return f
+}
+
+// textureOf makes "minecraft:oak_log[axis=y]" into "blocks/oak-log.png", as the
+// game names its own.
+func textureOf(name string) string {
+	name, _, _ = strings.Cut(name, "[")
+	words := strings.FieldsFunc(strings.ToLower(strings.TrimPrefix(name, "minecraft:")), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	if len(words) == 0 {
+		words = []string{"block"}
+	}
+	return "blocks/" + strings.Join(words, "-") + ".png"
+}
