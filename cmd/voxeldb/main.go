@@ -1,4 +1,4 @@
-// Voxeldb creates, imports, inspects, edits, draws and backs up voxel worlds.
+// Voxeldb creates, imports, exports, inspects, edits, draws and backs up voxel worlds.
 // Run "voxeldb --help", or see docs/cli.md.
 package main
 
@@ -78,7 +78,7 @@ without --force. The exit code is 0 for success, 1 for failure and 2 for wrong u
 		SilenceUsage:  true,
 	}
 	for _, cmd := range []*cobra.Command{
-		createCommand(), importCommand(),
+		createCommand(), importCommand(), exportCommand(),
 		infoCommand(), blocksCommand(), peekCommand(),
 		pokeCommand(), fillCommand(), applyCommand(),
 		renderCommand(), backupCommand(),

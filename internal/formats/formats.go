@@ -1,77 +1,82 @@
-// Package formats recognises other systems' worlds and chooses their importer.
+// Package formats lists other systems' formats for the command line: it recognises
+// a source, and chooses an importer or an exporter and its options.
 package formats
 
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
+	"slices"
 	"strings"
 
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/anvil"
+	"github.com/voxeldb/voxeldb/migrate/chunkstories"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
+	"github.com/voxeldb/voxeldb/store"
 )
 
-// A Format is a kind of world that can be imported.
+// A Format is a kind of world.
 type Format struct {
-	Title  string // what a source is, as in "a HYTOPIA map.json"
-	Import func(ctx context.Context, source, world string, opts *migrate.ImportOptions) (*migrate.Report, error)
+	Import func(ctx context.Context, source, world string, opts ImportOptions) (*migrate.Report, error)
 
+	// Export is nil for a format that can only be imported.
+	Export func(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error)
+
+	name   string
+	title  string // what a source is, for a sentence
 	detect func(source string) bool
 }
 
-// known is in the order of asking.
-var known = []Format{
-	{"a HYTOPIA map.json", hytopia.Import, hytopia.Detect},
+var (
+	hytopiaFormat = &Format{
+		name: "hytopia", title: "a HYTOPIA map", detect: hytopia.Detect, Export: hytopia.Export,
+		Import: func(ctx context.Context, source, world string, o ImportOptions) (*migrate.Report, error) {
+			return hytopia.Import(ctx, source, world, &o.ImportOptions)
+		},
+	}
+	anvilFormat = &Format{
+		name: "anvil", title: "a Minecraft world", detect: anvil.Detect,
+		Import: func(ctx context.Context, source, world string, o ImportOptions) (*migrate.Report, error) {
+			return anvil.Import(ctx, source, world, &anvil.Options{ImportOptions: o.ImportOptions, Dimension: o.Dimension})
+		},
+	}
+	chunkStoriesFormat = &Format{
+		name: "chunkstories", title: "a Chunk Stories world", detect: chunkstories.Detect, Export: chunkstories.Export,
+		Import: func(ctx context.Context, source, world string, o ImportOptions) (*migrate.Report, error) {
+			return chunkstories.Import(ctx, source, world, &chunkstories.Options{ImportOptions: o.ImportOptions, Layout: o.Layout, Size: o.Size})
+		},
+	}
+)
+
+// known starts with the formats whose files are the hardest to mistake.
+var known = []*Format{hytopiaFormat, anvilFormat, chunkStoriesFormat}
+
+// Importable returns the format of a name.
+func Importable(name string) (*Format, error) { return choose(known, name) }
+
+// Exportable is [Importable] for the formats that have an Export.
+func Exportable(name string) (*Format, error) {
+	return choose(slices.DeleteFunc(slices.Clone(known), func(f *Format) bool { return f.Export == nil }), name)
 }
 
-// Titles lists what can be imported, for a sentence.
-func Titles() string {
-	var titles []string
-	for _, f := range known {
-		titles = append(titles, f.Title)
-	}
-	return strings.Join(titles, ", or ")
-}
-
-// Detect returns the format of the file or folder at source.
-func Detect(source string) (Format, error) {
-	info, err := os.Stat(source)
-	switch {
-	case err != nil:
-		return Format{}, err
-	case !info.IsDir() && !info.Mode().IsRegular():
-		return Format{}, fmt.Errorf("%s is a pipe or a device; save it to a file first", source)
-	}
-	for _, f := range known {
-		if f.detect(source) {
+func choose(among []*Format, name string) (*Format, error) {
+	var names []string
+	for _, f := range among {
+		if f.name == plain(name) {
 			return f, nil
 		}
+		names = append(names, f.name)
 	}
-	what := "is a folder with no world in it that can be imported"
-	if !info.IsDir() {
-		if what, err = describe(source); err != nil {
-			return Format{}, err
-		}
-	}
-	return Format{}, fmt.Errorf("%s %s; expected %s", source, what, Titles())
+	return nil, fmt.Errorf("expected %s", list(names, "or"))
 }
 
-// describe says what it can about a file that no importer wants.
-func describe(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	head, err := io.ReadAll(io.LimitReader(file, 20))
-	switch head := string(head); {
-	case head == "":
-		return "is empty", err
-	case strings.HasPrefix(head, "\x1f\x8b"), strings.HasPrefix(head, "PK\x03\x04"):
-		return "is compressed, so unpack it first", err
-	case strings.HasSuffix(head, "\xed\xda\x0c\xed"): // bbolt's mark
-		return "is already a database, and the source comes before the world", err
-	}
-	return "is not in a known format", err
+// plain makes "Chunk Stories" and "very-large" one lower-case word.
+func plain(name string) string {
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
+}
+
+// list joins two or more words, like "a, b or c".
+func list(words []string, conjunction string) string {
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/formats"
+	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+func exportCommand() *cobra.Command {
+	var format *formats.Format
+	var from, to voxel.Pos
+	var opts migrate.ExportOptions
+	cmd := &cobra.Command{
+		Use:   "export WORLD DEST --format hytopia|chunkstories [--from X,Y,Z --to X,Y,Z]",
+		Short: "Write a world in another system's format",
+		Long: `Write a world in another system's format, and report what that cannot hold.
+DEST is a JSON file for hytopia and a world's folder for chunkstories. It appears
+only once it is whole.
+
+With --from and --to, only that box is written. The corners are inclusive and may
+come in any order.`,
+		Example: `  voxeldb export world.db map.json --format hytopia
+  voxeldb export world.db spawn.json --format hytopia --from -64,0,-64 --to 63,99,63
+  voxeldb export world.db worlds/mine --format chunkstories`,
+		Args:    arguments("WORLD", "DEST"),
+		PreRunE: func(_ *cobra.Command, args []string) error { return formats.CheckDest(args[1]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			world, dest := args[0], args[1]
+			if cmd.Flags().Changed("from") {
+				opts.Box = new(voxel.Span(from, to))
+			}
+			if err := checkOutput(dest, opts.Overwrite, world); err != nil {
+				return err
+			}
+			result, err := readWithProgress(cmd, world, "Exporting", func(w *store.World, progress store.Progress) (*migrate.Report, error) {
+				opts.Progress = progress
+				return format.Export(cmd.Context(), w, dest, &opts)
+			})
+			if err != nil {
+				return suggestForce(err)
+			}
+			return report(cmd, result, func(w io.Writer, r *migrate.Report) {
+				printInterchange(w, fmt.Sprintf("Exported %s as %s", dest, r.Format), "Left behind", r)
+			})
+		},
+	}
+	cmd.Flags().Var(parsed[*formats.Format]{&format, "NAME", formats.Exportable}, "format", "hytopia or chunkstories")
+	require(cmd, "format")
+	cmd.Flags().Var(parsed[voxel.Pos]{&from, "X,Y,Z", edits.Position}, "from", "one corner of the box to export")
+	cmd.Flags().Var(parsed[voxel.Pos]{&to, "X,Y,Z", edits.Position}, "to", "the opposite corner")
+	cmd.MarkFlagsRequiredTogether("from", "to")
+	cmd.Flags().BoolVarP(&opts.Overwrite, "force", "f", false, "replace DEST if it exists")
+	jsonFlag(cmd)
+	return cmd
+}
+
+// suggestForce does for a folder what [checkOutput] does for a file.
+func suggestForce(err error) error {
+	//nolint:errorlint // errors that only match ErrExist are those that --force does not get around
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Err == fs.ErrExist {
+		return fmt.Errorf("%w; add --force to replace it", err)
+	}
+	return err
+}
