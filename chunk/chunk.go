@@ -21,7 +21,7 @@ type Chunk struct {
 	// owned has bit y set if no other chunk shares layers[y], which may then
 	// change in place. It is atomic because Clone, a read, clears it.
 	owned atomic.Uint32
-	bytes int32 // the sum of the layers' sizes
+	bytes int32 // the sum of the layers' sizes, and their common palette's
 }
 
 // New returns a chunk whose every cell is fill.

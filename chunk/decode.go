@@ -1,6 +1,7 @@
 package chunk
 
 import (
+	"bytes"
 	"encoding/binary"
 	"sync"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// maxRaw is above the size of the planes of a chunk whose cells all differ.
-const maxRaw = 9 * Volume
+// maxRaw is above the size of the palette and planes of a chunk whose cells all differ.
+const maxRaw = 11 * Volume
 
 // UnmarshalBinary replaces c's cells with those that [Chunk.MarshalBinary]
 // encoded. Malformed data is a store.ErrCorrupt, and leaves c unchanged.
@@ -20,17 +21,32 @@ func (c *Chunk) UnmarshalBinary(data []byte) error {
 	case len(data) == 5 && data[0] == codecUniform:
 		c.fillLayers(0, Size, voxel.Cell(binary.BigEndian.Uint32(data[1:])))
 		return nil
-	case len(data) == 0 || data[0] != codecRuns:
+	case len(data) == 0 || data[0] != codecPlanes:
 		return errs.Corrupt("unknown chunk encoding")
 	}
 	d := decoders.Get().(*decoder)
 	defer decoders.Put(d)
-	var layers [Size]*layer
-	if err := d.decode(data[1:], &layers); err != nil {
+	raw, err := compress.Unpack(d.raw, data[1:], maxRaw)
+	if err != nil {
 		return err
 	}
-	for y, l := range layers {
-		c.replace(y, l)
+	d.raw = raw
+	var layers [Size]*layer
+	r := wire.NewReader(raw)
+	palette, shared := readPalette(r), 0
+	if d.low.read(r, min(len(palette), maxPalette)); len(palette) > maxPalette {
+		d.splitWide(r, palette, &layers)
+	} else if !r.Failed() {
+		shared = cellBytes * len(palette)
+		d.split(palette, &layers)
+	}
+	if err := r.Close("chunk"); err != nil {
+		return err
+	}
+	c.layers, c.bytes = layers, int32(shared)
+	c.owned.Store(0)
+	for _, l := range layers {
+		c.bytes += l.size()
 	}
 	return nil
 }
@@ -38,98 +54,52 @@ func (c *Chunk) UnmarshalBinary(data []byte) error {
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 type decoder struct {
-	raw            []byte
-	palette        []voxel.Cell
-	blocks, lights []run
+	raw       []byte
+	low, high plane
 }
 
-// A run gives part of a cell to every index below end, back to the previous run.
-type run struct {
-	bits voxel.Cell
-	end  int32
-}
-
-func (d *decoder) decode(packed []byte, layers *[Size]*layer) error {
-	raw, err := compress.Unpack(d.raw, packed, maxRaw)
-	if err != nil {
-		return err
-	}
-	d.raw = raw
-	r := wire.NewReader(raw)
-	d.readBlocks(r)
-	readEnds(r, d.blocks)
-	d.lights = d.lights[:0]
-	for _, light := range r.Bytes() {
-		d.lights = append(d.lights, run{bits: voxel.Cell(light) << lightShift})
-	}
-	readEnds(r, d.lights)
-	if err := r.Close("chunk"); err != nil {
-		return err
-	}
-	d.merge(layers)
-	return nil
-}
-
-func (d *decoder) readBlocks(r *wire.Reader) {
-	d.palette, d.blocks = d.palette[:0], d.blocks[:0]
-	for range r.Int(Volume) {
-		d.palette = append(d.palette, voxel.Block(voxel.BlockID(r.Uint16())).WithMeta(r.Byte()))
-	}
-	width := 1
-	if len(d.palette) > maxPalette {
-		width = 2
-	}
-	entries := r.Take(r.Int(Volume) * width)
-	for i := 0; i < len(entries); i += width {
-		entry := int(entries[i])
-		if width == 2 {
-			entry = entry<<8 | int(entries[i+1])
+func readPalette(r *wire.Reader) []voxel.Cell {
+	palette := make([]voxel.Cell, r.Int(min(Volume, r.Len()/cellBytes)))
+	for range cellBytes {
+		for i, b := range r.Take(len(palette)) {
+			palette[i] = palette[i]<<8 | voxel.Cell(b)
 		}
-		if entry >= len(d.palette) {
-			r.Fail()
-			return
-		}
-		d.blocks = append(d.blocks, run{bits: d.palette[entry]})
 	}
-}
-
-// readEnds reads the runs' lengths, which must add up to a chunk.
-func readEnds(r *wire.Reader, runs []run) {
-	lengths, end := r.Bytes(), int32(0)
-	for i := range runs {
-		extra, n := binary.Uvarint(lengths)
-		if n <= 0 || extra >= uint64(Volume-end) {
-			r.Fail()
-			return
-		}
-		lengths = lengths[n:]
-		end += int32(extra) + 1
-		runs[i].end = end
-	}
-	if end != Volume || len(lengths) > 0 {
+	if len(palette) == 0 {
 		r.Fail()
 	}
+	return palette
 }
 
-// merge lays the two planes over each other.
-func (d *decoder) merge(layers *[Size]*layer) {
-	var b layerBuilder
-	blocks, lights, at := d.blocks, d.lights, int32(0)
+// split cuts the low plane into layers, which all use the chunk's palette.
+func (d *decoder) split(palette []voxel.Cell, layers *[Size]*layer) {
 	for y := range layers {
-		for limit := at + area; at < limit; {
-			end := min(blocks[0].end, lights[0].end, limit)
-			b.add(blocks[0].bits|lights[0].bits, int(end-at))
-			at = end
-			if blocks[0].end == end {
-				blocks = blocks[1:]
-			}
-			if lights[0].end == end {
-				lights = lights[1:]
-			}
-		}
-		layers[y] = b.finish()
-		if y > 0 && layers[y].uniform() && layers[y-1].uniform() && layers[y].at(0) == layers[y-1].at(0) {
+		index := d.low.layer(y)
+		switch cell := palette[index[0]]; {
+		case !bytes.Equal(index[1:], index[:area-1]):
+			layers[y] = &layer{palette, (*[area]uint8)(bytes.Clone(index[:])), true}
+		case y > 0 && layers[y-1].uniform() && layers[y-1].at(0) == cell:
 			layers[y] = layers[y-1]
+		default:
+			layers[y] = uniformLayer(cell)
 		}
+	}
+}
+
+// splitWide reads the high plane, and gives each layer a palette of its own.
+func (d *decoder) splitWide(r *wire.Reader, palette []voxel.Cell, layers *[Size]*layer) {
+	d.high.read(r, maxPalette)
+	var cells [area]voxel.Cell
+	for y := 0; y < Size && !r.Failed(); y++ {
+		low, high := d.low.layer(y), d.high.layer(y)
+		for i := range cells {
+			entry := int(high[i])<<8 | int(low[i])
+			if entry >= len(palette) {
+				r.Fail()
+				return
+			}
+			cells[i] = palette[entry]
+		}
+		layers[y] = layerOf(cells[:])
 	}
 }

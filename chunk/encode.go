@@ -5,19 +5,13 @@ import (
 	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/compress"
-	"github.com/voxeldb/voxeldb/internal/wire"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // The first byte of an encoded chunk. docs/format.md describes what follows.
 const (
 	codecUniform = 0
-	codecRuns    = 1
-)
-
-const (
-	lightShift            = 16
-	lightBits  voxel.Cell = 0xFF << lightShift
+	codecPlanes  = 1
 )
 
 // MarshalBinary returns the compressed form in which a world stores c, which
@@ -31,48 +25,77 @@ func (c *Chunk) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
-	return compress.Pack(append(dst, codecRuns), e.encode(c), compress.Fast), nil
+	e.packed = compress.Pack(append(e.packed[:0], codecPlanes), e.encode(c), compress.Fast)
+	return append(dst, e.packed...), nil
 }
 
 var encoders = sync.Pool{New: func() any { return &encoder{entries: map[voxel.Cell]uint16{}} }}
 
-// An encoder splits cells into a block plane and a light plane, each as runs.
-// Apart, they repeat far more than whole cells do.
+// An encoder gives a chunk one palette, and each cell's number in it as a plane
+// of low bytes and, if need be, one of high bytes.
 type encoder struct {
+	palette []voxel.Cell          // in order of first use
 	entries map[voxel.Cell]uint16 // of palette
-	recent  [256]uint16           // guesses at entries, by hash
-	palette []voxel.Cell          // unlit, in order of first use
+	recent  [512]uint16           // guesses at entries, by hash
 
-	blocks                             []uint16 // a palette entry for each run
-	blockLengths, lights, lightLengths []byte
-	raw                                []byte
+	low, high   plane
+	steps       steps
+	raw, packed []byte
 }
 
 func (e *encoder) encode(c *Chunk) []byte {
 	clear(e.entries)
-	e.palette, e.blocks = e.palette[:0], e.blocks[:0]
-	e.blockLengths, e.lights, e.lightLengths = e.blockLengths[:0], e.lights[:0], e.lightLengths[:0]
-
-	previous, blockRun, lightRun := c.At(0), 0, 0
-	for cell, n := range c.Runs() {
-		if (cell^previous)&^lightBits != 0 {
-			e.addBlocks(previous, blockRun)
-			blockRun = 0
-		}
-		if (cell^previous)&lightBits != 0 {
-			e.addLights(previous, lightRun)
-			lightRun = 0
-		}
-		previous, blockRun, lightRun = cell, blockRun+n, lightRun+n
+	e.palette = e.palette[:0]
+	for y, l := range c.layers {
+		e.number(l, e.low.layer(y), e.high.layer(y))
 	}
-	e.addBlocks(previous, blockRun)
-	e.addLights(previous, lightRun)
-	return e.join()
+	raw := binary.AppendUvarint(e.raw[:0], uint64(len(e.palette)))
+	for shift := 24; shift >= 0; shift -= 8 {
+		for _, cell := range e.palette {
+			raw = append(raw, uint8(cell>>shift))
+		}
+	}
+	if raw = e.low.append(raw, &e.steps); len(e.palette) > maxPalette {
+		raw = e.high.append(raw, &e.steps)
+	}
+	e.raw = raw
+	return raw
 }
 
-func (e *encoder) addBlocks(cell voxel.Cell, n int) {
-	cell &^= lightBits
-	guess := &e.recent[uint32(cell)*0x9E3779B1>>24]
+// number writes the palette numbers of a layer's cells.
+func (e *encoder) number(l *layer, low, high *[area]uint8) {
+	if l != nil && l.index == nil {
+		for i, cell := range l.palette {
+			entry := e.entry(cell)
+			low[i], high[i] = uint8(entry), uint8(entry>>8)
+		}
+		return
+	}
+	if l == nil {
+		l = &layer{palette: []voxel.Cell{voxel.Empty}, index: &uniformIndex}
+	}
+	var known [maxPalette]uint16 // each entry's number, plus one
+	var previous, lows, highs uint64
+	for i := 0; i < area; i += 8 {
+		if word := binary.LittleEndian.Uint64(l.index[i:]); i == 0 || word != previous {
+			previous = word
+			for range 8 {
+				own := uint8(word)
+				if known[own] == 0 {
+					known[own] = e.entry(l.palette[own]) + 1
+				}
+				entry := uint64(known[own] - 1)
+				word, lows, highs = word>>8, lows>>8|entry<<56, highs>>8|entry>>8<<56
+			}
+		}
+		binary.LittleEndian.PutUint64(low[i:], lows)
+		binary.LittleEndian.PutUint64(high[i:], highs)
+	}
+}
+
+// entry finds or adds a cell in the palette.
+func (e *encoder) entry(cell voxel.Cell) uint16 {
+	guess := &e.recent[uint32(cell)*0x9E3779B1>>23]
 	if int(*guess) >= len(e.palette) || e.palette[*guess] != cell {
 		entry, known := e.entries[cell]
 		if !known {
@@ -82,29 +105,5 @@ func (e *encoder) addBlocks(cell voxel.Cell, n int) {
 		}
 		*guess = entry
 	}
-	e.blocks = append(e.blocks, *guess)
-	e.blockLengths = binary.AppendUvarint(e.blockLengths, uint64(n-1))
-}
-
-func (e *encoder) addLights(cell voxel.Cell, n int) {
-	e.lights = append(e.lights, uint8(cell>>lightShift))
-	e.lightLengths = binary.AppendUvarint(e.lightLengths, uint64(n-1))
-}
-
-func (e *encoder) join() []byte {
-	raw := binary.AppendUvarint(e.raw[:0], uint64(len(e.palette)))
-	for _, cell := range e.palette {
-		raw = append(binary.BigEndian.AppendUint16(raw, uint16(cell.ID())), cell.Meta())
-	}
-	raw = binary.AppendUvarint(raw, uint64(len(e.blocks)))
-	for _, entry := range e.blocks {
-		if len(e.palette) > maxPalette {
-			raw = append(raw, uint8(entry>>8))
-		}
-		raw = append(raw, uint8(entry))
-	}
-	raw = wire.AppendBytes(raw, e.blockLengths)
-	raw = wire.AppendBytes(raw, e.lights)
-	e.raw = wire.AppendBytes(raw, e.lightLengths)
-	return e.raw
+	return *guess
 }

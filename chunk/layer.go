@@ -11,6 +11,7 @@ import (
 
 const (
 	maxPalette = 256
+	cellBytes  = 4
 	// everyByte spreads one byte over a word.
 	everyByte = 0x0101010101010101
 )
@@ -22,10 +23,11 @@ const (
 //	index == nil            wide: palette is the cells themselves
 //	otherwise               cell i is palette[index[i]]
 //
-// A palette has no duplicates, but may have entries that no cell uses.
+// A palette may have entries that no cell uses.
 type layer struct {
 	palette []voxel.Cell
 	index   *[area]uint8
+	common  bool // the palette is the whole chunk's, which counts its size
 }
 
 var uniformIndex [area]uint8
@@ -34,7 +36,7 @@ func uniformLayer(cell voxel.Cell) *layer {
 	if cell == voxel.Empty {
 		return nil
 	}
-	return &layer{[]voxel.Cell{cell}, &uniformIndex}
+	return &layer{palette: []voxel.Cell{cell}, index: &uniformIndex}
 }
 
 // layerOf returns the smallest form of a layer's worth of cells.
@@ -71,7 +73,7 @@ func (l *layer) at(i int) voxel.Cell {
 func (l *layer) uniform() bool { return l == nil || l.index == &uniformIndex }
 
 func (l *layer) size() int32 {
-	const header, cellBytes = 40, 4
+	const header = 48
 	switch {
 	case l == nil:
 		return 0
@@ -79,6 +81,8 @@ func (l *layer) size() int32 {
 		return cellBytes // neighbours usually share it
 	case l.index == nil:
 		return header + cellBytes*area
+	case l.common:
+		return header + area
 	}
 	return header + area + cellBytes*int32(len(l.palette))
 }
@@ -134,12 +138,12 @@ func (l *layer) contains(match func(voxel.Cell) bool) bool {
 func (l *layer) clone() *layer {
 	switch {
 	case l == nil:
-		return &layer{[]voxel.Cell{voxel.Empty}, new([area]uint8)}
+		return &layer{palette: []voxel.Cell{voxel.Empty}, index: new([area]uint8)}
 	case l.index == nil:
 		return &layer{palette: slices.Clone(l.palette)}
 	}
 	// The palette stays shared: set only appends to it, and Clip makes that copy.
-	return &layer{slices.Clip(l.palette), (*[area]uint8)(bytes.Clone(l.index[:]))}
+	return &layer{slices.Clip(l.palette), (*[area]uint8)(bytes.Clone(l.index[:])), l.common}
 }
 
 // set changes n cells from offset on.
@@ -148,7 +152,7 @@ func (l *layer) set(offset, n int, cell voxel.Cell) {
 		entry := slices.Index(l.palette, cell)
 		if entry < 0 && l.makeRoom() {
 			entry = len(l.palette)
-			l.palette = append(l.palette, cell)
+			l.palette, l.common = append(l.palette, cell), false
 		}
 		if entry >= 0 {
 			fill(l.index[offset:offset+n], uint8(entry))

@@ -8,7 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A layerBuilder turns runs of cells into layers, one after another.
+// A layerBuilder turns runs of cells into a layer.
 type layerBuilder struct {
 	filled  int
 	entries int
@@ -55,18 +55,13 @@ func (b *layerBuilder) entry(cell voxel.Cell) (entry uint8, ok bool) {
 	}
 }
 
-// finish returns the full layer and starts the next.
+// finish returns the full layer.
 func (b *layerBuilder) finish() *layer {
-	var l *layer
 	switch {
 	case b.wide != nil:
-		l = &layer{palette: b.wide}
+		return &layer{palette: b.wide}
 	case b.entries == 1:
-		l = uniformLayer(b.palette[0])
-	default:
-		l = &layer{slices.Clone(b.palette[:b.entries]), (*[area]uint8)(bytes.Clone(b.index[:area]))}
+		return uniformLayer(b.palette[0])
 	}
-	b.filled, b.entries, b.wide = 0, 0, nil
-	clear(b.slots[:])
-	return l
+	return &layer{palette: slices.Clone(b.palette[:b.entries]), index: (*[area]uint8)(bytes.Clone(b.index[:area]))}
 }

@@ -24,7 +24,7 @@ func (it Stored) Check(shape schema.Shape) error {
 
 // Recompress returns the smallest payload with the same content that it can make.
 func Recompress(kind Kind, payload []byte) ([]byte, error) {
-	// A chunk's runs are packed behind the same first byte as everything else.
+	// A chunk's planes are packed behind the same first byte as everything else.
 	if len(payload) == 0 || payload[0] != codecPacked {
 		return payload, nil
 	}
