@@ -109,7 +109,7 @@ func (m *importer) completeReport(tx *store.Tx) error {
 	r.BlockTypes = int64(table.Len())
 	var files []string
 	for _, v := range slices.Sorted(maps.Keys(c.files)) {
-		files = append(files, counted(c.files[v], v.String()+" region file"))
+		files = append(files, counted(c.files[v], "region file")+" ("+v.String()+")")
 	}
 	if len(files) > 0 {
 		r.notef("read %s", strings.Join(files, ", "))
