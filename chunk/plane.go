@@ -38,6 +38,26 @@ func (p *plane) matching(i, distance int) int {
 	return planeEnd - i
 }
 
+// step returns the code and the length of the longest step from i.
+func (p *plane) step(i int) (code, n int) {
+	code, n = len(neighbours)+int(p[i]), 1+p.matching(i+1, 1)
+	// Only a neighbour that agrees at both ends can be longer. Finding those
+	// without branching takes half the time.
+	first, last := (*[planeStart + 1]uint8)(p[i-planeStart:]), (*[planeStart + 1]uint8)(p[i+n-planeStart:])
+	var hopeful uint32
+	for k, distance := range &neighbours {
+		differs := first[planeStart] ^ first[planeStart-distance] | (last[planeStart] ^ last[planeStart-distance])
+		hopeful |= (uint32(differs) - 1) >> 31 << k
+	}
+	for ; hopeful != 0; hopeful &= hopeful - 1 {
+		k := bits.TrailingZeros32(hopeful)
+		if m := p.matching(i, neighbours[k]); m > n {
+			code, n = k, m
+		}
+	}
+	return code, n
+}
+
 // steps are the parts of an encoded plane. Each compresses best with its like.
 type steps struct{ codes, runs, copies []byte }
 
@@ -45,14 +65,7 @@ type steps struct{ codes, runs, copies []byte }
 func (p *plane) append(dst []byte, s *steps) []byte {
 	codes, runs, copies := s.codes[:0], s.runs[:0], s.copies[:0]
 	for i := planeStart; i < planeEnd; {
-		code, n := len(neighbours)+int(p[i]), 1+p.matching(i+1, 1)
-		for k, distance := range &neighbours {
-			if p[i+n] == p[i+n-distance] && p[i] == p[i-distance] { // or it cannot be longer
-				if m := p.matching(i, distance); m > n {
-					code, n = k, m
-				}
-			}
-		}
+		code, n := p.step(i)
 		if codes = binary.AppendUvarint(codes, uint64(code)); code < len(neighbours) {
 			copies = binary.AppendUvarint(copies, uint64(n-1))
 		} else {

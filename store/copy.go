@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
@@ -60,7 +61,7 @@ func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress)
 		err = bulk.Publish(ctx, s, w.engine.Export(&snap), step)
 	}
 	if errors.Is(err, ErrCorrupt) || errors.Is(err, ErrClosed) || errors.Is(err, ErrSnapshotTooOld) {
-		err = fmt.Errorf("copying %s: %w", w.path, err)
+		err = errs.Advise(fmt.Errorf("copying %s: %w", w.path, err))
 	}
 	return snap.Pin.Commit(), err
 }
@@ -100,7 +101,7 @@ func openScratch(ctx context.Context, file, path string, shape schema.Shape) (*W
 	if _, err := bulk.Write(ctx, store, bulk.Empty(disk.NewHeader(shape)), nil); err != nil {
 		return nil, named(path, errors.Join(err, store.Close()))
 	}
-	const scratchCacheBytes = 64 << 20
+	const scratchCacheBytes = 32 << 20
 	o := Options{CacheBytes: scratchCacheBytes, FeedBytes: 1}
 	return open(path, store, o, o.config())
 }

@@ -32,7 +32,7 @@ const (
 )
 
 var encoders = [...]func() *zstd.Encoder{
-	Fast:  encoder(zstd.SpeedDefault),
+	Fast:  encoder(zstd.SpeedFastest),
 	Small: encoder(zstd.SpeedBestCompression),
 }
 

@@ -35,21 +35,6 @@ type column struct {
 	losses   []error // damaged parts that the rest can do without
 }
 
-// workKeys are the game's caches and pending work, which mean nothing without it.
-// They are left out, and reported under these titles.
-var workKeys = map[string]string{
-	"Heightmaps": "heightmaps (they are recomputed)", "HeightMap": "heightmaps (they are recomputed)",
-
-	"block_ticks": "scheduled ticks", "fluid_ticks": "scheduled ticks", "TileTicks": "scheduled ticks",
-	"LiquidTicks": "scheduled ticks", "ToBeTicked": "scheduled ticks", "LiquidsToBeTicked": "scheduled ticks",
-
-	"structures": "structure starts and references", "Structures": "structure starts and references",
-
-	"PostProcessing": "pending generation work", "CarvingMasks": "pending generation work",
-	"carving_mask": "pending generation work", "Lights": "pending generation work",
-	"UpgradeData": "pending generation work", "blending_data": "pending generation work",
-}
-
 // levelOf returns the keys of a column, whether or not they are under "Level".
 func levelOf(root nbt.Compound) *fields {
 	f := &fields{rest: root}
@@ -168,18 +153,18 @@ func (c *column) keepBiomes(sections []sectionBiomes, numeric nbt.Value) {
 	}
 }
 
-// keepRest keeps the status, and every key that is not the game's own work.
+// keepRest keeps the status, and every other key but the heightmaps.
 func (c *column) keepRest(rest nbt.Compound, status nbt.String) {
 	if status != "" {
 		value, err := nbt.Pack(status)
 		c.keep(PartStatus, value, err)
 	}
 	rest = slices.DeleteFunc(rest, func(f nbt.Field) bool {
-		title, isWork := workKeys[f.Name]
-		if isWork && !isHollow(f.Value) {
-			c.findings.leaveOut(title)
+		heights := f.Name == "Heightmaps" || f.Name == "HeightMap"
+		if heights && !isHollow(f.Value) {
+			c.findings.leaveOut("heightmaps (they are recomputed)")
 		}
-		return isWork
+		return heights
 	})
 	value, err := nbt.Pack(rest)
 	c.keep(PartOther, value, err)

@@ -109,13 +109,13 @@ func TestTheRestIsKeptOrNamed(t *testing.T) {
 		"region/r.0.0.mca.bak":   nil,
 		"DIM-1/region/r.0.0.mca": nil,
 	}.folder(t), nil)
-	wantJSON(t, r.part(0, 0, anvil.PartOther), `{"DataVersion":3955,"ForgeCaps":{"mana":1.5},"isLightOn":1,"yPos":-4}`)
+	wantJSON(t, r.part(0, 0, anvil.PartOther), `{"DataVersion":3955,"ForgeCaps":{"mana":1.5},"PostProcessing":[[]],"block_ticks":[{"t":1}],"isLightOn":1,"yPos":-4}`)
 	r.view(func(tx *store.Tx) {
 		var level components.Raw
 		must(tx.Record(anvil.LevelRecord, &level))
 		wantJSON(t, level, `{"Data":{"LevelName":"Home"}}`)
 	})
-	r.wantNotes(`columns: save times in 1, scheduled ticks in 1, section key "mod:heat" in 1`,
+	r.wantNotes(`columns: save times in 1, section key "mod:heat" in 1`,
 		": playerdata, poi", ": r.0.0.mca.bak", "the dimension minecraft:the_nether")
 	if r.Records != 1 || r.SkippedTotal != 0 {
 		t.Errorf("%d records and %d skipped", r.Records, r.SkippedTotal)

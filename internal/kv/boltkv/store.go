@@ -10,6 +10,7 @@ package boltkv
 import (
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/kv"
@@ -29,6 +30,7 @@ type Store struct {
 	file       *os.File // bbolt's own, which it closes
 	options    Options
 	sizeAtOpen int64
+	reads      atomic.Uint32
 
 	mu     sync.RWMutex // shared by calls in progress
 	closed bool

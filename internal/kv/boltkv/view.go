@@ -37,6 +37,12 @@ func (s *Store) View(fn func(kv.Reader) error) (err error) {
 	// The address is outside Go's heap, so it was safe in a uintptr.
 	data := unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), tx.Size())
 
+	// Otherwise the process would seem to grow with the file as it is read.
+	const smallFile, readsBetweenForgetting = 16 << 20, 1024
+	if len(data) > smallFile && s.reads.Add(1)%readsBetweenForgetting == 0 {
+		forget(data)
+	}
+
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		r := recover()
