@@ -16,55 +16,76 @@ import (
 // ErrUnknownBlock means that a step names a block that the world does not have.
 var ErrUnknownBlock = errors.New("the world has no block called")
 
-func (p *pass) blockNamed(name string) (schema.BlockType, error) {
+// blocksNamed returns the type that a name resolves to, and then any others that have it too.
+func (p *pass) blocksNamed(name string) ([]schema.BlockType, error) {
 	id, known := p.blocks.Lookup(name)
 	if !known {
-		return schema.BlockType{}, fmt.Errorf("%w %q", ErrUnknownBlock, name)
+		return nil, fmt.Errorf("%w %q", ErrUnknownBlock, name)
 	}
-	t, _ := p.blocks.Type(id)
-	t.Name = cmp.Or(t.Name, name) // air needs no type
-	return t, nil
+	first, _ := p.blocks.Type(id)
+	first.Name = cmp.Or(first.Name, name) // air needs no type
+	types := []schema.BlockType{first}
+	for t := range p.blocks.All() {
+		if t.Name == name && t.ID != id {
+			types = append(types, t)
+		}
+	}
+	return types, nil
+}
+
+// editBlocks changes every type of a name.
+func (p *pass) editBlocks(name string, edit func(*schema.BlockType) error) error {
+	types, err := p.blocksNamed(name)
+	for _, t := range types {
+		if err = edit(&t); err == nil {
+			err = p.blocks.Set(t)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return err
 }
 
 // RenameBlock gives a block a new name. The old one still resolves to its id.
 func RenameBlock(from, to string) Step {
 	return Step{name: fmt.Sprintf("rename %q to %q", from, to), plan: func(p *pass, _ string) error {
-		t, err := p.blockNamed(from)
-		if err != nil {
-			return err
-		}
-		if id, taken := p.blocks.Lookup(to); taken && id != t.ID {
-			return fmt.Errorf("it %w: id %d has that name; merge the two instead", store.ErrBlockConflict, id)
-		}
-		t.Name = to
-		return p.blocks.Set(t)
+		own, _ := p.blocks.Lookup(from)
+		return p.editBlocks(from, func(t *schema.BlockType) error {
+			if id, taken := p.blocks.Lookup(to); taken && id != own {
+				return fmt.Errorf("it %w: id %d has that name; merge the two instead", store.ErrBlockConflict, id)
+			}
+			t.Name = to
+			return nil
+		})
 	}}
 }
 
 // SetSurface changes whether heightmaps count a block.
 func SetSurface(name string, surface bool) Step {
 	return Step{name: fmt.Sprintf("surface of %q", name), plan: func(p *pass, _ string) error {
-		t, err := p.blockNamed(name)
-		if err != nil {
-			return err
-		}
-		if t.ID == voxel.Air && surface {
-			return fmt.Errorf("it %w: air is never surface", store.ErrBlockConflict)
-		}
-		t.NotSurface = !surface
-		return p.blocks.Set(t)
+		return p.editBlocks(name, func(t *schema.BlockType) error {
+			if t.NotSurface = !surface; t.ID == voxel.Air && surface {
+				return fmt.Errorf("it %w: air is never surface", store.ErrBlockConflict)
+			}
+			return nil
+		})
 	}}
 }
 
 // MergeBlock turns every block of one name into another, as [RemapIDs] does.
 func MergeBlock(from, into string) Step {
 	return Step{name: fmt.Sprintf("merge %q into %q", from, into), plan: func(p *pass, _ string) error {
-		old, errFrom := p.blockNamed(from)
-		target, errInto := p.blockNamed(into)
+		old, errFrom := p.blocksNamed(from)
+		target, errInto := p.blocksNamed(into)
 		if err := cmp.Or(errFrom, errInto); err != nil {
 			return err
 		}
-		return p.remap(map[voxel.BlockID]voxel.BlockID{old.ID: target.ID})
+		ids := map[voxel.BlockID]voxel.BlockID{}
+		for _, t := range old {
+			ids[t.ID] = target[0].ID
+		}
+		return p.remap(ids)
 	}}
 }
 

@@ -46,11 +46,7 @@ func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
 	if err != nil {
 		return nil, within(path, err)
 	}
-	compacted, err := openReadOnly(file)
-	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(want.check(ctx, compacted, j.phase(2, phases)), compacted.Close()); err != nil {
+	if err := want.checkFile(ctx, file, j.phase(2, phases)); err != nil {
 		return nil, err
 	}
 	j.Content = want.Count

@@ -12,6 +12,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -76,6 +77,9 @@ func openCurrent(path string, o store.Options, migrations []Migration) (*store.W
 	case shape != schema.Shape{} && shape != w.Shape():
 		err = fmt.Errorf("%s: %w: the world has (%v), not (%v)", path, store.ErrWrongShape, w.Shape(), shape)
 	default:
+		if !o.ReadOnly {
+			stage.Tidy(path)
+		}
 		return w, nil
 	}
 	return nil, errors.Join(err, w.Close())

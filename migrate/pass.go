@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -99,38 +100,41 @@ func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(in
 			return within(step.name, err)
 		}
 	}
-	return store.Build(ctx, path, p.move.shape, &store.WriteOptions{Progress: phase(2)}, func(w *store.World) error {
-		if err := cmp.Or(w.Update(p.copyCatalog), record(w, p.migrations)); err != nil {
-			return err
-		}
-		if err := p.copyChunks(ctx, w, phase(0)); err != nil {
-			return err
-		}
-		if err := p.settleLoss(); err != nil {
-			return err
-		}
-		if err := p.copyRecords(ctx, w); err != nil {
-			return err
-		}
-		return p.finish(ctx, w, phase(1))
+	err = store.Build(ctx, path, p.move.shape, &store.WriteOptions{Progress: phase(1)}, func(w *store.World) error {
+		return p.fill(ctx, w, phase(0))
 	})
+	if err != nil {
+		return err
+	}
+	p.Content = p.want.Count
+	return p.want.checkFile(ctx, path, phase(2))
 }
 
-// finish checks the new world against what was sent to it. store.Build then
-// checks the file against that world.
-func (p *pass) finish(ctx context.Context, w *store.World, progress store.Progress) error {
-	p.want.addBlocks(p.blocks)
-	p.Content = p.want.Count
-	if err := p.want.check(ctx, w, progress); err != nil || p.after == nil {
+func (p *pass) fill(ctx context.Context, w *store.World, progress store.Progress) (err error) {
+	if err := cmp.Or(w.Update(p.copyCatalog), record(w, p.migrations)); err != nil {
+		return err
+	}
+	if err := p.copyChunks(ctx, w, progress); err != nil {
+		return err
+	}
+	if err := p.settleLoss(); err != nil {
+		return err
+	}
+	if err := p.copyRecords(ctx, w); err != nil || p.after == nil {
+		return err
+	}
+	// What the function makes of a checked copy is what the file must then hold.
+	if err := p.want.check(ctx, w, silent); err != nil {
 		return err
 	}
 	if err := p.after(ctx, w); err != nil {
 		return err
 	}
-	got, err := tallyOf(ctx, w, 0, progress)
-	p.Content = got.Count
+	p.want, err = tallyOf(ctx, w, 0, silent)
 	return err
 }
+
+func silent(_, _ int64) {}
 
 func (p *pass) copyCatalog(tx *store.Tx) error {
 	stored, err := bridge.Snapshot(p.source).Get(item.Named(item.StoredIDs, ""))
@@ -142,14 +146,14 @@ func (p *pass) copyCatalog(tx *store.Tx) error {
 			p.retired = append(p.retired, voxel.BlockID(id))
 		}
 	}
-	if p.blocks.Len() > 0 {
+	if p.want.addBlocks(p.blocks); p.blocks.Len() > 0 {
 		bridge.Draft(tx).Put(item.Named(item.Blocks, ""), p.blocks.Clone())
 	}
 	return bridge.NoteStored(tx, p.retired)
 }
 
 func (p *pass) copyChunks(ctx context.Context, w *store.World, progress store.Progress) error {
-	var done, total int64
+	var done, trimmed, total int64
 	everything := p.source.Chunks(p.source.Shape().Bounds())
 	for _, err := range everything {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -166,12 +170,17 @@ func (p *pass) copyChunks(ctx context.Context, w *store.World, progress store.Pr
 		if c != nil {
 			// Moved off the grid, a chunk is written into eight.
 			err = out.Add(8*chunk.Volume+c.components.Size(), func(tx *store.Tx) error { return p.place(tx, c) })
+		} else {
+			trimmed++
 		}
 		if err != nil {
 			return err
 		}
 		done++
 		progress(done, total)
+	}
+	if total > 0 && trimmed == total {
+		return fmt.Errorf("none of the world's %d chunks would be left; check the box", total)
 	}
 	return out.Flush()
 }

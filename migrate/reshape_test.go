@@ -113,7 +113,9 @@ func TestTrimmingShrinksTheFileInProportion(t *testing.T) {
 }
 
 func TestTrimmingToNothingIsRefused(t *testing.T) {
-	if _, err := migrate.Rewrite(t.Context(), village(t), nil, migrate.Trim(st.Box(0, -9, 0, 9, 0, 9))); err == nil {
-		t.Error("trimmed to a box below the world")
+	for _, b := range []voxel.Box{st.Box(0, -9, 0, 9, 0, 9), st.Box(500, 0, 0, 509, 9, 9)} {
+		if _, err := migrate.Rewrite(t.Context(), village(t), nil, migrate.Trim(b)); err == nil {
+			t.Errorf("trimmed to %v, where there is nothing", b)
+		}
 	}
 }

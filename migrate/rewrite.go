@@ -78,9 +78,16 @@ func (j *job) readOnly() bool { return j.DryRun || !j.inPlace() }
 func (j *job) openWorld() (*store.World, error) {
 	w, err := store.Open(j.path, &store.Options{MustExist: true, ReadOnly: j.readOnly(), CacheBytes: cacheBytes})
 	if err == nil {
-		j.unlock = w.Close
+		j.locked(w.Close)
 	}
 	return w, err
+}
+
+// locked is told how to let go of the world, once the job has it.
+func (j *job) locked(unlock func() error) {
+	if j.unlock = unlock; !j.readOnly() {
+		stage.Tidy(j.path)
+	}
 }
 
 // begin makes the staging folder, and clears away those of killed runs.
@@ -91,7 +98,9 @@ func (j *job) begin() (err error) {
 	case stage.SameFile(j.path, j.Output):
 		err = fmt.Errorf("%s is the world itself; to rewrite it in place, give no output: %w", j.Output, fs.ErrExist)
 	default:
-		j.stage, err = stage.Begin(j.Output, j.Overwrite)
+		if j.stage, err = stage.Begin(j.Output, j.Overwrite); err == nil {
+			j.stage.AsPrivateAs(j.path)
+		}
 	}
 	return err
 }

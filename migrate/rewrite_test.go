@@ -59,6 +59,29 @@ func TestDryRunsAndOutputsLeaveTheWorldAlone(t *testing.T) {
 	st.Equal(t, "files", len(st.Beside(t, path)), 1)
 }
 
+func TestABackupNameThatAKilledRunGaveTheWorldIsRemoved(t *testing.T) {
+	path := village(t)
+	st.Check(t, errors.Join(os.Link(path, path+".2.bak"), os.WriteFile(path+".1.bak", []byte("real"), 0o600)))
+	st.Check(t, st.Err(migrate.Apply(t.Context(), path, nil)))
+	st.Equal(t, "files", fmt.Sprint(st.Beside(t, path)), "[world.db world.db.1.bak]")
+}
+
+func TestCopiesAreAsPrivateAsTheirWorld(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no modes")
+	}
+	path, ctx := village(t), t.Context()
+	st.Check(t, errors.Join(os.Chmod(path, 0o600), st.Err(migrate.Compact(ctx, path, &migrate.Options{Output: path + ".compact"}))))
+	w := st.Open(t, path, nil)
+	st.Check(t, errors.Join(st.Err(w.CopyTo(ctx, path+".copy", nil)), st.Err(backup.WriteFile(ctx, w, path+".backup", nil)),
+		st.Err(backup.Restore(ctx, backup.Files(path+".backup"), path+".restored", nil))))
+	for _, suffix := range []string{".compact", ".copy", ".backup", ".restored"} {
+		info, err := os.Stat(path + suffix)
+		st.Check(t, err)
+		st.Equal(t, "mode of "+suffix, info.Mode().Perm(), 0o600)
+	}
+}
+
 func TestCompactingKeepsContentAndReturnsSpace(t *testing.T) {
 	w := st.Open(t, st.Make(t, nil, st.FillRough(st.Box(0, 0, 0, 10, 1, 10))), nil)
 	st.Check(t, w.Update(func(tx *store.Tx) error { return tx.Fill(st.Box(0, 0, 0, 320, 32, 256), voxel.Block(1)) }))

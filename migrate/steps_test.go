@@ -102,6 +102,14 @@ func TestRemappingKeepsMetaComponentsAndNames(t *testing.T) {
 	}
 }
 
+func TestStepsReachEveryIDThatSharesAName(t *testing.T) {
+	path := village(t)
+	rewrite(t, path, migrate.Func(func(_ context.Context, w *store.World) error {
+		return w.Update(func(tx *store.Tx) error { return tx.SetBlockType(schema.BlockType{ID: 2, Name: "stone"}) })
+	}), migrate.RenameBlock("stone", "rock"), migrate.MergeBlock("rock", "chest"))
+	st.Read(t, path, func(tx *store.Tx) { wantColumn(t, tx, 3, 3, 3) })
+}
+
 func TestChangingWhatIsSurfaceChangesHeights(t *testing.T) {
 	path := village(t)
 	rewrite(t, path, migrate.SetSurface("chest", false))

@@ -124,6 +124,14 @@ func (t tally) check(ctx context.Context, w *store.World, progress store.Progres
 	return err
 }
 
+func (t tally) checkFile(ctx context.Context, path string, progress store.Progress) error {
+	w, err := openReadOnly(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(t.check(ctx, w, progress), w.Close())
+}
+
 // tallyOf reads a whole world, which is expected to have so many chunks.
 func tallyOf(ctx context.Context, w *store.World, chunks int64, progress store.Progress) (t tally, err error) {
 	err = w.View(func(tx *store.Tx) error {

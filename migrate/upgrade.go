@@ -14,8 +14,9 @@ import (
 )
 
 // An upgrade writes a world of one format version, pending journal included,
-// into an empty store in the next.
-type upgrade func(ctx context.Context, from, to kv.Store) error
+// into an empty store in the next. It returns the digest of what it read, which
+// is the same in every format.
+type upgrade func(ctx context.Context, from, to kv.Store) (digest string, err error)
 
 // upgrades[n] leads from format version n+1, so there is one fewer of them than
 // schema.FormatVersion.
@@ -24,21 +25,23 @@ var upgrades []upgrade
 // Upgrade brings the world at path to the current file format, one version at a
 // time. It does nothing, and writes no output, if it is there already.
 func Upgrade(ctx context.Context, path string, opts *Options) (*Result, error) {
-	return newJob(path, opts).upgrade(ctx, upgrades, func(file string) error {
-		return inspect(file, func(tx *store.Tx) error {
-			_, err := tx.Digest(ctx, nil)
+	return newJob(path, opts).upgrade(ctx, upgrades, func(file string) (digest string, err error) {
+		err = inspect(file, func(tx *store.Tx) error {
+			digest, err = tx.Digest(ctx, nil)
 			return err
 		})
+		return digest, err
 	})
 }
 
-// upgrade runs the steps that the world needs, and then has check read the result.
-func (j *job) upgrade(ctx context.Context, steps []upgrade, check func(file string) error) (*Result, error) {
+// upgrade runs the steps that the world needs, and checks that the result has
+// the digest that the first of them read.
+func (j *job) upgrade(ctx context.Context, steps []upgrade, digestOf func(file string) (string, error)) (*Result, error) {
 	from, err := boltkv.Open(j.path, boltkv.Options{ReadOnly: j.readOnly()})
 	if err != nil {
 		return nil, within(j.path, err)
 	}
-	j.unlock = from.Close
+	j.locked(from.Close)
 	defer j.end()
 	version, err := versionOf(from)
 	switch latest := uint32(len(steps) + 1); {
@@ -52,9 +55,10 @@ func (j *job) upgrade(ctx context.Context, steps []upgrade, check func(file stri
 	if err := j.begin(); err != nil {
 		return nil, err
 	}
-	todo := steps[version-1:]
+	todo, want := steps[version-1:], ""
 	for n, step := range todo {
-		next, err := j.upgradeOnce(ctx, step, from, version+1)
+		next, digest, err := j.upgradeOnce(ctx, step, from, version+1)
+		want = cmp.Or(want, digest)
 		if n > 0 {
 			err = errors.Join(err, from.Close())
 		}
@@ -67,8 +71,8 @@ func (j *job) upgrade(ctx context.Context, steps []upgrade, check func(file stri
 		from, version = next, version+1
 		j.phase(n, len(todo))(1, 1)
 	}
-	if err := check(j.stage.Path(j.latest())); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrMismatch, err)
+	if got, err := digestOf(j.stage.Path(j.latest())); err != nil || got != want {
+		return nil, errors.Join(fmt.Errorf("%w: its digest is %q, not %q", ErrMismatch, got, want), err)
 	}
 	return j.publish(ctx, true)
 }
@@ -81,18 +85,18 @@ func closeIfOpen(s *boltkv.Store) error {
 }
 
 // upgradeOnce returns the next file, open, even with an error.
-func (j *job) upgradeOnce(ctx context.Context, step upgrade, from kv.Store, want uint32) (*boltkv.Store, error) {
-	to, err := boltkv.Create(j.nextFile(), boltkv.Options{NoSync: true})
-	if err != nil {
-		return nil, err
+func (j *job) upgradeOnce(ctx context.Context, step upgrade, from kv.Store, want uint32) (to *boltkv.Store, digest string, err error) {
+	if to, err = boltkv.Create(j.nextFile(), boltkv.Options{NoSync: true}); err != nil {
+		return nil, "", err
 	}
-	if err := cmp.Or(step(ctx, from, to), ctx.Err()); err != nil {
-		return to, err
+	digest, err = step(ctx, from, to)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return to, "", err
 	}
 	if got, err := versionOf(to); got != want {
-		return to, errors.Join(fmt.Errorf("%w: it has version %d", ErrMismatch, got), err)
+		return to, "", errors.Join(fmt.Errorf("%w: it has version %d", ErrMismatch, got), err)
 	}
-	return to, nil
+	return to, digest, nil
 }
 
 func versionOf(s kv.Store) (version uint32, err error) {

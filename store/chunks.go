@@ -81,6 +81,7 @@ func (tx *Tx) DeleteChunk(p chunk.Pos) error {
 		if stored, err := tx.delete(item.At(item.Cells, at)); !stored {
 			return err
 		}
+		tx.deleted, tx.resident = append(tx.deleted, item.At(item.Cells, at)), resident{}
 		if _, err := tx.delete(item.At(item.Components, at)); err != nil {
 			return err
 		}

@@ -48,6 +48,7 @@ func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (co
 		return 0, err
 	}
 	defer s.Discard()
+	s.AsPrivateAs(w.path)
 	return w.copyInto(ctx, s, o.Progress)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
@@ -15,7 +16,8 @@ import (
 //
 // It runs in the background when a [Token] acquires an absent chunk, and inside
 // an Update before any write but SetChunk or DeleteChunk lands in one, so that
-// a tree that overhangs new terrain leaves no hole. Reads never run it.
+// a tree that overhangs new terrain leaves no hole. Reads never run it. A held
+// chunk that is deleted is generated again.
 //
 // It is called concurrently, and may be called more than once for a chunk, but
 // only one result is ever stored, and never over a stored or damaged chunk. It
@@ -103,9 +105,8 @@ func (tx *Tx) storeGenerated(p chunk.Pos, c *NewChunk) error {
 }
 
 // generateInBackground generates the chunk at p if it is absent, taking a turn
-// to write only to store the result. It returns a commit that has the chunk, or
-// 0 if it did nothing.
-func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (commit uint64, err error) {
+// to write only to store the result.
+func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (err error) {
 	var needed bool
 	if w.generator != nil {
 		err = w.View(func(tx *Tx) (err error) {
@@ -114,19 +115,27 @@ func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (commit u
 		})
 	}
 	if !needed {
-		return 0, err
+		return err
 	}
 	c, err := w.runGenerator(p)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	err = w.engine.UpdateQuietly(ctx, w.updater(func(tx *Tx) error {
-		commit = tx.Commit()
+	return w.engine.UpdateQuietly(ctx, w.updater(func(tx *Tx) error {
 		if needed, err := tx.needsGenerating(p); !needed {
 			return err // a write got there first
 		}
-		commit++
-		return cmp.Or(tx.prepareWrite(), tx.storeGenerated(p, c))
+		if err := tx.prepareWrite(); err != nil {
+			return err
+		}
+		return tx.storeGenerated(p, c)
 	}))
-	return commit, err
+}
+
+// vanished returns the chunks that tx has deleted, and that need generating again.
+func (tx *Tx) vanished() []item.Key {
+	return slices.DeleteFunc(tx.deleted, func(k item.Key) bool {
+		needed, _ := tx.needsGenerating(k.Pos())
+		return !needed
+	})
 }

@@ -127,3 +127,19 @@ func TestADamagedChunkIsNeverGeneratedOver(t *testing.T) {
 	wantErr(t, w.Poke(buried, dirt), store.ErrCorrupt)
 	equal(t, "commits", w.Stats().Commits, 0)
 }
+
+func TestAHeldChunkThatIsDeletedIsGeneratedAgain(t *testing.T) {
+	w := newWorld(t, &store.Options{Generator: solidWithAChest})
+	token := w.NewToken("player")
+	defer token.ReleaseAll()
+	check(t, await(token.AcquireChunk(chunk.Pos{})))
+	update(t, w, func(tx *store.Tx) {
+		check(t, errors.Join(errOf(tx.PokeLoaded(buried, dirt)), tx.DeleteChunk(chunk.Pos{})))
+		_, loaded, err := tx.PeekLoaded(buried)
+		check(t, err)
+		equal(t, "a hole is loaded", loaded, false)
+	})
+	check(t, await(token.AcquireChunk(chunk.Pos{})))
+	wantLoaded(t, w, chunk.Pos{}, true)
+	wantCell(t, w, buried, chest)
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/cache"
+	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/residency"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -58,13 +59,17 @@ type resident struct {
 }
 
 func (tx *Tx) loaded(p voxel.Pos) bool {
-	if chunk.Of(p) == tx.resident.pos && tx.resident.unit.ReadyAt(tx.Commit()) {
+	if chunk.Of(p) == tx.resident.pos && tx.resident.unit.Ready() {
 		return true
 	}
-	key := item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	at := chunk.Of(tx.world.shape.Wrap(p))
+	key := item.At(item.Cells, at)
 	unit := tx.world.residency.Unit(key)
 	// A View from before the load may need a version that was never loaded.
-	if !unit.ReadyAt(tx.Commit()) || !tx.snap.InMemory(key) {
+	if !unit.Ready() || !tx.snap.InMemory(key) {
+		return false
+	}
+	if ungenerated, err := tx.needsGenerating(at); ungenerated || err != nil {
 		return false
 	}
 	tx.resident = resident{chunk.Of(p), unit}
@@ -86,47 +91,50 @@ func itemsOf(k item.Key) (keys []item.Key, own int) {
 	return []item.Key{k, item.At(item.Components, k.Pos()), item.Above(k.Pos()), blocksKey, storedIDsKey}, 2
 }
 
-func (l loader) Load(ctx context.Context, k item.Key) (loaded residency.Loaded, err error) {
+func (l loader) Load(ctx context.Context, k item.Key) (err error) {
 	if err := l.checkLimit(); err != nil {
-		return loaded, err
+		return err
 	}
 	keys, _ := itemsOf(k)
 	l.engine.Cache.Hold(keys...)
 	if k.Kind() == item.Cells {
-		loaded.Since, err = l.generateInBackground(ctx, k.Pos())
+		err = l.generateInBackground(ctx, k.Pos())
 	}
 	if err == nil {
-		loaded.Bytes, err = l.read(k)
+		err = cmp.Or(l.read(k), l.checkLimit())
 	}
-	if err = cmp.Or(err, l.checkLimit()); err != nil {
+	if err != nil {
 		l.Unload(k)
 	}
-	return loaded, err
+	return err
 }
 
-func (l loader) read(unit item.Key) (bytes int64, err error) {
+func (l loader) read(unit item.Key) error {
 	snap := l.engine.Snapshot(cache.System)
 	defer l.engine.Release(&snap)
 	keys, own := itemsOf(unit)
-	bytes = residency.UnitBytes
 	for i, k := range keys {
-		v, err := snap.Get(k)
 		// A chunk is of use without the heights above it, which its next write repairs.
-		if err != nil && (i < own || k.Kind() != item.Heights) {
-			return 0, err
-		}
-		if v != nil && i < own {
-			bytes += int64(v.Size())
+		if _, err := snap.Get(k); err != nil && (i < own || k.Kind() != item.Heights) {
+			return err
 		}
 	}
-	return bytes, nil
+	return nil
 }
 
 func (l loader) checkLimit() error {
 	if l.engine.Cache.Usage().HeldBytes > l.limit {
-		return l.residency.TooLarge()
+		return errs.HeldTooMuch(l.limit)
 	}
 	return nil
+}
+
+func (l loader) Bytes(k item.Key) (bytes int64) {
+	keys, own := itemsOf(k)
+	for _, k := range keys[:own] {
+		bytes += l.engine.Cache.Size(k)
+	}
+	return bytes
 }
 
 func (l loader) Unload(k item.Key) {

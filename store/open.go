@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/bulk"
 	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 	"github.com/voxeldb/voxeldb/internal/residency"
@@ -67,16 +67,15 @@ func open(path string, file kv.Store, o Options, c engine.Config) (*World, error
 		w.generator = o.Generator
 	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
-	held := cmp.Or(o.HeldBytes, defaultHeldBytes)
 	// One core is left to the game, but a lone loader would idle through each sync.
-	w.residency = residency.New(loader{w, held}, held, max(2, runtime.GOMAXPROCS(0)-1))
+	w.residency = residency.New(loader{w, c.HeldBytes}, c.HeldBytes, max(2, runtime.GOMAXPROCS(0)-1))
 	return w, nil
 }
 
-// named says which world an error is about.
+// named says which world an error is about and, for damage, what to do.
 func named(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	return errs.Advise(fmt.Errorf("%s: %w", path, err))
 }

@@ -46,7 +46,8 @@ type Options struct {
 	SnapshotBytes int64
 
 	// HeldBytes is the memory that all tokens together may hold, on top of the
-	// cache: 1 GiB by default. Acquiring more is ErrTooLarge.
+	// cache: 1 GiB by default. Acquiring more is ErrTooLarge, and so is an
+	// Update that would make what they hold larger than that.
 	HeldBytes int64
 
 	// FeedBytes is the memory for recent commits that subscribers have yet to
@@ -84,6 +85,7 @@ func (o Options) config() engine.Config {
 		CacheBytes:    cmp.Or(o.CacheBytes, defaultCacheBytes),
 		TxBytes:       cmp.Or(o.TxBytes, defaultTxBytes),
 		SnapshotBytes: cmp.Or(o.SnapshotBytes, defaultSnapshotBytes),
+		HeldBytes:     cmp.Or(o.HeldBytes, defaultHeldBytes),
 		FeedBytes:     cmp.Or(o.FeedBytes, defaultFeedBytes),
 		JournalBytes:  journalBytes,
 		Logger:        cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),

@@ -22,7 +22,7 @@ type Stats struct {
 type TokenStats struct {
 	Name                   string
 	Chunks, Regions, Tiles int   // acquired as such; the box counts as its chunks
-	Bytes                  int64 // when loaded, including what other tokens hold too
+	Bytes                  int64 // including what other tokens hold too
 	Abandoned              bool  // the token is unreachable, so this will never be released
 }
 

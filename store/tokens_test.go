@@ -15,6 +15,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/internal/storetest"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -93,7 +94,7 @@ func TestChunksRegionsAndTilesAreHeldEachOnItsOwn(t *testing.T) {
 	check(t, await(b.AcquireChunk(chunk.Pos{X: 2})))
 	tokens := w.Stats().Tokens
 	equal(t, "tokens", len(tokens), 2)
-	equal(t, "first", tokens[0], store.TokenStats{Name: "a", Chunks: 1, Regions: 1, Tiles: 1, Bytes: (128 + 1 + 64) << 10})
+	equal(t, "first", tokens[0], store.TokenStats{Name: "a", Chunks: 1, Regions: 1, Tiles: 1, Bytes: (128 + 1 + 64/2) * tokens[1].Bytes})
 	wantLoaded(t, w, chunk.Pos{X: 7, Y: 1, Z: 7}, true)
 	wantLoaded(t, w, chunk.Pos{X: 8}, false)
 
@@ -272,4 +273,25 @@ func TestTokensMovingConcurrentlyLeaveNothingHeld(t *testing.T) {
 	}
 	wg.Wait()
 	eventually(t, "nothing is held", func() bool { return w.Stats().HeldBytes == 0 })
+}
+
+func TestWritingToHeldChunksIsBoundedAndShows(t *testing.T) {
+	w := newWorld(t, &store.Options{HeldBytes: 500 << 10})
+	token := w.NewToken("builder")
+	defer token.ReleaseAll()
+	check(t, await(token.HoldBox(box(0, 0, 0, 40*32, 1, 1))))
+	setRough(t, w, 8, 0)
+	equal(t, "the token's bytes follow its chunks", w.Stats().Tokens[0].Bytes > 8*32<<10, true)
+	wantErr(t, w.Update(storetest.FillRough(box(8, 0, 0, 40, 1, 1))), store.ErrTooLarge)
+	check(t, w.Update(storetest.FillRough(box(40, 0, 0, 80, 1, 1))))
+}
+
+func TestASlowLoadDoesNotHoldUpTheNext(t *testing.T) {
+	g := newGate()
+	w := newWorld(t, &store.Options{Generator: g.generate})
+	token := w.NewToken("player")
+	defer token.ReleaseAll()
+	check(t, errOf(token.AcquireChunk(chunk.Pos{})))
+	<-g.started
+	check(t, await(token.AcquireTile(heightmap.Pos{})))
 }

@@ -24,6 +24,7 @@ type Tx struct {
 
 	near     nearby
 	resident resident
+	deleted  []item.Key // chunks, though a savepoint may have brought some back
 	catalog  catalog
 }
 
@@ -78,7 +79,7 @@ func (tx *Tx) atomically(fn func() error) error {
 	defer func() {
 		if tx.near = (nearby{}); !kept {
 			d.Undo()
-			tx.catalog = catalog{}
+			tx.catalog, tx.resident = catalog{}, resident{}
 		}
 	}()
 	err := fn()

@@ -7,6 +7,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/residency"
 	"github.com/voxeldb/voxeldb/internal/snapshot"
 	"github.com/voxeldb/voxeldb/schema"
@@ -45,12 +46,17 @@ func (w *World) Update(fn func(*Tx) error) error { return w.UpdateContext(contex
 // comes. Once fn has started, ctx has no effect.
 func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
 	var refusal error
+	var vanished []item.Key
 	err := w.engine.Update(ctx, w.updater(func(tx *Tx) error {
 		refusal = fn(tx)
+		vanished = tx.vanished()
 		return refusal
 	}))
 	if refusal != nil {
 		return err
+	}
+	if err == nil && len(vanished) > 0 {
+		w.residency.Reload(vanished)
 	}
 	return named(w.path, err)
 }

@@ -159,6 +159,28 @@ func (c *Cache) Rollback(p *Pin) {
 // Hold keeps items in memory, once they are loaded, until a matching [Cache.Unhold].
 func (c *Cache) Hold(keys ...item.Key) { c.addHolds(keys, 1) }
 
+// HeldGrowth returns how much installing changes would add to the held bytes.
+func (c *Cache) HeldGrowth(changes []Change) (bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, change := range changes {
+		if e := c.table.find(change.Key); e != nil && e.holds > 0 {
+			bytes += newVersion(Version{Value: change.Value, Payload: change.Payload}).size - e.newest.Load().size
+		}
+	}
+	return bytes
+}
+
+// Size returns the memory of an item's newest version, if it is cached.
+func (c *Cache) Size(k item.Key) int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.table.find(k); e != nil {
+		return e.newest.Load().size
+	}
+	return 0
+}
+
 // Unhold undoes one [Cache.Hold].
 func (c *Cache) Unhold(keys ...item.Key) { c.addHolds(keys, -1) }
 

@@ -48,6 +48,9 @@ type Item struct {
 // ItemBytes is the least that a changed item costs.
 const ItemBytes = 384
 
+// Size returns the memory that the draft holds.
+func (d *Draft) Size() int64 { return d.size }
+
 // Reserve returns ErrTooLarge if the draft cannot take that many more bytes.
 func (d *Draft) Reserve(bytes int64) error {
 	if bytes > d.limit-d.size {

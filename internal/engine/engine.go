@@ -25,10 +25,10 @@ import (
 
 // Config has no defaults: every limit must be set.
 type Config struct {
-	ReadOnly                                                    bool
-	SyncInterval                                                time.Duration
-	CacheBytes, JournalBytes, SnapshotBytes, TxBytes, FeedBytes int64
-	Logger                                                      *slog.Logger
+	ReadOnly                                                               bool
+	SyncInterval                                                           time.Duration
+	CacheBytes, JournalBytes, SnapshotBytes, TxBytes, FeedBytes, HeldBytes int64
+	Logger                                                                 *slog.Logger
 	// Accept may refuse a world before anything is done to it.
 	Accept func(disk.Header) error
 }

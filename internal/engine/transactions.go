@@ -103,6 +103,12 @@ func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func(
 	if err != nil {
 		return nil, err
 	}
+	// Held chunks cannot be evicted, so writing to them is bounded as loading them is.
+	if held := e.Cache.Usage().HeldBytes; held > 0 && held+2*d.Size() > e.config.HeldBytes {
+		if growth := e.Cache.HeldGrowth(changes); growth > 0 && held+growth > e.config.HeldBytes {
+			return nil, errs.HeldTooMuch(e.config.HeldBytes)
+		}
+	}
 	group, err := e.log.Append(rec, changes)
 	e.writeback.Committed()
 	return group, err

@@ -31,6 +31,11 @@ func NewerFormat(version, supported uint32) error {
 	return fmt.Errorf("%w: its format version is %d and this build reads up to %d; upgrade voxeldb", ErrNewerFormat, version, supported)
 }
 
+// HeldTooMuch returns the [ErrTooLarge] for exceeding the limit on what tokens hold.
+func HeldTooMuch(limit int64) error {
+	return fmt.Errorf("%w: tokens would hold more than %d bytes; release some, or raise HeldBytes", ErrTooLarge, limit)
+}
+
 // Corrupt returns an [ErrCorrupt] that says what is wrong.
 func Corrupt(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrCorrupt, fmt.Errorf(format, args...))

@@ -55,7 +55,7 @@ func (m *Manager) Hold(h *Holder, claim Claim, wants []Want) (Pending, error) {
 	units := make([]*Unit, len(wants))
 	var pending Pending
 	for i, want := range wants {
-		if units[i] = m.acquire(want); units[i].loaded.Load() == nil {
+		if units[i] = m.acquire(want); !units[i].Ready() {
 			pending = append(pending, units[i].attempt)
 		}
 	}
@@ -134,7 +134,7 @@ type Usage struct {
 	Abandoned              bool
 }
 
-func (h *Holder) usage() Usage {
+func (m *Manager) usage(h *Holder) Usage {
 	usage := Usage{Name: h.Name, Abandoned: h.abandoned}
 	for claim, units := range h.claims {
 		switch claim.Kind {
@@ -146,8 +146,8 @@ func (h *Holder) usage() Usage {
 			usage.Chunks += len(units)
 		}
 		for _, u := range units {
-			if loaded := u.loaded.Load(); loaded != nil {
-				usage.Bytes += loaded.Bytes
+			if u.Ready() {
+				usage.Bytes += m.source.Bytes(u.key)
 			}
 		}
 	}
@@ -160,7 +160,7 @@ func (m *Manager) Abandon(h *Holder) (Usage, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	h.abandoned = true
-	return h.usage(), len(h.claims) > 0
+	return m.usage(h), len(h.claims) > 0
 }
 
 // Usage lists those who hold anything, largest first.
@@ -169,7 +169,7 @@ func (m *Manager) Usage() []Usage {
 	defer m.mu.Unlock()
 	var all []Usage
 	for h := range m.holders {
-		all = append(all, h.usage())
+		all = append(all, m.usage(h))
 	}
 	slices.SortFunc(all, func(a, b Usage) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name)) })
 	return all

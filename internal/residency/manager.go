@@ -5,7 +5,6 @@ package residency
 import (
 	"container/heap"
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -16,14 +15,10 @@ import (
 // A Source brings units into memory. Its methods are called concurrently.
 type Source interface {
 	// Load keeps a unit in memory until Unload. After an error it keeps nothing.
-	Load(ctx context.Context, k item.Key) (Loaded, error)
+	Load(ctx context.Context, k item.Key) error
 	Unload(k item.Key)
-}
-
-// Loaded describes a unit that is in memory.
-type Loaded struct {
-	Bytes int64
-	Since uint64 // earlier commits do not have it as it was loaded
+	// Bytes returns the memory that a loaded unit takes now.
+	Bytes(k item.Key) int64
 }
 
 // UnitBytes is the least memory that a unit takes, loaded or not.
@@ -38,12 +33,12 @@ type Manager struct {
 	cancel     context.CancelFunc
 	running    sync.WaitGroup
 
-	mu      sync.Mutex // guards what follows, and every Holder and Unit
-	units   map[item.Key]*Unit
-	holders map[*Holder]struct{} // those that hold anything
-	queue   queue
-	serial  uint64
-	workers int
+	mu            sync.Mutex // guards what follows, and every Holder and Unit
+	units         map[item.Key]*Unit
+	holders       map[*Holder]struct{} // those that hold anything
+	queue         queue
+	serial        uint64
+	workers, busy int
 }
 
 // New returns a Manager that runs up to workers loads at a time, and refuses
@@ -57,7 +52,8 @@ func New(source Source, limit int64, workers int) *Manager {
 // A Unit is what is loaded in one piece: a chunk, or the heights over one.
 type Unit struct {
 	key     item.Key
-	loaded  atomic.Pointer[Loaded] // nil unless it is held and ready
+	ready   atomic.Bool // it is held and loaded
+	stale   bool        // the load under way must be done again
 	refs    int
 	attempt *attempt
 
@@ -71,6 +67,8 @@ type attempt struct {
 	done chan struct{}
 	err  error // set before done is closed
 }
+
+func newAttempt() *attempt { return &attempt{done: make(chan struct{})} }
 
 func (a *attempt) over() bool {
 	select {
@@ -88,15 +86,8 @@ func (a *attempt) finish(err error) {
 	}
 }
 
-// ReadyAt reports whether u, which may be nil, is held and loaded for a reader
-// of the given commit. It takes no lock.
-func (u *Unit) ReadyAt(commit uint64) bool {
-	if u == nil {
-		return false
-	}
-	loaded := u.loaded.Load()
-	return loaded != nil && loaded.Since <= commit
-}
+// Ready reports whether u, which may be nil, is held and loaded. It takes no lock.
+func (u *Unit) Ready() bool { return u != nil && u.ready.Load() }
 
 // Unit returns the unit of k, or nil if nobody holds it.
 func (m *Manager) Unit(k item.Key) *Unit {
@@ -108,14 +99,9 @@ func (m *Manager) Unit(k item.Key) *Unit {
 // CheckCount returns ErrTooLarge if that many units could never be held.
 func (m *Manager) CheckCount(units int64) error {
 	if units > m.limit/UnitBytes {
-		return m.TooLarge()
+		return errs.HeldTooMuch(m.limit)
 	}
 	return nil
-}
-
-// TooLarge returns the error for holding more than the limit.
-func (m *Manager) TooLarge() error {
-	return fmt.Errorf("%w: tokens would hold more than %d bytes; release some, or raise HeldBytes", errs.ErrTooLarge, m.limit)
 }
 
 func (m *Manager) acquire(want Want) *Unit {
@@ -127,9 +113,8 @@ func (m *Manager) acquire(want Want) *Unit {
 	u.refs++
 	switch {
 	case u.attempt == nil || u.attempt.over() && u.attempt.err != nil:
-		m.serial++
-		u.attempt, u.distance, u.serial = &attempt{done: make(chan struct{})}, want.Distance, m.serial
-		heap.Push(&m.queue, u)
+		u.attempt, u.distance = newAttempt(), want.Distance
+		m.enqueue(u)
 	case u.place >= 0 && want.Distance < u.distance:
 		u.distance = want.Distance
 		heap.Fix(&m.queue, u.place)
@@ -145,14 +130,38 @@ func (m *Manager) release(u *Unit) {
 	if u.place >= 0 {
 		heap.Remove(&m.queue, u.place)
 	}
-	if u.loaded.Swap(nil) != nil {
+	if u.ready.Swap(false) {
 		m.source.Unload(u.key)
 	}
 	u.attempt.finish(errs.ErrReleased)
 }
 
+func (m *Manager) enqueue(u *Unit) {
+	m.serial++
+	u.serial = m.serial
+	heap.Push(&m.queue, u)
+}
+
+// Reload loads those of the units that are held again, because what was loaded is gone.
+func (m *Manager) Reload(keys []item.Key) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, k := range keys {
+		switch u := m.units[k]; {
+		case u == nil:
+		case u.ready.Swap(false):
+			m.source.Unload(k)
+			u.attempt = newAttempt()
+			m.enqueue(u)
+		default:
+			u.stale = true
+		}
+	}
+	m.startWorkers()
+}
+
 func (m *Manager) startWorkers() {
-	for m.workers < min(m.maxWorkers, len(m.queue)) {
+	for m.workers < min(m.maxWorkers, m.busy+len(m.queue)) {
 		m.workers++
 		m.running.Go(m.work)
 	}
@@ -163,15 +172,24 @@ func (m *Manager) work() {
 	defer m.mu.Unlock()
 	for len(m.queue) > 0 {
 		u := heap.Pop(&m.queue).(*Unit)
+		u.stale = false
+		m.busy++
 		m.mu.Unlock()
-		loaded, err := m.source.Load(m.ctx, u.key)
+		err := m.source.Load(m.ctx, u.key)
 		m.mu.Lock()
-		if err == nil && u.refs == 0 {
+		m.busy--
+		switch {
+		case err != nil:
+			u.attempt.finish(err)
+		case u.refs == 0:
 			m.source.Unload(u.key)
-		} else if err == nil {
-			u.loaded.Store(&loaded)
+		case u.stale:
+			m.source.Unload(u.key)
+			m.enqueue(u)
+		default:
+			u.ready.Store(true)
+			u.attempt.finish(nil)
 		}
-		u.attempt.finish(err)
 	}
 	m.workers--
 }

@@ -79,6 +79,17 @@ func laps(size int) []int {
 	return []int{0, size}
 }
 
+// FromSeam returns the cells of b, starting at 0 on any axis that it goes all the way round.
+func FromSeam(s schema.Shape, b voxel.Box) voxel.Box {
+	if s.SizeX != 0 && b.Size().X == s.SizeX {
+		b.Min.X, b.Max.X = 0, s.SizeX
+	}
+	if s.SizeZ != 0 && b.Size().Z == s.SizeZ {
+		b.Min.Z, b.Max.Z = 0, s.SizeZ
+	}
+	return b
+}
+
 // SplitWhole is [Split] for a write: any part of b outside the world is ErrOutOfBounds.
 func SplitWhole(s schema.Shape, b voxel.Box) ([]Span, error) {
 	spans, err := Split(s, b)

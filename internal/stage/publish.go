@@ -20,6 +20,9 @@ func (s *Stage) publish(path string) error {
 		return err
 	}
 	defer old.release()
+	if info, err := os.Stat(path); err == nil && info.Mode()&s.withheld != 0 {
+		_ = os.Chmod(path, info.Mode()&^s.withheld) // some file systems have no modes
+	}
 	if err := finish(path, old.info); err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 )
 
 // BeginReplace is [Begin] for a world that the caller has open for writing, and
@@ -18,6 +20,26 @@ func BeginReplace(dest string) (*Stage, error) {
 	}
 	return s, nil
 }
+
+// Tidy removes what killed replacements of dest have left, as far as it can. The
+// caller has dest locked.
+func Tidy(dest string) {
+	dest, err := resolve(dest, true)
+	if err != nil {
+		return
+	}
+	sweep(dest)
+	// Killed before its rename, one leaves a backup that is the world itself.
+	entries, _ := os.ReadDir(filepath.Dir(dest))
+	for _, e := range entries {
+		path := filepath.Join(filepath.Dir(dest), e.Name())
+		if suffix, ok := strings.CutPrefix(path, dest); ok && backupSuffix.MatchString(suffix) && e.Type().IsRegular() && SameFile(path, dest) {
+			_ = os.Remove(path)
+		}
+	}
+}
+
+var backupSuffix = regexp.MustCompile(`^\.\d+\.bak$`)
 
 // KeepOriginal gives the file that is about to be replaced a second name, the
 // first free one of DEST.1.bak, DEST.2.bak and so on, and returns it.
@@ -33,15 +55,11 @@ func (s *Stage) keepOriginal() (string, error) {
 	}
 	for n := 1; ; n++ {
 		path := fmt.Sprintf("%s.%d.bak", s.dest, n)
-		switch info, err := os.Lstat(path); {
-		case errors.Is(err, fs.ErrNotExist):
-			if err := s.linkOrCopy(path, original); err != nil {
-				return "", err
-			}
-		case err != nil:
-			return "", err
-		case !os.SameFile(info, original): // else a killed run made it
+		if _, err := os.Lstat(path); err == nil {
 			continue
+		}
+		if err := s.linkOrCopy(path, original); err != nil {
+			return "", err
 		}
 		return path, syncDir(filepath.Dir(path))
 	}

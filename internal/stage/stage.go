@@ -24,7 +24,8 @@ type Stage struct {
 	given     string // the destination, for errors
 	dest      string // absolute, with links resolved
 	overwrite bool
-	locked    bool // the caller holds the lock on dest
+	locked    bool        // the caller holds the lock on dest
+	withheld  fs.FileMode // from a file that replaces none
 	dir       *workDir
 }
 
@@ -65,6 +66,13 @@ func (s *Stage) Close() error { return s.wrap("clean up after", s.dir.remove()) 
 // Discard is Close for a deferred call. What it cannot remove, the next run will.
 func (s *Stage) Discard() { _ = s.Close() }
 
+// AsPrivateAs keeps a new file from whoever may not read or write the given one.
+func (s *Stage) AsPrivateAs(source string) {
+	if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() {
+		s.withheld |= ^info.Mode().Perm() & 0o077
+	}
+}
+
 // Dest returns the destination as it was given.
 func (s *Stage) Dest() string { return s.given }
 
@@ -75,6 +83,11 @@ func WriteFile(dest string, overwrite bool, write func(io.Writer) error) error {
 		return err
 	}
 	defer s.Discard()
+	return s.WriteFile(write)
+}
+
+// WriteFile publishes what write writes.
+func (s *Stage) WriteFile(write func(io.Writer) error) error {
 	const name = "new"
 	f, err := os.Create(s.Path(name))
 	if err != nil {

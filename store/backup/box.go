@@ -3,6 +3,7 @@ package backup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,7 +21,9 @@ import (
 // RestoreBox makes a box of a running world what it is in a chain, in one
 // transaction: its cells and their components, and the components of chunks that
 // are wholly inside it. Such chunks are restored even if they are damaged, and
-// become absent if the chain lacks them. Records are left alone.
+// become absent if the chain lacks them. Where it lacks a chunk that is only partly
+// inside, that part is generated again or, without a generator, becomes air.
+// Records are left alone.
 //
 // The chain may be of another world. Blocks are matched by name, names that the
 // world lacks are added, and unnamed ids are kept. The chain is read before the
@@ -35,6 +38,11 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 		return Info{}, err
 	}
 	defer c.close()
+	// A box all the way round would otherwise have one chunk in two parts.
+	if shape := c.newest().World.Shape; shape.SizeX == w.Shape().SizeX && shape.SizeZ == w.Shape().SizeZ {
+		b = space.FromSeam(shape, b)
+		spans, _ = space.Split(w.Shape(), b)
+	}
 	a := area{box: b, shape: c.newest().World.Shape, payloads: map[item.Key][]byte{}, chunks: map[chunk.Pos]bool{}}
 	if err := a.read(ctx, c, bridge.Engine(w).TxBytes(), progress); err != nil {
 		return Info{}, err
@@ -125,13 +133,15 @@ func (a *area) writeChunk(tx *store.Tx, p chunk.Pos) error {
 	whole := part == tx.Shape().Clip(p.Box())
 	if whole {
 		err = tx.DeleteChunk(p)
+	} else if cells == nil {
+		err = regenerate(tx, p, part)
 	} else {
 		err = clearComponents(tx, part)
 	}
-	if err != nil || whole && cells == nil {
+	if err != nil || cells == nil {
 		return err
 	}
-	if err := a.writeCells(tx, p, cmp.Or(cells, new(chunk.Chunk)), whole); err != nil {
+	if err := a.writeCells(tx, p, cells, whole); err != nil {
 		return err
 	}
 	set, err := decode[*components.Set](a, item.At(item.Components, source))
@@ -147,6 +157,25 @@ func (a *area) writeChunk(tx *store.Tx, p chunk.Pos) error {
 		}
 	}
 	return err
+}
+
+var errLooked = errors.New("only looking")
+
+// regenerate makes part of a chunk what it would be if the chunk were absent:
+// what the world's generator gives, or else air.
+func regenerate(tx *store.Tx, p chunk.Pos, part voxel.Box) error {
+	var fresh *store.Clipboard
+	err := tx.Savepoint(func() (err error) {
+		// Any write runs the generator, even one that changes nothing.
+		if err = cmp.Or(tx.DeleteChunk(p), tx.DeleteChunkComponent(p, "-")); err == nil {
+			fresh, err = tx.Copy(part)
+		}
+		return cmp.Or(err, errLooked)
+	})
+	if !errors.Is(err, errLooked) {
+		return err
+	}
+	return tx.Paste(fresh, part.Min, nil)
 }
 
 // clearComponents removes those of the cells in b, as well as any that a

@@ -1,6 +1,7 @@
 package backup_test
 
 import (
+	"context"
 	"errors"
 	"testing"
 
@@ -75,4 +76,29 @@ func TestRestoredBlocksAreMatchedByName(t *testing.T) {
 		st.Equal(t, "types", blocks.Len(), 4)
 		st.Equal(t, "mist is surface", blocks.IsSurface(5), false)
 	})
+}
+
+func TestRestoringPartOfNewLandLeavesNoHole(t *testing.T) {
+	w := newWorld(t, &store.Options{Generator: func(_ context.Context, c *store.NewChunk) error {
+		return errors.Join(c.Cells.Fill(chunk.Bounds(), stone), c.SetComponent(voxel.At(1, 1, 1), "fossil", "fern"))
+	}})
+	links := linksOf(take(t, w, "full", nil))
+	st.Check(t, w.Update(func(tx *store.Tx) error { return tx.Fill(st.Box(0, 0, 0, 9, 9, 9), chest) }))
+	st.Check(t, errors.Join(st.Err(backup.RestoreBox(t.Context(), links, w, st.Box(0, 0, 0, 5, 5, 5), nil)), w.Close()))
+	st.Read(t, w.Path(), func(tx *store.Tx) {
+		st.WantCell(t, tx, voxel.At(4, 4, 4), stone)
+		st.WantCell(t, tx, voxel.At(5, 5, 5), chest)
+		st.WantText(t, tx, voxel.At(1, 1, 1), "fossil", "fern")
+	})
+}
+
+func TestABoxAllTheWayRoundRestoresTheChunkWhereItMeetsItself(t *testing.T) {
+	w := newWorld(t, &store.Options{Shape: schema.Shape{SizeX: 256}})
+	biome := func(name string) func(*store.Tx) error {
+		return func(tx *store.Tx) error { return tx.SetChunkComponent(chunk.Pos{}, "biome", name) }
+	}
+	st.Check(t, w.Update(biome("plain")))
+	full := take(t, w, "full", nil)
+	st.Check(t, errors.Join(w.Update(biome("waste")), st.Err(backup.RestoreBox(t.Context(), linksOf(full), w, st.Box(10, 0, 0, 266, 32, 32), nil))))
+	st.Equal(t, "digest", st.Digest(t, w), full.digest)
 }

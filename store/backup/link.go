@@ -36,7 +36,8 @@ func Files(paths ...string) []Link {
 type link struct {
 	stream.Header
 	name string
-	size int64 // 0 if it is unknown
+	path string // empty for a reader
+	size int64  // 0 if it is unknown
 
 	file  *os.File
 	close func()
@@ -59,7 +60,8 @@ func openLink(from Link) (*link, error) {
 	if from.Reader != nil {
 		return l, l.wrap(l.openStream(from.Reader))
 	}
-	file, err := os.Open(from.Name)
+	l.path = from.Name
+	file, err := os.Open(l.path)
 	if err != nil {
 		return nil, err
 	}

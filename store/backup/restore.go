@@ -49,6 +49,9 @@ func Restore(ctx context.Context, links []Link, path string, opts *store.WriteOp
 	}
 	defer s.Discard()
 	last := c.newest()
+	if last.path != "" {
+		s.AsPrivateAs(last.path)
+	}
 	world := bulk.World{Header: last.World, History: last.History, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, item.All, o.Progress)}
 	if err := bulk.Publish(ctx, s, world, nil); err != nil {
 		return Info{}, err
