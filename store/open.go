@@ -43,7 +43,13 @@ func Open(path string, opts *Options) (*World, error) {
 	if err != nil {
 		return nil, named(path, err)
 	}
-	return open(path, file, o, o.config())
+	w, err := open(path, file, o, o.config())
+	if err == nil && w.engine.Stats().JournalBytes > 0 {
+		// No View should see a commit that a power cut could still take back. But
+		// a failing disk must stay readable, and the first write will try again.
+		_ = file.Settle()
+	}
+	return w, err
 }
 
 func create(path string, shape schema.Shape) error {

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/voxeldb/voxeldb/internal/dirsync"
 )
 
 // Publish moves the finished, closed file at Path(name) to the destination, and
@@ -34,7 +36,7 @@ func (s *Stage) publish(path string) error {
 	if err != nil {
 		return err
 	}
-	return syncDir(filepath.Dir(s.dest))
+	return dirsync.Sync(filepath.Dir(s.dest))
 }
 
 // finish syncs the file at path, with the permissions and owner of old if that

@@ -3,7 +3,6 @@
 package stage
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"syscall"
@@ -15,20 +14,4 @@ func copyOwner(f *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok && f.Chown(int(stat.Uid), int(stat.Gid)) != nil {
 		_ = f.Chown(-1, int(stat.Gid))
 	}
-}
-
-// syncDir makes the names in dir durable, where the file system can.
-func syncDir(dir string) error {
-	d, err := os.Open(dir)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil // it may be written but not listed
-	}
-	if err != nil {
-		return err
-	}
-	err = d.Sync()
-	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		err = nil
-	}
-	return errors.Join(err, d.Close())
 }

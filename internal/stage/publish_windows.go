@@ -7,6 +7,3 @@ import (
 
 // copyOwner does nothing: a file inherits its access rights from its directory.
 func copyOwner(*os.File, fs.FileInfo) {}
-
-// syncDir does nothing: Windows has no documented way to sync a directory.
-func syncDir(string) error { return nil }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/voxeldb/voxeldb/internal/dirsync"
 	"regexp"
 	"strings"
 )
@@ -61,7 +63,7 @@ func (s *Stage) keepOriginal() (string, error) {
 		if err := s.linkOrCopy(path, original); err != nil {
 			return "", err
 		}
-		return path, syncDir(filepath.Dir(path))
+		return path, dirsync.Sync(filepath.Dir(path))
 	}
 }
 

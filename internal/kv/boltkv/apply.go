@@ -55,6 +55,9 @@ func (s *Store) commit(b kv.Batch) error {
 		if err != nil || !changed {
 			return err
 		}
+		if err := s.Settle(); err != nil {
+			return err
+		}
 		attempted, s.writer.wrote = true, true
 		return tx.Commit()
 	})

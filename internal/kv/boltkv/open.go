@@ -66,6 +66,9 @@ func Open(path string, o Options) (*Store, error) {
 	if !o.ReadOnly {
 		s.writer.check.start(state.Check)
 	}
+	if !o.ReadOnly && !o.NoSync {
+		s.inherited.start(path)
+	}
 	return s, nil
 }
 

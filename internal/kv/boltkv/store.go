@@ -27,6 +27,7 @@ type Options struct {
 type Store struct {
 	engine     engine
 	writer     writer
+	inherited  inheritance
 	file       *os.File // bbolt's own, which it closes
 	options    Options
 	sizeAtOpen int64
