@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/bench/internal/workload"
+)
+
+type options struct {
+	world, anvil, chunkStories string
+	dir, chart, cpuProfile     string
+	workloads                  []workload.Workload
+	peers, smoke               bool
+	rounds, scaleMB            int
+}
+
+// errUsage means that the flags were wrong, and that the user has been told.
+var errUsage = errors.New("usage")
+
+func parseFlags(args []string, stderr io.Writer) (o options, err error) {
+	f := flag.NewFlagSet("bench", flag.ContinueOnError)
+	f.SetOutput(stderr)
+	f.StringVar(&o.world, "world", "", "measure on the cells of this world `file`, which is only read (default: generated terrain)")
+	f.StringVar(&o.anvil, "anvil", "", "a Minecraft world's `folder`, 1.18 or later, for load/go-mc and size/anvil")
+	f.StringVar(&o.chunkStories, "chunkstories", "", "a Chunk Stories world's `folder`, for size/chunkstories")
+	only := f.String("only", "", "run only these `workloads`, of "+strings.Join(workload.Names(), ","))
+	f.BoolVar(&o.peers, "peers", true, "measure the peers; -peers=false leaves voxeldb and the floors")
+	f.IntVar(&o.rounds, "rounds", 3, "how many times each contestant runs each workload")
+	f.IntVar(&o.scaleMB, "scale-mb", 0, "the `size` of the larger file in the scale rows, such as 1000 (default: ten times the world)")
+	f.StringVar(&o.dir, "dir", ".", "a `folder` on the disk to measure, for temporary files")
+	f.StringVar(&o.chart, "chart", "chart.svg", "write the chart to this `file`, unless it is empty")
+	f.StringVar(&o.cpuProfile, "cpuprofile", "", "write a CPU profile to this `file`, with the tag \"contestant\"")
+	f.BoolVar(&o.smoke, "smoke", false, "run everything once and briefly, to check results; the times mean nothing")
+	if err := f.Parse(args); errors.Is(err, flag.ErrHelp) {
+		return o, err
+	} else if err != nil {
+		return o, errUsage
+	}
+	switch {
+	case f.NArg() > 0:
+		return o, fmt.Errorf("unexpected argument %q", f.Arg(0))
+	case o.rounds < 1:
+		return o, errors.New("-rounds must be at least 1")
+	case o.scaleMB < 0:
+		return o, errors.New("-scale-mb cannot be negative")
+	}
+	o.workloads, err = workload.Select(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
+	return o, err
+}

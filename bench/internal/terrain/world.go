@@ -1,0 +1,103 @@
+// Package terrain makes the worlds and the edits that contestants are given,
+// and is the model that their results are checked against.
+package terrain
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// Cells is a chunk as a plain array, in the order of [chunk.Index].
+type Cells [chunk.Volume]voxel.Cell
+
+// A World is cells and nothing else. It never changes.
+type World struct {
+	Shape schema.Shape
+	// Positions lists the chunks. Those of a column are together, lowest first,
+	// and so are the columns of a region.
+	Positions []chunk.Pos
+
+	chunks map[chunk.Pos]*Cells
+}
+
+const regionShift = 3 // a region is 8 chunks wide
+
+func newWorld(shape schema.Shape, chunks map[chunk.Pos]*Cells) *World {
+	order := func(a, b chunk.Pos) int {
+		return cmp.Or(a.X>>regionShift-b.X>>regionShift, a.Z>>regionShift-b.Z>>regionShift, a.X-b.X, a.Z-b.Z, a.Y-b.Y)
+	}
+	return &World{Shape: shape, Positions: slices.SortedFunc(maps.Keys(chunks), order), chunks: chunks}
+}
+
+// Chunk returns the cells at p, or nil if there is no such chunk.
+func (w *World) Chunk(p chunk.Pos) *Cells { return w.chunks[p] }
+
+// At returns the cell at p, which must be in a chunk of w.
+func (w *World) At(p voxel.Pos) voxel.Cell { return w.chunks[chunk.Of(p)][chunk.IndexOf(p)] }
+
+func (w *World) has(p voxel.Pos) bool { return w.chunks[chunk.Of(p)] != nil }
+
+// Columns splits Positions into the chunks above each other.
+func (w *World) Columns() (columns [][]chunk.Pos) {
+	for rest := w.Positions; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].X == rest[0].X && rest[n].Z == rest[0].Z {
+			n++
+		}
+		columns, rest = append(columns, rest[:n]), rest[n:]
+	}
+	return columns
+}
+
+// Blocks returns the number of cells that are not air.
+func (w *World) Blocks() (n int) {
+	for _, cells := range w.chunks {
+		for _, c := range cells {
+			if !c.IsAir() {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// Part returns the world that has only the given chunks of w.
+func (w *World) Part(positions []chunk.Pos) *World {
+	chunks := make(map[chunk.Pos]*Cells, len(positions))
+	for _, p := range positions {
+		chunks[p] = w.chunks[p]
+	}
+	return newWorld(w.Shape, chunks)
+}
+
+// Tile returns n copies of w side by side, whole regions apart. They share w's memory.
+func (w *World) Tile(n int) *World {
+	if n == 1 {
+		return w
+	}
+	var extent voxel.Box
+	for _, p := range w.Positions {
+		extent = extent.Union(p.Box())
+	}
+	const region = chunk.Size << regionShift
+	stride := func(wrap, width int) int { return cmp.Or(wrap, (width+region-1)/region*region) / chunk.Size }
+	dx, dz := stride(w.Shape.SizeX, extent.Size().X), stride(w.Shape.SizeZ, extent.Size().Z)
+	side := int(math.Ceil(math.Sqrt(float64(n))))
+
+	chunks := make(map[chunk.Pos]*Cells, n*len(w.chunks))
+	for i := range n {
+		for p, cells := range w.chunks {
+			chunks[chunk.Pos{X: p.X + i%side*dx, Y: p.Y, Z: p.Z + i/side*dz}] = cells
+		}
+	}
+	shape := w.Shape
+	shape.SizeX *= side
+	shape.SizeZ *= side
+	return newWorld(shape, chunks)
+}

@@ -1,0 +1,41 @@
+package workload
+
+import "time"
+
+// An Effort says how much work each run does.
+type Effort struct {
+	brief, long time.Duration // of runs that stop by the clock
+	commits     int           // the most that a brief run by one writer can need
+	repeats     int           // of something too quick to time once
+
+	sustainedBatches int    // the most that the sustained run can need
+	checkpoints      uint64 // that the sustained run passes through
+
+	pokes, peeks     int
+	churnEdits       int
+	checkpointChunks int
+}
+
+// The efforts.
+var (
+	// Full gives figures worth publishing.
+	Full = Effort{
+		brief: 500 * time.Millisecond, long: 1500 * time.Millisecond, commits: 10_000, repeats: 5,
+		sustainedBatches: 6000, checkpoints: 3,
+		pokes: 1 << 21, peeks: 1 << 21, churnEdits: 1_000_000, checkpointChunks: 5000,
+	}
+	// Smoke only shows that everything runs and gives the right results.
+	Smoke = Effort{
+		brief: 10 * time.Millisecond, long: 10 * time.Millisecond, commits: 20, repeats: 1,
+		sustainedBatches: 3,
+		pokes:            1 << 14, peeks: 1 << 14, churnEdits: 5000, checkpointChunks: 100,
+	}
+)
+
+const (
+	scatteredBatch = 1000
+	nearbyBatch    = 64
+	// journalCap is the most that voxeldb's journal holds, which its API does not
+	// tell. A checkpoint starts at half of it.
+	journalCap = 16 << 20
+)

@@ -1,0 +1,117 @@
+// Package workload measures the rows of the table. Every run starts from a fresh
+// copy of its world, and ends with a check against the model.
+package workload
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/bench/internal/contestant"
+	"github.com/voxeldb/voxeldb/bench/internal/report"
+	"github.com/voxeldb/voxeldb/bench/internal/terrain"
+)
+
+// Config says what to measure on.
+type Config struct {
+	World  *terrain.World
+	Dir    string // empty, for the contestants' files
+	Peers  bool
+	Rounds int
+	Effort Effort
+
+	// Anvil and ChunkStories are folders of those games' own files, or empty.
+	Anvil, ChunkStories string
+	// ScaleBytes is the size of the larger file in the scaling rows. Zero is ten times World's.
+	ScaleBytes int64
+}
+
+// A Workload is some rows that are measured together.
+type Workload struct {
+	Name string
+	run  func(*Suite) ([]report.Row, error)
+}
+
+var all = []Workload{
+	{"scattered", (*Suite).scattered},
+	{"nearby", (*Suite).nearby},
+	{"single", (*Suite).single},
+	{"concurrent", (*Suite).concurrent},
+	{"pokes", (*Suite).pokes},
+	{"peek", (*Suite).peek},
+	{"load", (*Suite).load},
+	{"write", (*Suite).write},
+	{"latency", (*Suite).latency},
+	{"thrash", (*Suite).thrash},
+	{"size", (*Suite).size},
+	{"churn", (*Suite).churn},
+	{"memory", (*Suite).memory},
+	{"scale", (*Suite).scale},
+}
+
+// Names lists the workloads, in the order of the table.
+func Names() (names []string) {
+	for _, w := range all {
+		names = append(names, w.Name)
+	}
+	return names
+}
+
+// Select returns the named workloads, or all for no names.
+func Select(names []string) ([]Workload, error) {
+	for _, name := range names {
+		if !slices.Contains(Names(), name) {
+			return nil, fmt.Errorf("no workload %q: there are %s", name, strings.Join(Names(), ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(w Workload) bool {
+		return len(names) > 0 && !slices.Contains(names, w.Name)
+	}), nil
+}
+
+// A Suite runs workloads, and keeps the worlds that they share.
+type Suite struct {
+	Config
+	ctx      context.Context
+	tilings  map[int]*terrain.World
+	fixtures map[fixtureKey]string
+}
+
+// NewSuite returns a suite that stops between two runs once ctx is done.
+func NewSuite(ctx context.Context, c Config) *Suite {
+	return &Suite{Config: c, ctx: ctx, tilings: map[int]*terrain.World{}, fixtures: map[fixtureKey]string{}}
+}
+
+// Run measures a workload. A wrong result is an error, and a slow one is not.
+func (s *Suite) Run(w Workload) ([]report.Row, error) {
+	rows, err := w.run(s)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", w.Name, err)
+	}
+	return rows, nil
+}
+
+// kinds returns voxeldb, and then the peers if they take part.
+func (s *Suite) kinds() []contestant.Kind {
+	kinds := []contestant.Kind{contestant.VoxelDB}
+	if s.Peers {
+		kinds = append(kinds, contestant.Peers...)
+	}
+	return kinds
+}
+
+// PeerNames lists the series that are peers.
+func PeerNames() (names []string) {
+	for _, k := range contestant.Peers {
+		names = append(names, k.Name)
+	}
+	return names
+}
+
+func (s *Suite) tiled(copies int) *terrain.World {
+	if s.tilings[copies] == nil {
+		s.tilings[copies] = s.World.Tile(copies)
+	}
+	return s.tilings[copies]
+}

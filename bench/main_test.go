@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"encoding/xml"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/voxeldb/voxeldb/bench/internal/workload"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// smoke returns the table of a smoke run, and checks that it leaves only a chart.
+func smoke(t *testing.T, args ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	chart := filepath.Join(dir, "chart.svg")
+	var table strings.Builder
+	if err := run(t.Context(), append(args, "-smoke", "-dir", dir, "-chart", chart), &table, t.Output()); err != nil {
+		t.Fatal(err)
+	}
+	if err := xml.Unmarshal(read(t, chart), new(struct{})); err != nil {
+		t.Errorf("the chart: %v", err)
+	}
+	if left, _ := os.ReadDir(dir); len(left) != 1 {
+		t.Errorf("left behind: %v", left)
+	}
+	return table.String()
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestEveryWorkloadGivesRightResults(t *testing.T) {
+	table := smoke(t)
+	for _, name := range workload.Names() {
+		if !strings.Contains(table, "| `"+name) {
+			t.Errorf("no row for %s in\n%s", name, table)
+		}
+	}
+	if got := strings.Count(table, "not compared: needs `-anvil`"); got != 2 {
+		t.Errorf("%d rows ask for Anvil files, want 2", got)
+	}
+}
+
+func TestGivenWorldIsOnlyRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "given.db")
+	shape := schema.Shape{SizeX: 256, SizeZ: 256, MinY: -5, MaxY: 20}
+	err := store.Build(t.Context(), path, shape, nil, func(w *store.World) error {
+		return w.Update(func(tx *store.Tx) error {
+			return tx.Fill(voxel.Span(voxel.At(-9, -5, 0), voxel.At(9, 3, 9)), voxel.Block(7))
+		})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := read(t, path)
+	smoke(t, "-world", path, "-only", "nearby,scale")
+	if !bytes.Equal(before, read(t, path)) {
+		t.Error("the file changed")
+	}
+}
+
+func TestOriginalFilesAreCompared(t *testing.T) {
+	worlds := os.Getenv("VOXELDB_WORLDS")
+	if worlds == "" {
+		t.Skip("VOXELDB_WORLDS is not set")
+	}
+	table := smoke(t, "-only", "load,size",
+		"-anvil", filepath.Join(worlds, "anvil", "overworld-1.18"), "-chunkstories", filepath.Join(worlds, "chunkstories", "xolioz"))
+	if strings.Contains(table, "not compared") {
+		t.Errorf("a row lacks its peer:\n%s", table)
+	}
+}
+
+func TestBadFlagsAreRefused(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing")
+	for _, args := range [][]string{{"-only", "nothing"}, {"-rounds", "0"}, {"-world", missing}, {"-anvil", missing}, {"stray"}} {
+		if run(t.Context(), args, io.Discard, io.Discard) == nil {
+			t.Errorf("%q was accepted", args)
+		}
+	}
+}
