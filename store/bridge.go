@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/engine"
@@ -10,6 +12,7 @@ import (
 
 func init() {
 	bridge.Engine = func(w bridge.World) *engine.Engine { return w.(*World).engine }
+	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).lifetime }
 	bridge.Snapshot = func(tx bridge.Tx) *snapshot.Snapshot { return tx.(*Tx).snap }
 	bridge.Draft = func(t bridge.Tx) *draft.Draft {
 		tx := t.(*Tx)

@@ -1,53 +1,133 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/access"
+	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
 )
 
 type backupResult struct {
-	Output    string `json:"output"`
-	Commit    uint64 `json:"commit"`
-	FileBytes int64  `json:"fileBytes"`
+	Output    string  `json:"output"`
+	Kind      string  `json:"kind"` // world, full or incremental
+	World     string  `json:"world"`
+	Commit    uint64  `json:"commit"`
+	Since     *uint64 `json:"since"`
+	FileBytes int64   `json:"fileBytes"`
+}
+
+type backupFlags struct {
+	output, since string
+	force         bool
 }
 
 func backupCommand() *cobra.Command {
-	var output string
-	var force bool
+	var f backupFlags
 	cmd := &cobra.Command{
-		Use:   "backup WORLD -o copy.db",
-		Short: "Copy a world into a new, compact file",
-		Long: `Copy a world into a new, compact file, which is an ordinary world. The file
-appears only once it is whole, read back and on disk.`,
+		Use:   "backup WORLD -o FILE|- [--since EARLIER_BACKUP]",
+		Short: "Back up a world, while it runs",
+		Long: `Back up exactly one commit of a world. It may be in use, if its server has called
+admin.Serve. The file appears only once it is whole and on disk.
+
+FILE.db is an ordinary, compact world. Any other name, and "-" for standard output,
+gets a checksummed stream for "voxeldb restore". With --since, the stream has only
+what changed after an earlier backup of either kind.`,
 		Example: `  voxeldb backup world.db -o copy.db
-  voxeldb backup world.db -o nightly.db --force`,
+  voxeldb backup world.db -o sunday.vxb
+  voxeldb backup world.db -o monday.vxb --since sunday.vxb
+  voxeldb backup world.db -o - | ssh vault 'cat > world.vxb'`,
 		Args: arguments("WORLD"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkOutput(output, force, args[0]); err != nil {
-				return err
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case f.wantsWorld() && f.since != "":
+				return fmt.Errorf("an incremental backup is not a world, so %s would mislead; end the name in .vxb", f.output)
+			case f.since == "-":
+				return errors.New("--since needs a file")
+			case f.output == "-" && isTerminal(cmd.OutOrStdout()):
+				return errors.New("a backup is binary, and standard output is a terminal; redirect it, or name a file")
 			}
-			commit, err := readWithProgress(cmd, args[0], "Copying", func(w *store.World, progress store.Progress) (uint64, error) {
-				return w.CopyTo(cmd.Context(), output, &store.WriteOptions{Overwrite: force, Progress: progress})
-			})
-			if err != nil {
-				return err
-			}
-			file, err := os.Stat(output)
-			if err != nil {
-				return err
-			}
-			return report(cmd, backupResult{output, commit, file.Size()}, func(w io.Writer, r backupResult) {
-				fmt.Fprintf(w, "Copied commit %d of %s to %s (%s).\n", r.Commit, args[0], r.Output, byteSize(r.FileBytes))
-			})
+			return nil
 		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
-	outputFlag(cmd, &output, "the world file to write")
-	forceFlag(cmd, &force)
+	outputFlag(cmd, &f.output, `the file to write, or "-" for standard output`)
+	cmd.Flags().Var(parsed[string]{&f.since, "FILE", notEmpty}, "since", "write only what changed after this backup")
+	forceFlag(cmd, &f.force)
 	jsonFlag(cmd)
 	return cmd
+}
+
+func (f *backupFlags) wantsWorld() bool { return strings.EqualFold(filepath.Ext(f.output), ".db") }
+
+func (f *backupFlags) run(cmd *cobra.Command, world string) error {
+	if f.output != "-" {
+		if err := checkOutput(f.output, f.force, world, f.since); err != nil {
+			return err
+		}
+	}
+	var since *backup.Info
+	if f.since != "" {
+		earlier, err := backup.Stat(f.since)
+		if err != nil {
+			return fmt.Errorf("--since: %w", err)
+		}
+		since = &earlier
+	}
+	info, err := askWorld(cmd, world, "Backing up", func(w access.World, progress store.Progress) (backup.Info, error) {
+		return f.write(cmd, w, since, progress)
+	})
+	if f.output == "-" {
+		if errors.Is(err, context.Canceled) {
+			return errors.New("interrupted; what was written is not a whole backup")
+		}
+		cmd.SetOut(cmd.ErrOrStderr())
+	}
+	if err != nil {
+		return err
+	}
+	result := backupResult{f.output, "full", info.World, info.Cursor.Commit, nil, info.Bytes}
+	if f.wantsWorld() {
+		result.Kind = "world"
+	} else if info.Incremental {
+		result.Kind, result.Since = "incremental", &info.Since
+	}
+	return report(cmd, result, func(w io.Writer, r backupResult) { printBackup(w, world, r) })
+}
+
+func (f *backupFlags) write(cmd *cobra.Command, w access.World, since *backup.Info, progress store.Progress) (info backup.Info, err error) {
+	stream := func(dst io.Writer) (err error) {
+		info, err = w.Backup(cmd.Context(), dst, since, progress)
+		return err
+	}
+	switch {
+	case f.wantsWorld():
+		return access.Copy(cmd.Context(), w, f.output, store.WriteOptions{Overwrite: f.force, Progress: progress})
+	case f.output == "-":
+		err = writeStream(cmd.Context(), cmd.OutOrStdout(), stream)
+	default:
+		err = stage.WriteFile(f.output, f.force, stream)
+	}
+	return info, err
+}
+
+func printBackup(w io.Writer, world string, r backupResult) {
+	what := fmt.Sprintf("Backed up commit %d of %s", r.Commit, world)
+	if r.Kind == "world" {
+		what = fmt.Sprintf("Copied commit %d of %s", r.Commit, world)
+	} else if r.Since != nil {
+		what += fmt.Sprintf(", as changes since commit %d,", *r.Since)
+	}
+	if r.Output == "-" {
+		r.Output = "standard output"
+	}
+	fmt.Fprintf(w, "%s to %s (%s).\n", what, r.Output, byteSize(r.FileBytes))
 }

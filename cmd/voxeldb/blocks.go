@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/access"
 	"github.com/voxeldb/voxeldb/internal/inspect"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -22,8 +23,8 @@ func blocksCommand() *cobra.Command {
   voxeldb blocks world.db --json | jq '.types[] | select(.name == "stone").count'`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			census, err := readWithProgress(cmd, args[0], "Counting", func(w *store.World, progress store.Progress) (*inspect.Census, error) {
-				return inspect.Blocks(cmd.Context(), w, inspect.CensusOptions{Unused: all, Progress: progress})
+			census, err := askWorld(cmd, args[0], "Counting", func(w access.World, progress store.Progress) (*inspect.Census, error) {
+				return w.Blocks(cmd.Context(), all, progress)
 			})
 			if err != nil {
 				return err

@@ -44,6 +44,37 @@ func (p parsed[T]) Set(text string) (err error) {
 	return err
 }
 
+// A repeated flag collects what its function makes of each text, commas and all.
+func repeated[T any](dst *[]T, form string, parse func(string) (T, error)) parsed[[]T] {
+	return parsed[[]T]{dst, form, func(text string) ([]T, error) {
+		v, err := parse(text)
+		return append(*dst, v), err
+	}}
+}
+
+// An optional flag leaves *dst nil unless it is given.
+func optional[T any](dst **T, form string, parse func(string) (T, error)) parsed[*T] {
+	return parsed[*T]{dst, form, func(text string) (*T, error) {
+		v, err := parse(text)
+		return &v, err
+	}}
+}
+
+// boxFlags adds --from and --to, and returns a function that gives their box, or
+// nil if they were left out.
+func boxFlags(cmd *cobra.Command, what string) func() *voxel.Box {
+	var from, to *voxel.Pos
+	cmd.Flags().Var(optional(&from, "X,Y,Z", edits.Position), "from", "one corner of "+what)
+	cmd.Flags().Var(optional(&to, "X,Y,Z", edits.Position), "to", "the opposite corner, inclusive")
+	cmd.MarkFlagsRequiredTogether("from", "to")
+	return func() *voxel.Box {
+		if from == nil || to == nil {
+			return nil
+		}
+		return new(voxel.Span(*from, *to))
+	}
+}
+
 func require(cmd *cobra.Command, name string) {
 	cobra.CheckErr(cmd.MarkFlagRequired(name))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/access"
 	"github.com/voxeldb/voxeldb/internal/inspect"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -15,13 +16,13 @@ func infoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "info WORLD [--json]",
 		Short: "Show a world's shape, size and extent",
-		Long:  "Show a world's shape, size and extent. It loads no chunk, so the extent is in whole chunks.",
+		Long:  "Show a world's shape, size and extent, and the migrations that it has had.\nIt loads no chunk, so the extent is in whole chunks.",
 		Example: `  voxeldb info world.db
   voxeldb info world.db --json | jq .chunks`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			summary, err := readWithProgress(cmd, args[0], "Reading", func(w *store.World, _ store.Progress) (*inspect.Summary, error) {
-				return inspect.Info(cmd.Context(), w)
+			summary, err := askWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Summary, error) {
+				return w.Info(cmd.Context())
 			})
 			if err != nil {
 				return err
@@ -44,4 +45,7 @@ func printInfo(w io.Writer, s *inspect.Summary) {
 	}
 	fmt.Fprintf(w, "Block types\t%s\n", grouped(int64(s.BlockTypes)))
 	fmt.Fprintf(w, "Records\t%s\n", grouped(s.Records))
+	for _, name := range s.Migrations {
+		fmt.Fprintf(w, "Migration\t%s\n", printable(name))
+	}
 }

@@ -34,6 +34,11 @@ func openInput(ctx context.Context, path string, stdin io.Reader) (*input, error
 	return &input{path, info.Size(), file, file.Close}, nil
 }
 
+func isKeyboard(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	return ok && isTerminal(file)
+}
+
 // stream reads a pipe or a terminal from another goroutine, because neither
 // opening nor reading one can be cancelled.
 func stream(ctx context.Context, name string, open func() (io.ReadCloser, error)) *input {

@@ -1,5 +1,5 @@
-// Voxeldb creates, imports, exports, inspects, edits, draws and backs up voxel worlds.
-// Run "voxeldb --help", or see docs/cli.md.
+// Voxeldb creates, imports, exports, inspects, edits, draws, backs up and migrates
+// voxel worlds. Run "voxeldb --help", or see docs/cli.md.
 package main
 
 import (
@@ -54,6 +54,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		}
 		fmt.Fprintf(stderr, "Run \"%s --help\" for more.\n", cmd.CommandPath())
 		return exitUsage
+	case errors.Is(err, errReported):
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(stderr, "voxeldb: interrupted; nothing was written")
 	default:
@@ -81,7 +82,9 @@ without --force. The exit code is 0 for success, 1 for failure and 2 for wrong u
 		createCommand(), importCommand(), exportCommand(),
 		infoCommand(), blocksCommand(), peekCommand(),
 		pokeCommand(), fillCommand(), applyCommand(),
-		renderCommand(), backupCommand(),
+		renderCommand(), backupCommand(), restoreCommand(),
+		digestCommand(), diffCommand(),
+		migrateCommand(), compactCommand(), trimCommand(),
 	} {
 		cmd.DisableFlagsInUseLine = true
 		cmd.Flags().SortFlags = false
@@ -101,7 +104,7 @@ func markFailures(cmd *cobra.Command) {
 	work := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := work(cmd, args); err != nil {
-			return failure{err}
+			return failure{explainLock(err)}
 		}
 		return nil
 	}

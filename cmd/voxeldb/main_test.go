@@ -167,7 +167,6 @@ func TestFailureExitsWithOneAndTouchesNothing(t *testing.T) {
 		"render world.db -o taken.png --force --scale 100000": "too large",
 		"backup world.db -o taken.png":                        "--force",
 		"backup world.db -o ./world.db --force":               "is being read",
-		"backup world.db -o -":                                "standard output",
 	} {
 		refuse(t.Context(), t, line, nil, exitFailed, want)
 	}
@@ -176,6 +175,8 @@ func TestFailureExitsWithOneAndTouchesNothing(t *testing.T) {
 var worldCommands = []string{
 	"info WORLD", "blocks WORLD", "peek WORLD --at 0,0,0", "render WORLD -o new.png", "backup WORLD -o new.db",
 	"poke WORLD --at 0,0,0 --block 1", "fill WORLD --from 0,0,0 --to 1,1,1 --block 1", "apply WORLD edits.jsonl",
+	"backup WORLD -o new.vxb", "digest WORLD", "diff WORLD world.db", "migrate WORLD --remap 1=9", "compact WORLD",
+	"trim WORLD --from 0,0,0 --to 1,1,1",
 }
 
 func TestMissingForeignAndLockedWorldsAreRefused(t *testing.T) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -19,39 +18,36 @@ func checkOutput(path string, force bool, inputs ...string) error {
 	if path == "-" {
 		return errors.New("a world cannot be written to standard output; name a file")
 	}
-	out, err := os.Stat(path)
-	if err != nil {
-		return nil // any trouble but its absence shows when it is written
-	}
 	for _, input := range inputs {
-		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+		if stage.SameFile(input, path) {
 			return fmt.Errorf("%s is the file that is being read; choose another output", path)
 		}
 	}
-	if out.Mode().IsRegular() && !force {
+	// Any other trouble with it shows when it is written.
+	if out, err := os.Stat(path); err == nil && out.Mode().IsRegular() && !force {
 		return fmt.Errorf("%s: %w; add --force to replace it", path, fs.ErrExist)
 	}
 	return nil
 }
 
-// writeFile makes a file that appears whole or not at all. It claims the name
-// before it calls write, so that a bad one wastes no work.
-func writeFile(ctx context.Context, path string, force bool, write func(io.Writer) error) error {
-	const name = "output"
-	s, err := stage.Begin(path, force)
-	if err != nil {
-		return err
+// writeStream passes on what write writes, from another goroutine, because a write
+// to a pipe that nobody reads cannot be cancelled.
+func writeStream(ctx context.Context, dst io.Writer, write func(io.Writer) error) error {
+	r, w := io.Pipe()
+	defer context.AfterFunc(ctx, func() { r.CloseWithError(ctx.Err()) })()
+	copied := make(chan error, 1)
+	go func() {
+		_, err := io.Copy(dst, r)
+		r.CloseWithError(err)
+		copied <- err
+	}()
+	err := cmp.Or(write(w), w.Close())
+	select {
+	case copyErr := <-copied:
+		return cmp.Or(ctx.Err(), copyErr, err)
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	defer func() { _ = s.Close() }() // the next run removes what this cannot
-	file, err := os.Create(s.Path(name))
-	if err != nil {
-		return err
-	}
-	buffer := bufio.NewWriter(cancelWriter{ctx, file})
-	if err := cmp.Or(write(buffer), buffer.Flush(), file.Close(), ctx.Err()); err != nil {
-		return err
-	}
-	return s.Publish(name)
 }
 
 // A cancelWriter fails once its context is done.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/access"
 	"github.com/voxeldb/voxeldb/internal/inspect"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -23,7 +24,9 @@ func peekCommand() *cobra.Command {
   voxeldb peek world.db --at 10,64,10 --json | jq .components`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			cell, err := readWorld(args[0], func(w *store.World) (*inspect.Cell, error) { return inspect.Peek(w, at) })
+			cell, err := askWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Cell, error) {
+				return w.Peek(cmd.Context(), at)
+			})
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/access"
 	"github.com/voxeldb/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -28,7 +30,7 @@ type renderResult struct {
 
 func renderCommand() *cobra.Command {
 	var from, to voxel.Pos
-	var opts store.RenderOptions
+	var view access.View
 	var output string
 	var force bool
 	cmd := &cobra.Command{
@@ -55,20 +57,19 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("from") {
-				opts.Box = voxel.Span(from, to)
+				view.Box = voxel.Span(from, to)
 			}
 			if err := checkOutput(output, force, args[0]); err != nil {
 				return err
 			}
-			var m *store.Map
-			err := withProgress(cmd, "Drawing", func(progress store.Progress) error {
-				opts.Progress = progress
-				return writeFile(cmd.Context(), output, force, func(file io.Writer) (err error) {
-					if m, err = readWorld(args[0], func(w *store.World) (*store.Map, error) { return draw(cmd, w, &opts) }); err != nil {
+			m, err := askWorld(cmd, args[0], "Drawing", func(w access.World, progress store.Progress) (m *store.Map, err error) {
+				err = stage.WriteFile(output, force, func(file io.Writer) error {
+					if m, err = w.Render(cmd.Context(), view, progress); err != nil {
 						return err
 					}
-					return png.Encode(file, m.Image)
+					return png.Encode(cancelWriter{cmd.Context(), file}, m.Image)
 				})
+				return m, err
 			})
 			if err != nil {
 				return err
@@ -80,18 +81,10 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 	cmd.Flags().Var(parsed[voxel.Pos]{&from, "X,Z", parseColumn}, "from", "one corner; the y of an X,Y,Z is ignored")
 	cmd.Flags().Var(parsed[voxel.Pos]{&to, "X,Z", parseColumn}, "to", "the opposite corner, inclusive")
 	cmd.MarkFlagsRequiredTogether("from", "to")
-	cmd.Flags().Var(parsed[float64]{&opts.Scale, "N", parseScale}, "scale", "pixels per block: 4 magnifies, 1/4 or 0.25 reduces")
+	cmd.Flags().Var(parsed[float64]{&view.Scale, "N", parseScale}, "scale", "pixels per block: 4 magnifies, 1/4 or 0.25 reduces")
 	forceFlag(cmd, &force)
 	jsonFlag(cmd)
 	return cmd
-}
-
-func draw(cmd *cobra.Command, w *store.World, opts *store.RenderOptions) (m *store.Map, err error) {
-	err = w.View(func(tx *store.Tx) error {
-		m, err = tx.Render(cmd.Context(), opts)
-		return err
-	})
-	return m, err
 }
 
 func parseColumn(text string) (voxel.Pos, error) {

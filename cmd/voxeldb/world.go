@@ -9,15 +9,29 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/access"
 	"github.com/voxeldb/voxeldb/internal/edits"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// readWorld returns what fn makes of a world that is open for reading only.
+// askWorld returns what fn makes of a world that may be in use by a server.
+func askWorld[T any](cmd *cobra.Command, path, label string, fn func(access.World, store.Progress) (T, error)) (result T, err error) {
+	err = withProgress(cmd, label, func(progress store.Progress) error {
+		w, err := access.Open(cmd.Context(), path)
+		if err != nil {
+			return explainOpen(path, err)
+		}
+		result, err = fn(w, progress)
+		return errors.Join(err, w.Close())
+	})
+	return result, err
+}
+
+// readWorld returns what fn makes of a world that this process opens for reading only.
 func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, err error) {
-	// Reading commands pass over the world once, so a large cache would only take memory.
-	w, err := openWorld(path, store.Options{ReadOnly: true, CacheBytes: 32 << 20})
+	w, err := openWorld(path, access.ReadOptions())
 	if err != nil {
 		return result, err
 	}
@@ -37,11 +51,18 @@ func readWithProgress[T any](cmd *cobra.Command, path, label string, fn func(*st
 // updateWorld runs fn as one transaction, which rolls back if ctx is done before
 // it commits, and returns the world's commit after it.
 func updateWorld(ctx context.Context, path string, fn func(*store.Tx) error) (commit uint64, err error) {
+	return editWorld(path, func(w *store.World) error {
+		return w.UpdateContext(ctx, func(tx *store.Tx) error { return cmp.Or(fn(tx), ctx.Err()) })
+	})
+}
+
+// editWorld runs edit, which commits at most once, and returns the world's commit after it.
+func editWorld(path string, edit func(*store.World) error) (commit uint64, err error) {
 	w, err := openWorld(path, store.Options{MustExist: true})
 	if err != nil {
 		return 0, err
 	}
-	err = w.UpdateContext(ctx, func(tx *store.Tx) error { return cmp.Or(fn(tx), ctx.Err()) })
+	err = edit(w)
 	commit = w.Stats().LastCommit
 	closeErr := w.Close()
 	if err == nil && closeErr != nil {
@@ -52,10 +73,28 @@ func updateWorld(ctx context.Context, path string, fn func(*store.Tx) error) (co
 
 func openWorld(path string, opts store.Options) (*store.World, error) {
 	w, err := store.Open(path, &opts)
+	return w, explainOpen(path, err)
+}
+
+// explainOpen says what to do about a path at which there is no world.
+func explainOpen(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf(`%s: no such world; "voxeldb create" and "voxeldb import" make one`, path)
+		return fmt.Errorf(`%s: no such world; "voxeldb create" and "voxeldb import" make one`, path)
 	}
-	return w, err
+	if errors.Is(err, store.ErrNotWorld) {
+		if _, statErr := backup.Stat(path); statErr == nil {
+			return fmt.Errorf(`%w, but a backup; "voxeldb restore" makes a world from it`, err)
+		}
+	}
+	return err
+}
+
+// explainLock says what to do about a world that is in use.
+func explainLock(err error) error {
+	if errors.Is(err, store.ErrLocked) && !errors.Is(err, access.ErrUnreachable) {
+		return fmt.Errorf("%w; stop the server, or whatever else has it open, first", err)
+	}
+	return err
 }
 
 // cellOf returns an unlit cell of the block that a --block flag means.

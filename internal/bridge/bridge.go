@@ -3,6 +3,8 @@
 package bridge
 
 import (
+	"context"
+
 	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/snapshot"
@@ -18,6 +20,8 @@ type Tx interface{ Commit() uint64 }
 var (
 	// Engine returns the engine of a world.
 	Engine func(World) *engine.Engine
+	// Lifetime returns a context that is done once a world has closed.
+	Lifetime func(World) context.Context
 	// Snapshot returns the commit that a transaction reads, without its own writes.
 	Snapshot func(Tx) *snapshot.Snapshot
 	// Draft returns the writes of an Update. Whoever changes items through it

@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -25,6 +26,8 @@ type Summary struct {
 	Extent        *Extent `json:"extent"` // of the stored chunks; nil if there are none
 	BlockTypes    int     `json:"blockTypes"`
 	Records       int64   `json:"records"`
+
+	Migrations []string `json:"migrations"` // that the world has had, in order
 }
 
 // Shape is [schema.Shape] with the names that it has in JSON.
@@ -41,13 +44,18 @@ type Extent struct {
 	To   [3]int `json:"to"`
 }
 
-// Info summarises w without loading a chunk.
-func Info(ctx context.Context, w *store.World) (*Summary, error) {
-	file, err := os.Stat(w.Path())
+// Info summarises w, whose file is now found at path, without loading a chunk.
+func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
+	file, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Path: w.Path(), FileBytes: file.Size(), FormatVersion: schema.FormatVersion, Shape: Shape(w.Shape())}
+	s := &Summary{Path: path, FileBytes: file.Size(), FormatVersion: schema.FormatVersion, Shape: Shape(w.Shape())}
+	migrations, err := migrate.Applied(w)
+	if err != nil {
+		return nil, err
+	}
+	s.Migrations = append([]string{}, migrations...)
 	err = w.View(func(tx *store.Tx) error {
 		blocks, err := tx.Blocks()
 		if err != nil {

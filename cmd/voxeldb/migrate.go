@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/steps"
+	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+func migrateCommand() *cobra.Command {
+	var request steps.Request
+	var opts migrate.Options
+	cmd := &cobra.Command{
+		Use:   "migrate WORLD [STEP FLAGS] [--dry-run] [-o FILE]",
+		Short: "Upgrade a world's format, or change its blocks, data or shape",
+		Long: `With no step flags, upgrade a world's file format and list the migrations that its
+game has applied. Otherwise change the world: all of the steps land, or none.
+
+Steps run in the order in which their flags are listed below, and those up to
+--drop-records may be repeated. A block is a name or an id. Cells are cropped, then
+translated, then wrapped into the new shape; if any would fall outside it or on each
+other, that is refused with a count.` + rewriteHelp + originalHelp,
+		Example: `  voxeldb migrate world.db
+  voxeldb migrate world.db --rename rock=stone --merge cobble=stone --surface fern=false
+  voxeldb migrate world.db --remap 7=9 --remap 9=7 --dry-run
+  voxeldb migrate world.db --merge 'minecraft:oak_log[axis=x]=minecraft:oak_log[axis=y]'
+  voxeldb migrate world.db --translate 0,64,0 --size 4096 --height 0:384 -o wrapped.db`,
+		Args: arguments("WORLD"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if request.Empty() {
+				return upgrade(cmd, args[0], opts)
+			}
+			return applySteps(cmd, args[0], &request, opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(repeated(&request.Renames, "OLD=NEW", steps.ParsePair), "rename", "rename a block; the old name still resolves")
+	flags.Var(repeated(&request.Surfaces, "NAME=true|false", steps.ParseSurface), "surface", "say whether heightmaps count a block")
+	flags.Var(repeated(&request.Merges, "A=B", steps.ParsePair), "merge", "turn every block A into B; merges run one after another")
+	flags.Var(repeated(&request.Remaps, "A=B", steps.ParsePair), "remap", "give block A the id of B; remaps run all at once, so two can swap")
+	flags.Var(repeated(&request.DropComponents, "NAME", notEmpty), "drop-component", "delete every component of this name")
+	flags.Var(repeated(&request.DropRecords, "PREFIX", notEmpty), "drop-records", "delete every record whose key starts with this")
+	crop := boxFlags(cmd, "the box to crop to")
+	flags.Var(optional(&request.Offset, "X,Y,Z", edits.Position), "translate", "move every cell by this much")
+	flags.Var(optional(&request.Size, "SIZE", parseSize), "size", `where x and z wrap: N, NxM, "unbounded", or a preset, which also has the height 0:1024`)
+	flags.Var(optional(&request.Height, "MIN:MAX", parseHeight), "height", `the range of y, where MAX is exclusive; or "unbounded"`)
+	flags.BoolVar(&request.AllowLoss, "allow-loss", false, "drop what falls outside the new shape or on another block")
+	rewriteFlags(cmd, &opts, true)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if request.Crop = crop(); request.AllowLoss && !request.Reshapes() {
+			return errors.New("--allow-loss goes with --size, --height or --translate")
+		}
+		return nil
+	}
+	return cmd
+}
+
+func applySteps(cmd *cobra.Command, path string, request *steps.Request, opts migrate.Options) error {
+	planned, err := readWorld(path, request.Steps)
+	if err != nil {
+		return err
+	}
+	result, err := rewriteWorld(cmd, path, "Migrating", opts, func(opts *migrate.Options) (*migrate.Result, error) {
+		return migrate.Rewrite(cmd.Context(), path, opts, planned...)
+	})
+	if _, lossy := errors.AsType[*migrate.LossError](err); lossy {
+		return fmt.Errorf("%w; nothing was changed, and --allow-loss goes ahead", err)
+	} else if err != nil {
+		return err
+	}
+	return report(cmd, result, printNewContent)
+}
+
+func upgrade(cmd *cobra.Command, path string, opts migrate.Options) error {
+	result, err := rewriteWorld(cmd, path, "Upgrading", opts, func(opts *migrate.Options) (*migrate.Result, error) {
+		return migrate.Upgrade(cmd.Context(), path, opts)
+	})
+	if err != nil {
+		return err
+	}
+	if !result.Rewritten {
+		result.Output = path
+	}
+	if !result.Rewritten || !result.DryRun { // otherwise there is no file that this build can read
+		applied, err := readWorld(result.Output, migrate.Applied)
+		if err != nil {
+			return err
+		}
+		result.Migrations = append([]string{}, applied...)
+	}
+	return report(cmd, result, printUpgrade)
+}
+
+func printUpgrade(w io.Writer, r rewriteResult) {
+	if r.Rewritten {
+		printRewrite(w, r)
+	} else {
+		fmt.Fprintf(w, "%s already has the current format, %d, so nothing was written.\n", r.Output, schema.FormatVersion)
+	}
+	if r.Migrations != nil {
+		fmt.Fprintf(w, "It has had %s.\n", counted(int64(len(r.Migrations)), "migration"))
+	}
+	for i, name := range r.Migrations {
+		fmt.Fprintf(w, "  %d\t%s\n", i+1, printable(name))
+	}
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+type restoreResult struct {
+	World   string `json:"world"`
+	Commit  uint64 `json:"commit"` // of the chain
+	Backups int    `json:"backups"`
+	Output  string `json:"output,omitempty"`
+	Into    string `json:"into,omitempty"`
+}
+
+type restoreFlags struct {
+	output, into string
+	box          func() *voxel.Box
+	check, force bool
+}
+
+func restoreCommand() *cobra.Command {
+	var f restoreFlags
+	cmd := &cobra.Command{
+		Use:   "restore BACKUP... -o WORLD | --into WORLD --from X,Y,Z --to X,Y,Z | --check",
+		Short: "Restore a world, or a box of it, from backups",
+		Long: `Restore the newest commit of a chain: a full backup or a world file, and any
+incremental backups that lead on from it, in any order. One of them may be "-", for
+standard input. A chain that is damaged, has a gap or mixes worlds is refused.
+
+With -o, it becomes a new world, which appears only once it has been read back.
+
+With --into, one box of an existing world becomes what it is in the chain, with its
+components, in one transaction. Blocks are matched by name. Stop the server first.`,
+		Example: `  voxeldb restore sunday.vxb monday.vxb -o world.db
+  voxeldb restore backups/*.vxb --check
+  voxeldb restore sunday.vxb --into world.db --from -20,0,-20 --to 20,99,20
+  ssh vault cat world.vxb | voxeldb restore - -o world.db`,
+		Args:    chainArguments,
+		PreRunE: func(*cobra.Command, []string) error { return f.validate() },
+		RunE:    f.run,
+	}
+	cmd.Flags().VarP(parsed[string]{&f.output, "WORLD", notEmpty}, "output", "o", "the world file to make")
+	cmd.Flags().Var(parsed[string]{&f.into, "WORLD", notEmpty}, "into", "the world in which to restore a box")
+	f.box = boxFlags(cmd, "the box to restore")
+	cmd.Flags().BoolVar(&f.check, "check", false, "read the whole chain, and write nothing")
+	cmd.MarkFlagsMutuallyExclusive("output", "into", "check")
+	forceFlag(cmd, &f.force)
+	jsonFlag(cmd)
+	return cmd
+}
+
+func chainArguments(cmd *cobra.Command, args []string) error {
+	switch stdin := slices.Index(args, "-"); {
+	case len(args) == 0:
+		return errors.New("missing BACKUP")
+	case slices.Contains(args, ""):
+		return errors.New("a BACKUP is empty")
+	case stdin >= 0 && slices.Contains(args[stdin+1:], "-"):
+		return errors.New("only one BACKUP can come from standard input")
+	case stdin >= 0 && isKeyboard(cmd.InOrStdin()):
+		return errors.New("standard input is a terminal; redirect it, or name a file")
+	}
+	return nil
+}
+
+func (f *restoreFlags) validate() error {
+	switch {
+	case f.output == "" && f.into == "" && !f.check:
+		return errors.New("say what to do: -o for a new world, --into for a box of an existing one, or --check")
+	case f.into != "" && f.box() == nil:
+		return errors.New("--into needs a box: --from and --to; to replace the whole world, use -o with --force")
+	case f.into == "" && f.box() != nil:
+		return errors.New("--from and --to go with --into")
+	case f.force && f.output == "":
+		return errors.New("--force goes with -o")
+	}
+	return nil
+}
+
+func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
+	if f.output != "" {
+		if err := checkOutput(f.output, f.force, paths...); err != nil {
+			return err
+		}
+	}
+	links := backup.Files(paths...)
+	for i, path := range paths {
+		if stage.SameFile(path, f.into) {
+			return fmt.Errorf("%s is the world that is being restored into; name a backup of it", path)
+		}
+		if file, err := os.Stat(path); path == "-" || err == nil && !file.Mode().IsRegular() {
+			in, err := openInput(cmd.Context(), path, cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			defer func() { _ = in.close() }() // it was only read
+			links[i] = backup.Link{Name: in.name, Reader: in.reader}
+		}
+	}
+	var info backup.Info
+	err := withProgress(cmd, "Reading", func(progress store.Progress) (err error) {
+		switch {
+		case f.check:
+			info, err = backup.Check(cmd.Context(), links, progress)
+		case f.into != "":
+			info, err = f.restoreBox(cmd, links, progress)
+		default:
+			info, err = backup.Restore(cmd.Context(), links, f.output, &store.WriteOptions{Overwrite: f.force, Progress: progress})
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return report(cmd, restoreResult{info.World, info.Cursor.Commit, len(links), f.output, f.into}, f.print)
+}
+
+func (f *restoreFlags) restoreBox(cmd *cobra.Command, links []backup.Link, progress store.Progress) (info backup.Info, err error) {
+	_, err = editWorld(f.into, func(w *store.World) (err error) {
+		info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), progress)
+		return err
+	})
+	return info, err
+}
+
+func (f *restoreFlags) print(w io.Writer, r restoreResult) {
+	switch backups := counted(int64(r.Backups), "backup"); {
+	case f.check:
+		fmt.Fprintf(w, "Checked %s: the chain is whole, and holds commit %d.\n", backups, r.Commit)
+	case f.into != "":
+		size := f.box().Size()
+		fmt.Fprintf(w, "Restored %d×%d×%d cells of %s to what they were at commit %d.\n", uint(size.X), uint(size.Y), uint(size.Z), r.Into, r.Commit)
+	default:
+		fmt.Fprintf(w, "Restored commit %d from %s to %s.\n", r.Commit, backups, r.Output)
+	}
+}

@@ -1,0 +1,120 @@
+package access
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A connection carries one call, in frames: a kind, a 32-bit length and a body.
+// The client sends a request. The server sends any number of data and progress
+// frames, and then a result or an error, so a reply that is cut short is never
+// taken for a whole one. The client hangs up to cancel.
+const (
+	requestFrame  = 'q' // a request, as JSON
+	dataFrame     = 'd' // the next bytes of a backup or of an image
+	progressFrame = 'p' // [done, total], as JSON
+	resultFrame   = 'r' // the route's result, as JSON
+	errorFrame    = 'e' // a remoteError, as JSON
+
+	frameHead       = 1 + 4
+	maxRequestBytes = 64 << 10
+	maxReplyBytes   = 1 << 30 // a cell's components can be large
+)
+
+// The routes. A server and a client may be different builds, so a route may gain
+// fields, but any other change needs a new version.
+const (
+	infoRoute   = "v1/info"
+	blocksRoute = "v1/blocks"
+	peekRoute   = "v1/peek"
+	renderRoute = "v1/render"
+	digestRoute = "v1/digest"
+	backupRoute = "v1/backup"
+)
+
+// A request has the arguments of every route.
+type request struct {
+	Route    string       `json:"route"`
+	Progress bool         `json:"progress,omitzero"`
+	Unused   bool         `json:"unused,omitzero"`
+	At       voxel.Pos    `json:"at,omitzero"`
+	View     View         `json:"view,omitzero"`
+	Since    *backup.Info `json:"since,omitzero"`
+}
+
+// A mapResult follows the pixels of a map, which come as rows of NRGBA.
+type mapResult struct {
+	View
+	Width  int `json:"width"`
+	Height int `json:"height"`
+}
+
+func writeFrame(w io.Writer, kind byte, body []byte) error {
+	frame := append(make([]byte, 0, frameHead+len(body)), kind)
+	_, err := w.Write(append(binary.BigEndian.AppendUint32(frame, uint32(len(body))), body...))
+	return err
+}
+
+var errProtocol = errors.New("the other end of the admin socket does not speak this voxeldb's protocol")
+
+// readFrame reuses buf for the body if it can.
+func readFrame(r io.Reader, buf []byte, limit uint32) (kind byte, body []byte, err error) {
+	var head [frameHead]byte
+	if _, err := io.ReadFull(r, head[:]); err != nil {
+		return 0, nil, err
+	}
+	size := binary.BigEndian.Uint32(head[1:])
+	if size > limit {
+		return 0, nil, fmt.Errorf("%w: it sent a frame of %d bytes", errProtocol, size)
+	}
+	body = slices.Grow(buf[:0], int(size))[:size]
+	_, err = io.ReadFull(r, body)
+	return head[0], body, err
+}
+
+// sentinels are the errors that keep their identity across the socket.
+var sentinels = map[string]error{
+	"corrupt":        store.ErrCorrupt,
+	"closed":         store.ErrClosed,
+	"outOfBounds":    store.ErrOutOfBounds,
+	"tooLarge":       store.ErrTooLarge,
+	"snapshotTooOld": store.ErrSnapshotTooOld,
+	"unknownCursor":  store.ErrUnknownCursor,
+	"otherWorld":     backup.ErrOtherWorld,
+	"diverged":       backup.ErrDiverged,
+	"unsupported":    errors.ErrUnsupported,
+}
+
+// A remoteError is a server's error.
+type remoteError struct {
+	Message string   `json:"message"`
+	Matches []string `json:"matches"` // keys of sentinels
+}
+
+func newRemoteError(err error) *remoteError {
+	e := &remoteError{Message: err.Error()}
+	for name, sentinel := range sentinels {
+		if errors.Is(err, sentinel) {
+			e.Matches = append(e.Matches, name)
+		}
+	}
+	return e
+}
+
+func (e *remoteError) Error() string { return e.Message }
+
+func (e *remoteError) Unwrap() (matches []error) {
+	for _, name := range e.Matches {
+		if sentinel, known := sentinels[name]; known {
+			matches = append(matches, sentinel)
+		}
+	}
+	return matches
+}

@@ -1,0 +1,44 @@
+//go:build unix
+
+package socket
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// longestAddress leaves room for the zero byte that ends sun_path.
+const longestAddress = len(syscall.RawSockaddrUnix{}.Path) - 1
+
+// shorten returns a name for the file at an absolute path that fits in a socket
+// address with some bytes to spare. It is valid until release is called.
+func shorten(path string, spare int) (short string, release func(), err error) {
+	if len(path)+spare <= longestAddress {
+		return path, func() {}, nil
+	}
+	if short, release, ok := byDescriptor(path); ok {
+		return short, release, nil
+	}
+	return byLink(path, spare)
+}
+
+// byLink makes a symbolic link in a private temporary folder.
+func byLink(path string, spare int) (short string, release func(), err error) {
+	const pattern, added = "voxeldb", len("/voxeldb4294967295/l")
+	parent := os.TempDir()
+	if len(parent)+added+spare > longestAddress {
+		parent = "/tmp"
+	}
+	dir, err := os.MkdirTemp(parent, pattern)
+	if err == nil {
+		short, release = filepath.Join(dir, "l"), func() { _ = os.RemoveAll(dir) }
+		if err = os.Symlink(path, short); err == nil {
+			return short, release, nil
+		}
+		release()
+	}
+	//nolint:errorlint // a missing temporary folder must not pass for a missing socket
+	return "", nil, fmt.Errorf("the path is too long for a socket, and no shorter one could be made: %v; set TMPDIR", err)
+}

@@ -1,0 +1,85 @@
+// Package admin lets the voxeldb command read a world that a server holds open.
+//
+// A world that is open for writing is locked against other processes. After one
+// call to [Serve], the commands backup, blocks, digest, info, peek and render work
+// on it all the same, with no extra flags.
+//
+// They ask the server through a Unix socket beside the world's file, named like
+// world.db.sock, which only the server's user and root can use. The server reads
+// the world in Views, and never writes to it or to any file for a client. A client
+// that stalls or vanishes delays neither commits nor closing.
+package admin
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/voxeldb/voxeldb/internal/access"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/socket"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// A Server serves one world. It is safe for concurrent use.
+type Server struct {
+	world context.Context // done once the world has closed
+	stop  func() error    // runs once, and later calls wait for it
+}
+
+// Serve serves w in the background until the server or the world is closed. If w
+// was opened by a relative path, call it before changing the working directory.
+//
+// A socket that a crash left is replaced. Anything else in its place, and a world
+// that is already being served, is an [io/fs.ErrExist]. On Windows the error is
+// [errors.ErrUnsupported].
+func Serve(w *store.World) (*Server, error) {
+	s, err := serve(w)
+	if err != nil {
+		return nil, fmt.Errorf("serving %s: %w", w.Path(), err)
+	}
+	return s, nil
+}
+
+// Close hangs up on every client and removes the socket. The world stays open.
+//
+// Closing the world does the same in the background, so a program that is about
+// to exit calls Close too, before or after. Calling it again does nothing.
+func (s *Server) Close() error { return s.stop() }
+
+// starting makes one of several calls to Serve the first.
+var starting sync.Mutex
+
+// servers has the *Server of each world file that this process serves, by its
+// resolved path.
+var servers sync.Map
+
+func serve(w *store.World) (*Server, error) {
+	if err := bridge.Engine(w).Err(); err != nil {
+		return nil, err
+	}
+	path, err := socket.Resolve(w.Path())
+	if err != nil {
+		return nil, err
+	}
+	starting.Lock()
+	defer starting.Unlock()
+	// A world that was closed and at once reopened may still have its last server.
+	if last, found := servers.Load(path); found && last.(*Server).world.Err() != nil {
+		_ = last.(*Server).Close() // a socket that it cannot remove fails the next step
+	}
+	running, err := access.Serve(w, path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{world: bridge.Lifetime(w)}
+	open, closed := context.WithCancel(s.world)
+	s.stop = sync.OnceValue(func() error {
+		defer servers.CompareAndDelete(path, s)
+		closed()
+		return running.Close()
+	})
+	servers.Store(path, s)
+	context.AfterFunc(open, func() { _ = s.stop() }) // Close returns the error
+	return s, nil
+}
