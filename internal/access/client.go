@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"net"
 
 	"github.com/voxeldb/voxeldb/internal/inspect"
 	"github.com/voxeldb/voxeldb/internal/socket"
@@ -127,6 +128,9 @@ func (c client) exchange(ctx context.Context, req request, data io.Writer, progr
 func (c client) lost(err error) error {
 	if errors.Is(err, errProtocol) {
 		return fmt.Errorf("%s: %w", c.path, err)
+	}
+	if e, ok := errors.AsType[*net.OpError](err); ok {
+		err = e.Err // its address is the name under which the socket was staged
 	}
 	//nolint:errorlint // an io.EOF must not pass for the end of a backup that is being piped
 	return fmt.Errorf("%s: %w: its server hung up before it had answered (%v); try again", c.path, store.ErrClosed, err)
