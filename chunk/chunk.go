@@ -20,8 +20,9 @@ type Chunk struct {
 	layers [Size]*layer // by y; nil is all Empty
 	// owned has bit y set if no other chunk shares layers[y], which may then
 	// change in place. It is atomic because Clone, a read, clears it.
-	owned atomic.Uint32
-	bytes int32 // the sum of the layers' sizes, and their common palette's
+	owned   atomic.Uint32
+	bytes   int32 // the sum of the layers' sizes, and their common palette's
+	guesses guesses
 }
 
 // New returns a chunk whose every cell is fill.
@@ -127,6 +128,7 @@ func (c *Chunk) Runs() iter.Seq2[voxel.Cell, int] {
 	return func(yield func(voxel.Cell, int) bool) {
 		current, length := c.At(0), 0
 		for _, l := range c.layers {
+			l = l.plain()
 			for i := 0; i < area; {
 				cell, n := l.run(i)
 				if cell != current {
@@ -173,12 +175,12 @@ func (c *Chunk) Equal(d *Chunk) bool {
 func (c *Chunk) setRun(y, offset, n int, cell voxel.Cell) {
 	l := c.layers[y]
 	if owned := c.owned.Load(); owned&(1<<y) == 0 {
-		l = l.clone()
-		c.replace(y, l)
+		c.layers[y] = l.clone()
 		c.owned.Store(owned | 1<<y)
 	}
 	before := l.size()
-	l.set(offset, n, cell)
+	l = c.layers[y]
+	l.set(offset, n, cell, &c.guesses)
 	c.bytes += l.size() - before
 }
 

@@ -43,8 +43,12 @@ func TestChunksAndTheirClonesAgreeWithArrays(t *testing.T) {
 			case 0:
 				chunks, arrays = append(chunks, c.Clone()), append(arrays, slices.Clone(want))
 			case 1:
-				for range 1500 {
-					i := chunk.Index(r.IntN(2048))
+				count, spread := 1500, 2048
+				if r.IntN(2) == 0 {
+					count, spread = r.IntN(8), 1+r.IntN(9) // few enough to be kept as notes
+				}
+				for range count {
+					i := chunk.Index(r.IntN(spread))
 					want[i] = cell()
 					c.Set(i, want[i])
 				}

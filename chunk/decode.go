@@ -77,7 +77,7 @@ func (d *decoder) split(palette []voxel.Cell, layers *[Size]*layer) {
 		index := d.low.layer(y)
 		switch cell := palette[index[0]]; {
 		case !bytes.Equal(index[1:], index[:area-1]):
-			layers[y] = &layer{palette, (*[area]uint8)(bytes.Clone(index[:])), true}
+			layers[y] = &layer{palette: palette, index: (*[area]uint8)(bytes.Clone(index[:])), flags: commonPalette}
 		case y > 0 && layers[y-1].uniform() && layers[y-1].at(0) == cell:
 			layers[y] = layers[y-1]
 		default:

@@ -47,7 +47,7 @@ func (e *encoder) encode(c *Chunk) []byte {
 	clear(e.entries)
 	e.palette = e.palette[:0]
 	for y, l := range c.layers {
-		e.number(l, e.low.layer(y), e.high.layer(y))
+		e.number(l.plain(), e.low.layer(y), e.high.layer(y))
 	}
 	raw := binary.AppendUvarint(e.raw[:0], uint64(len(e.palette)))
 	for shift := 24; shift >= 0; shift -= 8 {
@@ -62,7 +62,7 @@ func (e *encoder) encode(c *Chunk) []byte {
 	return raw
 }
 
-// number writes the palette numbers of a layer's cells.
+// number writes the palette numbers of a plain layer's cells.
 func (e *encoder) number(l *layer, low, high *[area]uint8) {
 	if l != nil && l.index == nil {
 		for i, cell := range l.palette {
@@ -72,7 +72,7 @@ func (e *encoder) number(l *layer, low, high *[area]uint8) {
 		return
 	}
 	if l == nil {
-		l = &layer{palette: []voxel.Cell{voxel.Empty}, index: &uniformIndex}
+		l = l.clone()
 	}
 	var known [maxPalette]uint16 // each entry's number, plus one
 	var previous, lows, highs uint64

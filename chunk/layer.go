@@ -23,12 +23,25 @@ const (
 //	index == nil            wide: palette is the cells themselves
 //	otherwise               cell i is palette[index[i]]
 //
-// A palette may have entries that no cell uses.
+// except for the few cells that it has notes of. A palette may have entries that
+// no cell uses. The struct fills one cache line.
 type layer struct {
 	palette []voxel.Cell
 	index   *[area]uint8
-	common  bool // the palette is the whole chunk's, which counts its size
+
+	// Notes let a scattered edit share the kilobyte of index, rather than copy it.
+	noteCells [maxNotes]voxel.Cell
+	noteAt    [maxNotes]uint16 // all different
+	notes     uint8
+	flags     uint8
 }
+
+const maxNotes = 5
+
+const (
+	commonPalette = 1 << iota // the palette is the whole chunk's, which counts its size
+	ownCells                  // no other layer shares the index or, if it is wide, the palette
+)
 
 var uniformIndex [area]uint8
 
@@ -37,17 +50,6 @@ func uniformLayer(cell voxel.Cell) *layer {
 		return nil
 	}
 	return &layer{palette: []voxel.Cell{cell}, index: &uniformIndex}
-}
-
-// layerOf returns the smallest form of a layer's worth of cells.
-func layerOf(cells []voxel.Cell) *layer {
-	var b layerBuilder
-	for len(cells) > 0 {
-		n := runOf(cells)
-		b.add(cells[0], n)
-		cells = cells[n:]
-	}
-	return b.finish()
 }
 
 // runOf returns how many times cells[0] repeats.
@@ -64,30 +66,46 @@ func (l *layer) at(i int) voxel.Cell {
 	if l == nil {
 		return voxel.Empty
 	}
+	for n := range l.notes {
+		if int(l.noteAt[n]) == i {
+			return l.noteCells[n]
+		}
+	}
 	if l.index != nil {
 		i = int(l.index[i%area])
 	}
 	return l.palette[i]
 }
 
-func (l *layer) uniform() bool { return l == nil || l.index == &uniformIndex }
+func (l *layer) uniform() bool { return l == nil || l.index == &uniformIndex && l.notes == 0 }
 
 func (l *layer) size() int32 {
-	const header = 48
+	const header = 64
 	switch {
 	case l == nil:
 		return 0
 	case l.uniform():
 		return cellBytes // neighbours usually share it
+	case l.index == &uniformIndex:
+		return header
 	case l.index == nil:
 		return header + cellBytes*area
-	case l.common:
+	case l.flags&commonPalette != 0:
 		return header + area
 	}
 	return header + area + cellBytes*int32(len(l.palette))
 }
 
-// run returns cell i and how many times it repeats from there.
+// plain returns l, or an equal layer without notes.
+func (l *layer) plain() *layer {
+	if l != nil && l.notes > 0 {
+		l = l.clone()
+		l.takeCells()
+	}
+	return l
+}
+
+// run returns cell i of a plain layer, and how many times it repeats from there.
 func (l *layer) run(i int) (voxel.Cell, int) {
 	switch {
 	case l.uniform():
@@ -112,11 +130,17 @@ func (l *layer) read(offset int, dst []voxel.Cell) int {
 	switch {
 	case l == nil:
 		clear(dst)
+		return len(dst)
 	case l.index == nil:
 		copy(dst, l.palette[offset:])
 	default:
 		for i, entry := range l.index[offset:][:len(dst)] {
 			dst[i] = l.palette[entry]
+		}
+	}
+	for n := range l.notes {
+		if i := int(l.noteAt[n]) - offset; i >= 0 && i < len(dst) {
+			dst[i] = l.noteCells[n]
 		}
 	}
 	return len(dst)
@@ -126,60 +150,27 @@ func (l *layer) contains(match func(voxel.Cell) bool) bool {
 	if l.uniform() {
 		return match(l.at(0))
 	}
+	if slices.ContainsFunc(l.noteCells[:l.notes], match) {
+		return true
+	}
 	for entry, cell := range l.palette {
-		if match(cell) && (l.index == nil || bytes.IndexByte(l.index[:], uint8(entry)) >= 0) {
+		if match(cell) && l.uses(entry) {
 			return true
 		}
 	}
 	return false
 }
 
-// clone returns a layer that set may change.
-func (l *layer) clone() *layer {
-	switch {
-	case l == nil:
-		return &layer{palette: []voxel.Cell{voxel.Empty}, index: new([area]uint8)}
-	case l.index == nil:
-		return &layer{palette: slices.Clone(l.palette)}
+// uses reports whether any cell without a note is a given entry of the palette.
+func (l *layer) uses(entry int) bool {
+	noted := func(i int) bool { return slices.Contains(l.noteAt[:l.notes], uint16(i)) }
+	if l.index == nil {
+		return !noted(entry)
 	}
-	// The palette stays shared: set only appends to it, and Clip makes that copy.
-	return &layer{slices.Clip(l.palette), (*[area]uint8)(bytes.Clone(l.index[:])), l.common}
-}
-
-// set changes n cells from offset on.
-func (l *layer) set(offset, n int, cell voxel.Cell) {
-	if l.index != nil {
-		entry := slices.Index(l.palette, cell)
-		if entry < 0 && l.makeRoom() {
-			entry = len(l.palette)
-			l.palette, l.common = append(l.palette, cell), false
+	for i := 0; ; i++ {
+		next := bytes.IndexByte(l.index[i:], uint8(entry))
+		if i += next; next < 0 || !noted(i) {
+			return next >= 0
 		}
-		if entry >= 0 {
-			fill(l.index[offset:offset+n], uint8(entry))
-			return
-		}
-	}
-	fill(l.palette[offset:offset+n], cell)
-}
-
-// makeRoom reports whether the palette can take another entry, after dropping
-// unused ones if it is full. If it cannot, the layer has become wide.
-func (l *layer) makeRoom() bool {
-	if len(l.palette) < maxPalette {
-		return true
-	}
-	cells := make([]voxel.Cell, area)
-	l.read(0, cells)
-	// Without a margin, a nearly full palette would be rebuilt on every write.
-	const margin = 16
-	if *l = *layerOf(cells).clone(); len(l.palette) > maxPalette-margin {
-		*l = layer{palette: cells}
-	}
-	return l.index != nil
-}
-
-func fill[T uint8 | voxel.Cell](s []T, v T) {
-	for i := range s {
-		s[i] = v
 	}
 }

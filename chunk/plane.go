@@ -79,49 +79,49 @@ func (p *plane) append(dst []byte, s *steps) []byte {
 
 // read fills p from r, with bytes below limit, or else fails r.
 func (p *plane) read(r *wire.Reader, limit int) {
-	s := steps{r.Bytes(), r.Bytes(), r.Bytes()}
-	for i := planeStart; i < planeEnd; {
-		code, lengths := next(&s.codes), &s.runs
-		if code < len(neighbours) {
-			lengths = &s.copies
-		}
-		end := i + next(lengths) + 1
-		if end > planeEnd || code >= len(neighbours)+limit {
-			r.Fail()
-			return
-		}
-		if code < len(neighbours) {
+	codes := stream{bytes: r.Bytes()}
+	runs, copies := stream{bytes: r.Bytes()}, stream{bytes: r.Bytes()}
+	for i, end := planeStart, 0; i < planeEnd; i = end {
+		if code := codes.next(); code < len(neighbours) {
+			if end = i + copies.next() + 1; end > planeEnd {
+				r.Fail()
+				return
+			}
 			for distance := neighbours[code]; i < end; i += stride {
 				*(*[stride]uint8)(p[i:]) = [stride]uint8(p[i-distance:])
 			}
 		} else {
+			if end = i + runs.next() + 1; end > planeEnd || code >= len(neighbours)+limit {
+				r.Fail()
+				return
+			}
 			for word := uint64(code-len(neighbours)) * everyByte; i < end; i += stride {
-				binary.LittleEndian.PutUint64(p[i:], word)
-				binary.LittleEndian.PutUint64(p[i+8:], word)
+				out := (*[stride]uint8)(p[i:])
+				binary.LittleEndian.PutUint64(out[:], word)
+				binary.LittleEndian.PutUint64(out[8:], word)
 			}
 		}
-		i = end
 	}
-	if len(s.codes)+len(s.runs)+len(s.copies) > 0 {
+	if codes.at != len(codes.bytes) || runs.at != len(runs.bytes) || copies.at != len(copies.bytes) {
 		r.Fail()
 	}
 }
 
-// next takes a uvarint from a stream. If there is none, or it is too large for a
-// code or a length, the result is Volume, which is too.
-func next(stream *[]byte) int {
-	if s := *stream; len(s) > 0 && s[0] < 0x80 {
-		*stream = s[1:]
-		return int(s[0])
-	}
-	return nextLong(stream)
+// A stream is a list of uvarints.
+type stream struct {
+	bytes []byte
+	at    int
 }
 
-func nextLong(stream *[]byte) int {
-	v, n := binary.Uvarint(*stream)
-	if n <= 0 {
-		return Volume
+// next takes a number. If there is none of up to three bytes, the result is
+// Volume, which is too large for a code or a length.
+func (s *stream) next() (v int) {
+	for shift := 0; s.at < len(s.bytes) && shift <= 14; shift += 7 {
+		b := s.bytes[s.at]
+		s.at++
+		if v |= int(b&0x7F) << shift; b < 0x80 {
+			return v
+		}
 	}
-	*stream = (*stream)[n:]
-	return int(min(v, Volume))
+	return Volume
 }

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -163,26 +162,10 @@ func pending(w *store.World, migrations []Migration) (had []string, todo []Migra
 
 // Applied returns the names of the migrations that a world has had, in order.
 func Applied(w *store.World) (names []string, err error) {
-	places := map[string]int{}
 	err = w.View(func(tx *store.Tx) error {
-		snap := bridge.Snapshot(tx)
-		for k, err := range snap.Keys(item.OfKind(item.Migration)) {
-			var v item.Value
-			var place int
-			if err == nil {
-				v, err = snap.Get(k)
-			}
-			if err == nil {
-				err = components.Raw(item.As[item.Raw](v)).Decode(&place)
-			}
-			if err != nil {
-				return fmt.Errorf("%s: %w", w.Path(), err)
-			}
-			names, places[k.Name()] = append(names, k.Name()), place
-		}
-		return nil
+		names, err = bridge.Snapshot(tx).Migrations()
+		return within(w.Path(), err)
 	})
-	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(places[a], places[b]) })
 	return names, err
 }
 

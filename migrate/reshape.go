@@ -54,7 +54,7 @@ type Loss struct {
 type LossError struct{ Loss }
 
 func (e *LossError) Error() string {
-	return fmt.Sprintf("reshaping would drop %d blocks and %d components outside the new shape, and %d blocks and %d components would collide with others",
+	return fmt.Sprintf("reshaping would lose content: outside the new shape, blocks: %d, components: %d; colliding with others, blocks: %d, components: %d",
 		e.Outside.Blocks, e.Outside.Components, e.Collided.Blocks, e.Collided.Components)
 }
 

@@ -31,13 +31,29 @@ var noCells = new(chunk.Chunk)
 
 // Peek returns the cell at p: [voxel.Empty] in an absent chunk and outside the world.
 func (tx *Tx) Peek(p voxel.Pos) (voxel.Cell, error) {
-	if tx.near.cells == nil || chunk.Of(p) != tx.near.pos || !tx.pin.Live() {
-		if err := tx.readable(); err != nil || !tx.world.shape.Contains(p) {
-			return voxel.Empty, tx.fail(err)
+	at, near := chunk.Of(p), &tx.near
+	if at == near.pos && near.cells != nil && tx.pin.Live() {
+		return near.cells.At(chunk.IndexOf(p)), nil
+	}
+	// The fewer instructions a cached peek takes, the more of them a core has
+	// waiting for memory at once. So a View goes straight to the cache.
+	if shape := &tx.world.shape; tx.draft == nil && tx.snap != nil && shape.Contains(p) && tx.pin.Live() {
+		v, _ := tx.snap.Cache.Peek(item.At(item.Cells, chunk.Of(shape.Wrap(p))), tx.pin)
+		if cells, ok := v.(*chunk.Chunk); ok {
+			tx.snap.Hits++
+			near.pos, near.cells = at, cells
+			return cells.At(chunk.IndexOf(p)), nil
 		}
-		if err := tx.approach(p); err != nil {
-			return voxel.Empty, tx.fail(err)
-		}
+	}
+	return tx.peekFar(p)
+}
+
+func (tx *Tx) peekFar(p voxel.Pos) (voxel.Cell, error) {
+	if err := tx.readable(); err != nil || !tx.world.shape.Contains(p) {
+		return voxel.Empty, tx.fail(err)
+	}
+	if err := tx.approach(p); err != nil {
+		return voxel.Empty, tx.fail(err)
 	}
 	return tx.near.cells.At(chunk.IndexOf(p)), nil
 }
@@ -119,8 +135,10 @@ func (tx *Tx) generateAndPoke(p voxel.Pos, cell voxel.Cell, keepComponents bool)
 
 // preparePoke reads everything that a poke at p may need.
 func (tx *Tx) preparePoke(p voxel.Pos) (err error) {
-	if err := cmp.Or(tx.prepareWrite(), tx.checkInside(p)); err != nil {
-		return err
+	if !tx.catalog.loaded || !tx.world.shape.Contains(p) {
+		if err := cmp.Or(tx.prepareWrite(), tx.checkInside(p)); err != nil {
+			return err
+		}
 	}
 	if err := tx.approach(p); err != nil {
 		return err

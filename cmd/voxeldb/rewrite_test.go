@@ -60,7 +60,7 @@ func TestMigrateKeepsTheAxesThatItIsNotGiven(t *testing.T) {
 	}
 	printsJSON(t, "peek world.db --at -6,10,5", `{"name":"stone","components":{"sign":{"text":"hi"}}}`)
 
-	refuse(t.Context(), t, "migrate world.db --height 0:8", nil, exitFailed, "drop 1 blocks and 1 components")
+	refuse(t.Context(), t, "migrate world.db --height 0:8", nil, exitFailed, "outside the new shape, blocks: 1, components: 1")
 	prints(t, "migrate world.db --height 0:8 --allow-loss", "outside the new shape: 1 block and 1 component", "Content: 33 blocks")
 }
 

@@ -18,8 +18,7 @@ type Draft struct {
 	base  *snapshot.Snapshot
 	limit int64
 
-	items   map[item.Key]*Item
-	order   []*Item
+	items   table
 	created ordered.Set[item.Key] // at least the items that base does not list
 	size    int64
 
@@ -30,7 +29,7 @@ type Draft struct {
 
 // New returns an empty draft that may hold limit bytes.
 func New(base *snapshot.Snapshot, limit int64) *Draft {
-	return &Draft{base: base, limit: limit, items: map[item.Key]*Item{}}
+	return &Draft{base: base, limit: limit}
 }
 
 // An Item is a changed item. Whoever changes its Value in place must then say
@@ -66,18 +65,15 @@ func (d *Draft) tooLarge() error {
 // Get returns an item's value, or nil if it is absent. The next write to the
 // item may change that value in place.
 func (d *Draft) Get(k item.Key) (item.Value, error) {
-	if it := d.items[k]; it != nil {
+	if it := d.items.find(k); it != nil {
 		return it.Value, nil
 	}
 	return d.base.Get(k)
 }
 
-// Has reports whether the draft has changed an item.
-func (d *Draft) Has(k item.Key) bool { return d.items[k] != nil }
-
 // Exists says whether an item exists, without reading its value.
 func (d *Draft) Exists(k item.Key) (bool, error) {
-	if it := d.items[k]; it != nil {
+	if it := d.items.find(k); it != nil {
 		return it.Value != nil, nil
 	}
 	return d.base.Exists(k)
@@ -107,11 +103,11 @@ func (d *Draft) Put(k item.Key, v item.Value) {
 
 // touch returns the item of k, and whether someone else needs its present value.
 func (d *Draft) touch(k item.Key) (it *Item, shared bool) {
-	if it = d.items[k]; it != nil {
+	if it = d.items.find(k); it != nil {
 		return it, d.save(it)
 	}
-	it = &Item{key: k, generation: d.generation}
-	d.items[k], d.order = it, append(d.order, it)
+	it = d.items.add(k)
+	it.generation = d.generation
 	return it, true
 }
 
@@ -159,7 +155,7 @@ func (d *Draft) Keys(keys item.Range) iter.Seq2[item.Key, error] {
 					return true
 				}
 				from = k.Next()
-				if it := d.items[k]; it != nil && it.Value != nil && !yield(k, nil) {
+				if it := d.items.find(k); it != nil && it.Value != nil && !yield(k, nil) {
 					return false
 				}
 			}
@@ -173,7 +169,7 @@ func (d *Draft) Keys(keys item.Range) iter.Seq2[item.Key, error] {
 				return
 			}
 			from = k.Next()
-			if it := d.items[k]; (it == nil || it.Value != nil) && !yield(k, nil) {
+			if it := d.items.find(k); (it == nil || it.Value != nil) && !yield(k, nil) {
 				return
 			}
 		}

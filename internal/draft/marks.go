@@ -5,7 +5,7 @@ import "slices"
 // A mark is a point that the draft can return to. Marks nest.
 type mark struct {
 	generation  int
-	items, undo int // the lengths of order and undo
+	items, undo int // how many of each there were
 	size        int64
 }
 
@@ -18,7 +18,7 @@ type undo struct {
 // Mark opens a mark, which [Draft.Keep] or [Draft.Undo] closes.
 func (d *Draft) Mark() {
 	d.generation++
-	d.marks = append(d.marks, mark{d.generation, len(d.order), len(d.undo), d.size})
+	d.marks = append(d.marks, mark{d.generation, len(d.items.order), len(d.undo), d.size})
 }
 
 // save remembers it for the innermost mark, and reports whether that was needed.
@@ -53,8 +53,6 @@ func (d *Draft) Undo() {
 	for _, u := range slices.Backward(d.undo[m.undo:]) {
 		*u.item = u.was
 	}
-	for _, it := range d.order[m.items:] {
-		delete(d.items, it.key)
-	}
-	d.undo, d.order, d.size = slices.Delete(d.undo, m.undo, len(d.undo)), slices.Delete(d.order, m.items, len(d.order)), m.size
+	d.items.truncate(m.items)
+	d.undo, d.size = slices.Delete(d.undo, m.undo, len(d.undo)), m.size
 }

@@ -11,10 +11,10 @@ import (
 // Seal ends the draft, and returns its journal record and the new versions, as
 // the commit that follows its base. Both are empty if nothing was written.
 func (d *Draft) Seal() (journal.Record, []cache.Change, error) {
-	changes := make([]cache.Change, len(d.order))
+	changes := make([]cache.Change, len(d.items.order))
 	var whole []*cache.Change
 	var wholeBytes int64
-	for i, it := range d.order {
+	for i, it := range d.items.order {
 		if set, ok := it.Value.(*components.Set); ok && set.Len() == 0 {
 			it.Value, it.whole = nil, true
 		}
@@ -26,9 +26,13 @@ func (d *Draft) Seal() (journal.Record, []cache.Change, error) {
 	if err := encode(whole, wholeBytes); err != nil {
 		return nil, nil, err
 	}
-	const typicalEntry = 16
-	rec := make(journal.Record, 0, typicalEntry*len(d.order))
-	for i, it := range d.order {
+	const typicalKey = 10
+	size := 0
+	for i, it := range d.items.order {
+		size += typicalKey + len(it.key.Name()) + len(it.Edits) + len(changes[i].Payload)
+	}
+	rec := make(journal.Record, 0, size)
+	for i, it := range d.items.order {
 		switch {
 		case it.key.Kind() == item.Heights:
 		case it.whole:

@@ -5,9 +5,11 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 
-	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -51,17 +53,16 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 		return nil, err
 	}
 	s := &Summary{Path: path, FileBytes: file.Size(), FormatVersion: schema.FormatVersion, Shape: Shape(w.Shape())}
-	migrations, err := migrate.Applied(w)
-	if err != nil {
-		return nil, err
-	}
-	s.Migrations = append([]string{}, migrations...)
 	err = w.View(func(tx *store.Tx) error {
 		blocks, err := tx.Blocks()
 		if err != nil {
 			return err
 		}
-		s.Commit, s.BlockTypes = tx.Commit(), blocks.Len()
+		migrations, err := bridge.Snapshot(tx).Migrations()
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, errs.Advise(err))
+		}
+		s.Commit, s.BlockTypes, s.Migrations = tx.Commit(), blocks.Len(), append([]string{}, migrations...)
 		for _, err := range tx.Records("") {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err

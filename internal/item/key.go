@@ -52,8 +52,9 @@ const (
 
 // At returns the key of a spatial item, whose position is wrapped and in range.
 func At(kind Kind, p chunk.Pos) Key {
-	place := region.PlaceOf(p)
-	return Key{column: columnOf(kind, place.Region.X, place.Region.Z, place.Part<<2|place.Slot>>3), depth: depthOf(p.Y)}
+	// This is on the way to every peek, so it spells out what region.PlaceOf says.
+	x, z := uint8(p.X), uint8(p.Z)
+	return Key{column: columnOf(kind, p.X>>3, p.Z>>3, x&6<<3|z&6<<1|x&1<<1|z&1), depth: depthOf(p.Y)}
 }
 
 // Above returns the key of the heights over a chunk.
