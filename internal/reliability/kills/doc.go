@@ -1,0 +1,2 @@
+// Package kills tests what a world holds after its process gets SIGKILL.
+package kills

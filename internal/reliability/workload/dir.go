@@ -1,0 +1,35 @@
+package workload
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// Dir returns a directory that lasts until the test ends, in memory if that is
+// possible. No reliability test depends on what a real sync does.
+func Dir(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("/dev/shm", "voxeldb-test-") //nolint:usetesting // TempDir is on a disk
+	if err == nil {
+		t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	} else {
+		dir = t.TempDir()
+	}
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// Brief returns a count that a flag asked for or, if that is 0, the usual one,
+// of which -short takes a quarter.
+func Brief(asked, usual int) int {
+	switch {
+	case asked > 0:
+		return asked
+	case testing.Short():
+		return max(1, usual/4)
+	}
+	return usual
+}

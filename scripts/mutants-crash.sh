@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Breaks a temporary copy of the code in one way at a time, and checks that the
+# reliability tests notice. An argument picks the mutants whose names match it.
+# Needs Linux and perl.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+only=${1:-.}
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+git ls-files -z --cached --others --exclude-standard | tar -c --null -T - --ignore-failed-read | tar -x -C "$copy"
+cd "$copy"
+status=0
+
+# Each harness is a package under internal/reliability, and its arguments.
+declare -A harnesses=(
+  [kills]="kills -run AKilledWorld -kills 800"
+  [power]="faults -run APowerCutLeaves -images 1000"
+  [creation]="faults -run APowerCutDuringCreation"
+  [unsynced]="faults -run NeverHappened|NeverSynced"
+  [errors]="faults -run AnyCallMayFailOnce -lifetimes 1"
+  [full]="faults -run FullDisk|OutOfSpace"
+  [serial]="serial -histories 100"
+)
+
+# mutant NAME FILE OLD NEW HARNESS... replaces the text OLD in FILE by NEW.
+mutant() {
+  local name=$1 file=$2 old=$3 new=$4 harness verdict package arguments
+  shift 4
+  [[ $name =~ $only ]] || return 0
+  cp "$file" original
+  OLD=$old NEW=$new perl -0pi -e 's/\Q$ENV{OLD}\E/$ENV{NEW}/' "$file"
+  if cmp -s "$file" original; then
+    echo "STALE     $name: $file does not have: $old"
+    status=1
+    return
+  fi
+  for harness; do
+    read -r package arguments <<<"${harnesses[$harness]}"
+    # shellcheck disable=SC2086 # the arguments are several words
+    if go test -trimpath -vet=off -count=1 -timeout=3m "./internal/reliability/$package" $arguments >output 2>&1; then
+      verdict=SURVIVED status=1
+    elif grep -q -e '--- FAIL' output; then
+      verdict=caught
+    else
+      verdict=BROKEN status=1
+    fi
+    printf '%-9s %s, by %s\n' "$verdict" "$name" "$harness"
+    grep -E '\.go:[0-9]+:' output | grep -v -m1 'exit status' | sed 's/^ */          /' | cut -c1-160 || true
+  done
+  mv original "$file"
+}
+
+mutant "skip the commit's syncs" internal/kv/boltkv/open.go \
+  'db.AllocSize = allocSize' 'db.AllocSize, db.NoSync = allocSize, true' power
+mutant "skip the new file's sync" internal/stage/publish.go \
+  'err = f.Sync()' 'err = nil' creation
+mutant "skip the directory's sync" internal/stage/publish.go \
+  'dirsync.Sync(filepath.Dir(s.dest))' 'dirsync.Sync(filepath.Dir(path))' creation
+mutant "build on an unsynced commit" internal/kv/boltkv/settle.go \
+  'if !i.unsettled {' 'if true {' unsynced
+mutant "trust a sync after a failed one" internal/kv/boltkv/settle.go \
+  's.file.WriteAt(page, offset)' 's.file.ReadAt(page, offset)' unsynced
+mutant "acknowledge before the sync" internal/engine/transactions.go \
+  'e.log.Wait(group)' 'func() error { go e.log.Wait(group); return nil }()' kills power serial
+mutant "drop the journal early" internal/checkpoint/checkpoint.go \
+  'for !p.drained || len(p.ready) > 0 {' \
+  'early := w.Aside[:0:0]; journal.DropThrough(&early, pin.Commit()); w.Disk.Advance(pin.Commit(), 0, early)
+   for !p.drained || len(p.ready) > 0 {' kills power
+mutant "skip the replay of heights" internal/recovery/recovery.go \
+  'err = r.forgetHeights(number, e)' 'err = nil' kills power
+mutant "skip the heights of stored chunks" internal/recovery/recovery.go \
+  'e.Key.Kind() == item.Cells' 'e.Key.Kind() == item.Cells && r.targets[e.Key].changed' power
+mutant "skip preserving an old version" internal/checkpoint/checkpoint.go \
+  'p.Cache.Endangered(c.Key)' 'false' serial
+mutant "hide a failed write" internal/commit/log.go \
+  'return g.err' 'return nil' errors
+mutant "call an unknown outcome a failure" internal/kv/boltkv/apply.go \
+  'attempted && s.mayHaveLanded(id)' 'false' errors
+mutant "leak a descriptor" internal/stage/publish.go \
+  'errors.Join(err, f.Close())' 'err' errors
+mutant "leave a failed copy behind" store/copy.go \
+  'defer s.Discard()' '' full
+
+exit $status
