@@ -5,6 +5,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/cache"
@@ -20,6 +21,8 @@ const (
 	// sliceBytes is about how much one batch writes. The storage engine has one
 	// writer, so this is how long a commit may be kept waiting.
 	sliceBytes = 256 << 10
+	// hurriedSliceBytes saves syncs when writers are waiting anyway, if the cache is large.
+	hurriedSliceBytes = 4 << 20
 	// pageItems is how many items are encoded at a time.
 	pageItems = 256
 )
@@ -30,7 +33,7 @@ const (
 type pass struct {
 	*Writer
 	snap    snapshot.Snapshot
-	workers int
+	hurried bool
 
 	next    item.Key
 	drained bool           // there is nothing from next on
@@ -38,14 +41,14 @@ type pass struct {
 }
 
 // checkpoint runs one pass, and reports whether there was anything to do.
-func (w *Writer) checkpoint(ctx context.Context, workers int) (bool, error) {
+func (w *Writer) checkpoint(ctx context.Context, hurried bool) (bool, error) {
 	pin, offset := w.Log.PinDurable()
 	defer w.Cache.Release(pin)
 	state, err := w.Disk.State()
 	if err != nil || state.Checkpoint == pin.Commit() {
 		return false, err
 	}
-	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, workers: workers}
+	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, hurried: hurried}
 	for !p.drained || len(p.ready) > 0 {
 		if err := errors.Join(ctx.Err(), p.step(), w.Cache.Relieve(w.SnapshotBytes)); err != nil {
 			return false, err
@@ -65,14 +68,24 @@ func (w *Writer) checkpoint(ctx context.Context, workers int) (bool, error) {
 	return true, nil
 }
 
+// pace returns the size of a slice, and how many cores to encode on. Half of them
+// are left to the game, unless it is waiting.
+func (p *pass) pace() (budget, workers int) {
+	if p.hurried || p.waiting.Load() {
+		return int(min(max(p.DirtyBytes/8, sliceBytes), hurriedSliceBytes)), runtime.GOMAXPROCS(0)
+	}
+	return sliceBytes, max(1, runtime.GOMAXPROCS(0)/2)
+}
+
 // step encodes more items, or writes a slice once there are enough.
 func (p *pass) step() error {
+	budget, workers := p.pace()
 	bytes := 0
 	for _, c := range p.ready {
 		bytes += len(c.Payload)
 	}
-	if !p.drained && bytes < sliceBytes && len(p.ready) < 8*pageItems {
-		return p.encode()
+	if !p.drained && bytes < budget && len(p.ready) < 8*pageItems {
+		return p.encode(workers)
 	}
 	// A blob is written once if its items wait for the rest of them.
 	count := len(p.ready)
@@ -82,17 +95,17 @@ func (p *pass) step() error {
 	if count == 0 {
 		count = len(p.ready)
 	}
-	return p.write(p.ready[:count])
+	return p.write(p.ready[:count], budget)
 }
 
-func (p *pass) encode() error {
+func (p *pass) encode(workers int) error {
 	page, err := p.Cache.Dirty(p.snap.Pin, item.All, p.next, pageItems)
 	if p.drained = len(page) < pageItems; err != nil || len(page) == 0 {
 		return err
 	}
 	p.next = page[len(page)-1].Key.Next()
 	changes := make([]cache.Change, len(page))
-	err = parallel.For(len(page), p.workers, func(i int) (err error) {
+	err = parallel.For(len(page), workers, func(i int) (err error) {
 		if snap := p.snap; page[i].Unsaved {
 			changes[i], err = snap.Prepare(page[i].Key, page[i].Version)
 		}
@@ -107,7 +120,7 @@ func (p *pass) encode() error {
 }
 
 // write stores one slice from the start of changes, which is the start of p.ready.
-func (p *pass) write(changes []cache.Change) error {
+func (p *pass) write(changes []cache.Change, budget int) error {
 	items := make([]item.Stored, len(changes))
 	for i, c := range changes {
 		if p.Cache.Endangered(c.Key) {
@@ -119,7 +132,7 @@ func (p *pass) write(changes []cache.Change) error {
 		}
 		items[i] = item.Stored{Key: c.Key, Commit: c.Commit, Payload: c.Payload}
 	}
-	n, err := p.Disk.Write(items, sliceBytes)
+	n, err := p.Disk.Write(items, budget)
 	if err != nil {
 		return err
 	}

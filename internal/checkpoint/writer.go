@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,7 +39,8 @@ type Writer struct {
 	Config
 	running  sync.Mutex // held through a checkpoint
 	wake     chan struct{}
-	demanded atomic.Bool // someone is waiting: checkpoint now, even after a failure
+	demanded atomic.Bool // checkpoint now, even after a failure
+	waiting  atomic.Bool // a writer is
 	progress broadcast
 	count    atomic.Uint64
 }
@@ -79,6 +79,11 @@ func (w *Writer) Demand() {
 // Admit returns once there is room for another commit, or with the error of
 // the checkpoint that should have made room. The caller has the turn to write.
 func (w *Writer) Admit(ctx context.Context) error {
+	if !w.over(1) {
+		return nil
+	}
+	w.waiting.Store(true)
+	defer w.waiting.Store(false)
 	for w.over(1) {
 		next := w.progress.next()
 		if !w.over(1) {
@@ -102,15 +107,15 @@ func (w *Writer) Admit(ctx context.Context) error {
 }
 
 // Checkpoint stores every commit so far, and empties the journal of them.
-func (w *Writer) Checkpoint(ctx context.Context) error { return w.run(ctx, 0) }
+func (w *Writer) Checkpoint(ctx context.Context) error { return w.run(ctx, true) }
 
-func (w *Writer) run(ctx context.Context, workers int) error {
+func (w *Writer) run(ctx context.Context, hurried bool) error {
 	w.running.Lock()
 	defer w.running.Unlock()
 	if err := w.Log.Flush(); err != nil {
 		return err
 	}
-	done, err := w.checkpoint(ctx, workers)
+	done, err := w.checkpoint(ctx, hurried)
 	if done {
 		w.count.Add(1)
 	}
@@ -135,16 +140,12 @@ func (w *Writer) Run(ctx context.Context, report func(error) error) {
 		case <-w.wake:
 		}
 		err := w.Cache.Relieve(w.SnapshotBytes)
-		// Half of the cores are left to the game, unless it is waiting anyway.
-		workers := max(1, runtime.GOMAXPROCS(0)/2)
-		if w.demanded.Swap(false) {
-			due, workers = true, 0
-		}
+		due = w.demanded.Swap(false) || due
 		if err == nil && !due && (failing || !w.over(2)) {
 			continue
 		}
 		if err == nil {
-			err = w.run(ctx, workers)
+			err = w.run(ctx, false)
 		}
 		if ctx.Err() != nil {
 			return
