@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 )
 
 func TestMalformedValuesAreRefusedEverywhere(t *testing.T) {
@@ -123,14 +124,14 @@ func TestDecodeLeavesNothingOfTheOldValue(t *testing.T) {
 	}
 
 	chest = full
-	equal(t, components.Reset(&chest), nil)
+	equal(t, arg.Reset(&chest), nil)
 	equal(t, chest, Chest{})
 }
 
 func TestDestinationMustBeAPointer(t *testing.T) {
 	for _, dst := range []any{nil, Chest{}, (*Chest)(nil), map[string]any{}} {
 		wantError(t, raw("c0").Decode(dst), "non-nil pointer")
-		wantError(t, components.Reset(dst), "non-nil pointer")
+		wantError(t, arg.Reset(dst), "non-nil pointer")
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 )
 
 type (
@@ -226,9 +227,9 @@ func TestLimitsAreInclusive(t *testing.T) {
 		wantTooLarge(t, err)
 	}
 
-	equal(t, components.CheckName(strings.Repeat("n", components.MaxNameBytes)), nil)
-	wantTooLarge(t, components.CheckName(strings.Repeat("n", components.MaxNameBytes+1)))
-	wantError(t, components.CheckName(""), "empty")
+	equal(t, arg.CheckName(strings.Repeat("n", components.MaxNameBytes)), nil)
+	wantTooLarge(t, arg.CheckName(strings.Repeat("n", components.MaxNameBytes+1)))
+	wantError(t, arg.CheckName(""), "empty")
 }
 
 func TestRawIsCopiedByteForByte(t *testing.T) {

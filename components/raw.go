@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/components/internal/bind"
 	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/voxeldb/voxeldb/internal/arg"
 )
 
 // Raw is exactly one msgpack value.
@@ -71,7 +72,7 @@ func Marshal(v any) (Raw, error) {
 //	map[any]any     for one with nil, bool, number or time keys too
 //	Raw             for any other map, and for an extension that is not a time
 func (r Raw) Decode(dst any) error {
-	if err := Reset(dst); err != nil {
+	if err := arg.Reset(dst); err != nil {
 		return err
 	}
 	v := reflect.ValueOf(dst).Elem()
@@ -79,16 +80,6 @@ func (r Raw) Decode(dst any) error {
 		v.SetZero()
 		return fmt.Errorf("decode into %T: %w", dst, err)
 	}
-	return nil
-}
-
-// Reset zeroes *dst. It returns an error if dst is not a non-nil pointer.
-func Reset(dst any) error {
-	v := reflect.ValueOf(dst)
-	if v.Kind() != reflect.Pointer || v.IsNil() {
-		return fmt.Errorf("decode into %T: the destination must be a non-nil pointer", dst)
-	}
-	v.Elem().SetZero()
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/voxeldb/voxeldb/internal/arg"
 )
 
 // An Owner is what a component is attached to: the cell with that
@@ -170,7 +171,7 @@ func (s *Set) Put(e Entry) error {
 	if e.Owner > WholeChunk {
 		return fmt.Errorf("owner %d is neither a cell nor the whole chunk", e.Owner)
 	}
-	if err := CheckName(e.Name); err != nil {
+	if err := arg.CheckName(e.Name); err != nil {
 		return err
 	}
 	if len(e.Value) > MaxValueBytes {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/errs"
 )
 
@@ -97,7 +98,7 @@ func readEntry(b []byte, lastName string) (e Entry, rest []byte, err error) {
 	if string(name.Data) != lastName {
 		e.Name = string(name.Data)
 	}
-	if err := CheckName(e.Name); err != nil {
+	if err := arg.CheckName(e.Name); err != nil {
 		return Entry{}, nil, err
 	}
 	if err := pack.Validate(value.Data); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/item"
@@ -131,7 +132,7 @@ func Rewrite(ctx context.Context, path string, opts *Options, steps ...Step) (*R
 
 func validate(migrations []Migration) error {
 	for i, m := range migrations {
-		if err := components.CheckName(m.Name); err != nil {
+		if err := arg.CheckName(m.Name); err != nil {
 			return fmt.Errorf("migration %d: %w", i+1, err)
 		}
 		if slices.Contains(namesOf(migrations[:i]), m.Name) {

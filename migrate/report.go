@@ -39,14 +39,6 @@ type Skip struct {
 	Cause string `json:"cause"`
 }
 
-// AddSkip counts s, and lists it if there is room.
-func (r *Report) AddSkip(s Skip) {
-	r.SkippedTotal++
-	if len(r.Skipped) < MaxSkipped {
-		r.Skipped = append(r.Skipped, s)
-	}
-}
-
 // A DamageError is a part of the source that is malformed or beyond a limit, and
 // that [ImportOptions.SkipDamaged] would skip.
 type DamageError struct {

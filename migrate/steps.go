@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -20,11 +21,10 @@ type Step struct {
 	plan  func(p *pass, name string) error
 }
 
-// A Rewriter returns what to store in place of a value: a [components.Raw] or
-// any other value to marshal, or nil to delete it.
-type Rewriter func(old components.Raw) (any, error)
+// A rewriter returns what to store in place of a value, or nil to delete it.
+type rewriter func(old components.Raw) (any, error)
 
-func (fn Rewriter) apply(old components.Raw) (components.Raw, error) {
+func (fn rewriter) apply(old components.Raw) (components.Raw, error) {
 	v, err := fn(slices.Clone(old))
 	if v == nil || err != nil {
 		return nil, err
@@ -34,8 +34,10 @@ func (fn Rewriter) apply(old components.Raw) (components.Raw, error) {
 
 func drop(components.Raw) (any, error) { return nil, nil }
 
-// RewriteComponents passes every component of a name, on cells and on chunks, through fn.
-func RewriteComponents(name string, fn Rewriter) Step {
+// RewriteComponents passes every component of a name, on cells and on chunks, through fn,
+// which returns what to store in its place: a [components.Raw] or any other value
+// to marshal, or nil to delete it.
+func RewriteComponents(name string, fn func(old components.Raw) (any, error)) Step {
 	return Step{name: fmt.Sprintf("components %q", name), plan: func(p *pass, step string) error {
 		p.chunkEdits = append(p.chunkEdits, func(c *parcel) error {
 			for entry := range c.components.All() {
@@ -43,7 +45,7 @@ func RewriteComponents(name string, fn Rewriter) Step {
 					continue
 				}
 				var err error
-				if entry.Value, err = fn.apply(entry.Value); entry.Value == nil {
+				if entry.Value, err = rewriter(fn).apply(entry.Value); entry.Value == nil {
 					c.components.Delete(entry.Owner, name)
 				} else {
 					err = c.components.Put(entry)
@@ -54,7 +56,7 @@ func RewriteComponents(name string, fn Rewriter) Step {
 			}
 			return nil
 		})
-		return components.CheckName(name)
+		return arg.CheckName(name)
 	}}
 }
 
@@ -62,14 +64,14 @@ func RewriteComponents(name string, fn Rewriter) Step {
 func DropComponents(name string) Step { return RewriteComponents(name, drop) }
 
 // RewriteRecords passes every record whose key starts with prefix through fn,
-// which is as a [Rewriter] but is given the key too.
+// which is as for [RewriteComponents] but is given the key too.
 func RewriteRecords(prefix string, fn func(key string, old components.Raw) (any, error)) Step {
 	return Step{name: fmt.Sprintf("records %q", prefix), plan: func(p *pass, step string) error {
 		p.recordEdits = append(p.recordEdits, func(r *store.Record) (err error) {
 			if r.Value == nil || !strings.HasPrefix(r.Key, prefix) {
 				return nil
 			}
-			if r.Value, err = Rewriter(func(old components.Raw) (any, error) { return fn(r.Key, old) }).apply(r.Value); err != nil {
+			if r.Value, err = rewriter(func(old components.Raw) (any, error) { return fn(r.Key, old) }).apply(r.Value); err != nil {
 				return fmt.Errorf("%s: record %q: %w", step, r.Key, err)
 			}
 			return nil

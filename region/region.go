@@ -14,7 +14,6 @@ const (
 	Size   = Chunks * chunk.Size // cells along each axis
 
 	shift = 3
-	mask  = Chunks - 1
 )
 
 // A Pos is the position of a region, in regions.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/idset"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -121,7 +122,7 @@ func (b *BlockTable) Names() iter.Seq2[string, voxel.BlockID] {
 
 // Check returns the error that [BlockTable.Set] would.
 func (b *BlockTable) Check(t BlockType) error {
-	if err := components.CheckName(t.Name); err != nil {
+	if err := arg.CheckName(t.Name); err != nil {
 		return fmt.Errorf("block type %d: %w", t.ID, err)
 	}
 	if len(t.Properties) > 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/space"
@@ -128,7 +129,7 @@ func (o owner) wrap(name string, err error) error {
 }
 
 func (tx *Tx) component(o owner, name string, dst any) (bool, error) {
-	if err := cmp.Or(components.Reset(dst), components.CheckName(name)); err != nil {
+	if err := cmp.Or(arg.Reset(dst), arg.CheckName(name)); err != nil {
 		return false, tx.fail(o.wrap(name, err))
 	}
 	if err := tx.readable(); err != nil || o.outside != nil {
@@ -143,7 +144,7 @@ func (tx *Tx) component(o owner, name string, dst any) (bool, error) {
 }
 
 func (tx *Tx) setComponent(o owner, name string, v any) error {
-	if err := cmp.Or(tx.prepareWrite(), o.outside, o.wrap(name, components.CheckName(name))); err != nil {
+	if err := cmp.Or(tx.prepareWrite(), o.outside, o.wrap(name, arg.CheckName(name))); err != nil {
 		return tx.fail(err)
 	}
 	value, err := components.Marshal(v)
@@ -189,7 +190,7 @@ func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
 
 func (tx *Tx) deleteComponent(o owner, name string) error {
 	return tx.write(func() error {
-		if err := cmp.Or(o.outside, o.wrap(name, components.CheckName(name))); err != nil {
+		if err := cmp.Or(o.outside, o.wrap(name, arg.CheckName(name))); err != nil {
 			return err
 		}
 		if err := tx.generate(o.chunk); err != nil {

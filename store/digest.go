@@ -16,14 +16,19 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
+// DigestOptions say how [Tx.Digest] works. Nil is the zero value.
+type DigestOptions struct {
+	Progress Progress // may be nil
+}
+
 // Digest returns a hash, in hex, of the world's content: its shape, block table,
 // stored chunks, components and records. It does not depend on history, on
-// compression, or on how equal values were encoded. Progress may be nil.
-func (tx *Tx) Digest(ctx context.Context, progress Progress) (string, error) {
+// compression, or on how equal values were encoded.
+func (tx *Tx) Digest(ctx context.Context, opts *DigestOptions) (string, error) {
 	if err := tx.readable(); err != nil {
 		return "", tx.fail(err)
 	}
-	step, err := engine.Stepper(ctx, tx.snap, 0, 1, progress)
+	step, err := engine.Stepper(ctx, tx.snap, 0, 1, cmp.Or(opts, new(DigestOptions)).Progress)
 	if err != nil {
 		return "", tx.fail(err)
 	}

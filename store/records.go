@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/item"
 )
 
@@ -17,7 +18,7 @@ func (tx *Tx) SetRecord(key string, v any) error {
 }
 
 func (tx *Tx) setNamed(kind item.Kind, name string, v any) error {
-	if err := components.CheckName(name); err != nil {
+	if err := arg.CheckName(name); err != nil {
 		return badKey(name, err)
 	}
 	k := item.Named(kind, name)
@@ -42,7 +43,7 @@ func badKey(key string, err error) error {
 // Record zeroes *dst and decodes into it the record under a key, if there is
 // one. A *[components.Raw] gets the stored bytes.
 func (tx *Tx) Record(key string, dst any) (found bool, err error) {
-	if err := cmp.Or(badKey(key, components.Reset(dst)), badKey(key, components.CheckName(key)), tx.readable()); err != nil {
+	if err := cmp.Or(badKey(key, arg.Reset(dst)), badKey(key, arg.CheckName(key)), tx.readable()); err != nil {
 		return false, tx.fail(err)
 	}
 	k := item.Named(item.Record, key)
@@ -56,7 +57,7 @@ func (tx *Tx) Record(key string, dst any) (found bool, err error) {
 // DeleteRecord removes the record under a key, if it is there.
 func (tx *Tx) DeleteRecord(key string) error {
 	return tx.write(func() error {
-		if err := components.CheckName(key); err != nil {
+		if err := arg.CheckName(key); err != nil {
 			return badKey(key, err)
 		}
 		_, err := tx.delete(item.Named(item.Record, key))

@@ -112,7 +112,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 	err := withProgress(cmd, "Reading", func(progress store.Progress) (err error) {
 		switch {
 		case f.check:
-			info, err = backup.Check(cmd.Context(), links, progress)
+			info, err = backup.Check(cmd.Context(), links, &backup.CheckOptions{Progress: progress})
 		case f.into != "":
 			info, err = f.restoreBox(cmd, links, progress)
 		default:
@@ -128,7 +128,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 
 func (f *restoreFlags) restoreBox(cmd *cobra.Command, links []backup.Link, progress store.Progress) (info backup.Info, err error) {
 	_, err = editWorld(f.into, func(w *store.World) (err error) {
-		info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), progress)
+		info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), &backup.RestoreBoxOptions{Progress: progress})
 		return err
 	})
 	return info, err

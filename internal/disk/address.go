@@ -37,7 +37,7 @@ func tileKey(r region.Pos) []byte {
 	return appendCoordinate(appendCoordinate(make([]byte, 1, 14), r.X), r.Z)
 }
 
-func partKey(p region.Place) []byte {
+func partKey(p item.Place) []byte {
 	return append(appendCoordinate(tileKey(p.Region), p.Region.Y), p.Part)
 }
 

@@ -31,7 +31,7 @@ var (
 	hytopiaFormat = &Format{
 		name: "hytopia", title: "a HYTOPIA map", detect: hytopia.Detect, Export: hytopia.Export,
 		Import: func(ctx context.Context, source, world string, o ImportOptions) (*migrate.Report, error) {
-			return hytopia.Import(ctx, source, world, &o.ImportOptions)
+			return hytopia.Import(ctx, source, world, &hytopia.Options{ImportOptions: o.ImportOptions})
 		},
 	}
 	anvilFormat = &Format{

@@ -52,7 +52,7 @@ const (
 
 // At returns the key of a spatial item, whose position is wrapped and in range.
 func At(kind Kind, p chunk.Pos) Key {
-	// This is on the way to every peek, so it spells out what region.PlaceOf says.
+	// This is on the way to every peek, so it spells out the inverse of Place.Chunk.
 	x, z := uint8(p.X), uint8(p.Z)
 	return Key{column: columnOf(kind, p.X>>3, p.Z>>3, x&6<<3|z&6<<1|x&1<<1|z&1), depth: depthOf(p.Y)}
 }
@@ -77,9 +77,9 @@ func (k Key) Kind() Kind { return Kind(k.column >> 56) }
 func (k Key) Name() string { return k.name }
 
 // Place returns where in its region a spatial item is.
-func (k Key) Place() region.Place {
+func (k Key) Place() Place {
 	y := int(int32(math.MaxInt32 - k.depth))
-	return region.Place{
+	return Place{
 		Region: region.Pos{X: int(k.column>>32&regionMask) - regionBias, Y: y >> 3, Z: int(k.column>>8&regionMask) - regionBias},
 		Part:   uint8(k.column) >> 2,
 		Slot:   uint8(k.column)&3<<3 | uint8(y&7),

@@ -6,13 +6,14 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/parallel"
+	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
+	"github.com/voxeldb/voxeldb/migrate/internal/skips"
 	sources "github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -44,7 +45,7 @@ func Import(ctx context.Context, source, world string, opts *Options) (*migrate.
 		return nil, err
 	}
 	defer tree.Close()
-	if sameFile(source, world) {
+	if stage.SameFile(source, world) {
 		return nil, fmt.Errorf("%s is what is being imported: %w", world, fs.ErrExist)
 	}
 	files, err := makePlan(tree.Root, opts.Dimension)
@@ -63,12 +64,6 @@ func Import(ctx context.Context, source, world string, opts *Options) (*migrate.
 	report.BlockTypes = int64(len(m.ids.byName))
 	report.Notes = append(m.census.notes(files.dimension), files.notes...)
 	return &report, nil
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // batchBytes is the memory of decoded columns that makes an Update: about 100
@@ -136,7 +131,7 @@ func (m *importer) damaged(d *migrate.DamageError) error {
 	if !m.opts.SkipDamaged {
 		return d
 	}
-	m.report.AddSkip(migrate.Skip{Place: d.Place, Cause: d.Err.Error()})
+	skips.Add(&m.report, migrate.Skip{Place: d.Place, Cause: d.Err.Error()})
 	return nil
 }
 

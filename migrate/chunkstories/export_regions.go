@@ -11,6 +11,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
+	"github.com/voxeldb/voxeldb/migrate/internal/skips"
 	"github.com/voxeldb/voxeldb/region"
 )
 
@@ -94,7 +95,7 @@ func (x *exporter) count(d *departure) {
 	x.entities += d.entityCount
 	x.ids.addAll(d.tally.ids)
 	for _, s := range d.skipped {
-		x.report.AddSkip(s)
+		skips.Add(&x.report.Report, s)
 	}
 	for _, name := range d.wrapped {
 		x.wrapped.add(name)

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/store"
@@ -40,7 +40,7 @@ func Import(ctx context.Context, path, world string, opts *Options) (*migrate.Re
 	if err := m.opts.check(); err != nil {
 		return nil, err
 	}
-	if sameFile(path, world) {
+	if stage.SameFile(path, world) {
 		return nil, fmt.Errorf("%s is the source that is being imported: %w", world, fs.ErrExist)
 	}
 	tree, err := source.Open(path)
@@ -71,12 +71,6 @@ func (o *Options) check() (err error) {
 		_, err = parseSize(o.Size)
 	}
 	return err
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // An importer is one import under way.

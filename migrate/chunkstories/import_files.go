@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -114,7 +115,7 @@ func (m *importer) storeBytes(key string, file source.Entry, data []byte, damage
 // storeFile keeps what was read from a file under key, unless there was damage.
 func (m *importer) storeFile(key string, file source.Entry, raw components.Raw, damage error) error {
 	if damage == nil {
-		damage = components.CheckName(key)
+		damage = arg.CheckName(key)
 	}
 	if damage != nil {
 		return m.damaged(file.String(), damage)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/textio"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -69,7 +69,7 @@ func (m *mappings) addBlock(id int64, name string) error {
 	case taken && earlier != name:
 		return fmt.Errorf("block id %d is already %s", id, textio.Quote(earlier))
 	}
-	if err := components.CheckName(name); err != nil {
+	if err := arg.CheckName(name); err != nil {
 		return err
 	}
 	if m.blocks == nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/skips"
 )
 
 // A report is a migrate.Report under way.
@@ -25,7 +26,9 @@ func (r *report) noteList(fact string, of examples) {
 	}
 }
 
-func (r *report) skip(place, cause string) { r.AddSkip(migrate.Skip{Place: place, Cause: cause}) }
+func (r *report) skip(place, cause string) {
+	skips.Add(&r.Report, migrate.Skip{Place: place, Cause: cause})
+}
 
 // examples counts things, and keeps the first few.
 type examples struct {

@@ -121,7 +121,7 @@ func (f *stagedFolder) occupied() (bool, error) {
 func holdsFile(folder, file string) bool {
 	path, err := realPath(file)
 	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if sameFile(folder, filepath.Dir(path)) {
+		if stage.SameFile(folder, filepath.Dir(path)) {
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/skips"
 )
 
 // counts are what an export has written, made up and left behind.
@@ -50,7 +51,7 @@ func (c *counts) complete(r *migrate.Report, world string, imported bool) {
 		{"colours and surface flags, of types", c.looks},
 	} {
 		if left.count > 0 {
-			r.AddSkip(migrate.Skip{Place: world, Cause: fmt.Sprintf("%s: %d", left.what, left.count)})
+			skips.Add(r, migrate.Skip{Place: world, Cause: fmt.Sprintf("%s: %d", left.what, left.count)})
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-var skipDamaged = &migrate.ImportOptions{SkipDamaged: true}
+var skipDamaged = &hytopia.Options{ImportOptions: migrate.ImportOptions{SkipDamaged: true}}
 
 var damagedMaps = map[string]string{
 	`{"blocks":{"1,2":7}}`:              `1:12: block "1,2": the key is not "x,y,z"`,

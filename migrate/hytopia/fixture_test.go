@@ -44,7 +44,7 @@ func save(t *testing.T, text string) (source, world string) {
 }
 
 // imported imports a map that must be accepted.
-func imported(t *testing.T, text string, opts *migrate.ImportOptions) (*migrate.Report, contents) {
+func imported(t *testing.T, text string, opts *hytopia.Options) (*migrate.Report, contents) {
 	t.Helper()
 	source, world := save(t, text)
 	if !hytopia.Detect(source) {
@@ -56,7 +56,7 @@ func imported(t *testing.T, text string, opts *migrate.ImportOptions) (*migrate.
 }
 
 // refused imports a map that must fail and leave nothing. The message has no folder in it.
-func refused(t *testing.T, text string, opts *migrate.ImportOptions) (message string, err error) {
+func refused(t *testing.T, text string, opts *hytopia.Options) (message string, err error) {
 	t.Helper()
 	source, world := save(t, text)
 	if _, err = hytopia.Import(t.Context(), source, world, opts); err == nil {

@@ -22,7 +22,7 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, skip bool) {
 		source, world := save(t, text)
-		report, err := hytopia.Import(t.Context(), source, world, &migrate.ImportOptions{SkipDamaged: skip})
+		report, err := hytopia.Import(t.Context(), source, world, &hytopia.Options{ImportOptions: migrate.ImportOptions{SkipDamaged: skip}})
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), source) {
 				t.Errorf("the error does not name the source: %v", err)

@@ -6,17 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/internal/textio"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/skips"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
+
+// Options say how to import a map. Nil and the zero value are safe defaults.
+type Options struct {
+	migrate.ImportOptions
+}
 
 // Import makes a new world file from the map at source, in memory that does not
 // grow with the number of blocks or entities. If it fails, it leaves no file. The
@@ -26,14 +32,8 @@ import (
 // broken JSON between them, after which [migrate.ImportOptions.SkipDamaged] can
 // keep only what came before. A map in an unofficial compressed form is an
 // [errors.ErrUnsupported].
-func Import(ctx context.Context, source, world string, opts *migrate.ImportOptions) (*migrate.Report, error) {
-	return importFrom(ctx, source, world, *cmp.Or(opts, new(migrate.ImportOptions)), batchBytes)
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
+func Import(ctx context.Context, source, world string, opts *Options) (*migrate.Report, error) {
+	return importFrom(ctx, source, world, cmp.Or(opts, new(Options)).ImportOptions, batchBytes)
 }
 
 // importFrom gathers up to budget bytes of blocks at a time.
@@ -47,7 +47,7 @@ func importFrom(ctx context.Context, path, world string, opts migrate.ImportOpti
 	if err != nil {
 		return nil, err
 	}
-	if sameFile(path, world) || sameFile(src.String(), world) {
+	if stage.SameFile(path, world) || stage.SameFile(src.String(), world) {
 		return nil, fmt.Errorf("%s is the map that is being imported: %w", world, fs.ErrExist)
 	}
 	found, err := surveyOf(ctx, src)
@@ -172,6 +172,6 @@ func (m *importer) damaged(part string, at position, cause error) error {
 	if !m.skipDamaged {
 		return damage
 	}
-	m.report.AddSkip(migrate.Skip{Place: damage.Place, Cause: damage.Err.Error()})
+	skips.Add(&m.report, migrate.Skip{Place: damage.Place, Cause: damage.Err.Error()})
 	return nil
 }

@@ -202,12 +202,12 @@ func TestEntitiesMayOutgrowOneRecord(t *testing.T) {
 
 func TestProgressRisesToItsTotal(t *testing.T) {
 	var last, total, calls int64
-	imported(t, randomMap(8000), &migrate.ImportOptions{Progress: func(done, of int64) {
+	imported(t, randomMap(8000), &hytopia.Options{ImportOptions: migrate.ImportOptions{Progress: func(done, of int64) {
 		if done < last || done > of || calls > 0 && of != total {
 			t.Errorf("%d of %d came after %d of %d", done, of, last, total)
 		}
 		last, total, calls = done, of, calls+1
-	}})
+	}}})
 	if last != total || calls < 10 {
 		t.Errorf("ended at %d of %d, after %d calls", last, total, calls)
 	}
@@ -217,11 +217,11 @@ func TestCancellingAtAnyStageLeavesNothing(t *testing.T) {
 	for _, percent := range []int64{0, 40, 70} {
 		source, world := save(t, randomMap(8000))
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := hytopia.Import(ctx, source, world, &migrate.ImportOptions{SkipDamaged: true, Progress: func(done, total int64) {
+		_, err := hytopia.Import(ctx, source, world, &hytopia.Options{ImportOptions: migrate.ImportOptions{SkipDamaged: true, Progress: func(done, total int64) {
 			if done*100 >= total*percent {
 				cancel()
 			}
-		}})
+		}}})
 		cancel()
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("at %d%%: got %v", percent, err)
@@ -233,8 +233,8 @@ func TestCancellingAtAnyStageLeavesNothing(t *testing.T) {
 func TestOnlyOverwriteReplacesAFileAndNeverTheSource(t *testing.T) {
 	source, world := save(t, clean)
 	check(t, os.WriteFile(world, []byte("precious"), 0o600))
-	overwrite := &migrate.ImportOptions{Overwrite: true}
-	for path, opts := range map[string]*migrate.ImportOptions{world: nil, source: overwrite} {
+	overwrite := &hytopia.Options{ImportOptions: migrate.ImportOptions{Overwrite: true}}
+	for path, opts := range map[string]*hytopia.Options{world: nil, source: overwrite} {
 		if _, err := hytopia.Import(t.Context(), source, path, opts); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("importing to %s: got %v", path, err)
 		}

@@ -70,7 +70,7 @@ func TestZipsAndFoldersWithoutOneGoodMapSayWhy(t *testing.T) {
 
 func TestTheMapInAFolderIsNeverOverwritten(t *testing.T) {
 	source, _ := save(t, clean)
-	_, err := hytopia.Import(t.Context(), filepath.Dir(source), source, &migrate.ImportOptions{Overwrite: true})
+	_, err := hytopia.Import(t.Context(), filepath.Dir(source), source, &hytopia.Options{ImportOptions: migrate.ImportOptions{Overwrite: true}})
 	if !errors.Is(err, fs.ErrExist) {
 		t.Errorf("got %v", err)
 	}

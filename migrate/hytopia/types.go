@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/textio"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -49,7 +50,7 @@ func parseType(v value) (t typeEntry, err error) {
 	if t.ID, err = rest.takeID("id"); err != nil {
 		return t, err
 	}
-	if json.Unmarshal(rest["name"], &t.Name) != nil || components.CheckName(t.Name) != nil {
+	if json.Unmarshal(rest["name"], &t.Name) != nil || arg.CheckName(t.Name) != nil {
 		t.Name = ""
 	}
 	delete(rest, "name")

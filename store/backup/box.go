@@ -18,6 +18,11 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
+// RestoreBoxOptions say how [RestoreBox] works. Nil is the zero value.
+type RestoreBoxOptions struct {
+	Progress store.Progress // may be nil
+}
+
 // RestoreBox makes a box of a running world what it is in a chain, in one
 // transaction: its cells and their components, and the components of chunks that
 // are wholly inside it. Such chunks are restored even if they are damaged, and
@@ -27,8 +32,9 @@ import (
 //
 // The chain may be of another world. Blocks are matched by name, names that the
 // world lacks are added, and unnamed ids are kept. The chain is read before the
-// transaction starts. Progress may be nil.
-func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, progress store.Progress) (Info, error) {
+// transaction starts.
+func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, opts *RestoreBoxOptions) (Info, error) {
+	progress := orZero(opts).Progress
 	spans, err := space.SplitWhole(w.Shape(), b)
 	if err != nil {
 		return Info{}, fmt.Errorf("%s: %w", w.Path(), err)

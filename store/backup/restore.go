@@ -11,9 +11,15 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
+// CheckOptions say how [Check] works. Nil is the zero value.
+type CheckOptions struct {
+	Progress store.Progress // may be nil
+}
+
 // Check reads a chain, whose links may be in any order, and returns the error
-// that restoring it would, or else what it holds. Progress may be nil.
-func Check(ctx context.Context, links []Link, progress store.Progress) (Info, error) {
+// that restoring it would, or else what it holds.
+func Check(ctx context.Context, links []Link, opts *CheckOptions) (Info, error) {
+	progress := orZero(opts).Progress
 	c, err := openChain(links)
 	if err != nil {
 		return Info{}, err
