@@ -24,14 +24,20 @@ type Editor struct {
 	world     *World
 	rng       *rand.Rand
 	materials []voxel.Cell
-	written   map[chunk.Pos]map[chunk.Index]voxel.BlockID
+	drafts    map[chunk.Pos]draft
+}
+
+// A draft is a chunk that has been edited.
+type draft struct {
+	original *Cells
+	written  *[chunk.Volume]uint8 // one more than the number of the material, or 0
 }
 
 // NewEditor returns an editor that builds with air and with w's commonest blocks.
 func NewEditor(w *World) *Editor {
 	return &Editor{
 		world: w, rng: rand.New(rand.NewPCG(4, 5)), materials: materials(w),
-		written: map[chunk.Pos]map[chunk.Index]voxel.BlockID{},
+		drafts: map[chunk.Pos]draft{},
 	}
 }
 
@@ -40,20 +46,20 @@ func (e *Editor) Edit(positions []voxel.Pos) []Edit {
 	edits := make([]Edit, len(positions))
 	for n, p := range positions {
 		at, i := chunk.Of(p), chunk.IndexOf(p)
-		written := e.written[at]
-		if written == nil {
-			written = map[chunk.Index]voxel.BlockID{}
-			e.written[at] = written
-		}
-		old, found := written[i]
+		d, found := e.drafts[at]
 		if !found {
-			old = e.world.At(p).ID()
+			d = draft{e.world.Chunk(at), new([chunk.Volume]uint8)}
+			e.drafts[at] = d
 		}
-		cell := voxel.Block(old)
-		for cell.ID() == old {
-			cell = e.materials[e.rng.IntN(len(e.materials))]
+		old := d.original[i]
+		if d.written[i] > 0 {
+			old = e.materials[d.written[i]-1]
 		}
-		written[i], edits[n] = cell.ID(), Edit{p, cell}
+		m := e.rng.IntN(Materials)
+		for e.materials[m].ID() == old.ID() {
+			m = e.rng.IntN(Materials)
+		}
+		d.written[i], edits[n] = uint8(m+1), Edit{p, e.materials[m]}
 	}
 	return edits
 }

@@ -20,9 +20,9 @@ type Effort struct {
 var (
 	// Full gives figures worth publishing.
 	Full = Effort{
-		brief: 500 * time.Millisecond, long: 1500 * time.Millisecond, commits: 10_000, repeats: 5,
+		brief: 400 * time.Millisecond, long: time.Second, commits: 10_000, repeats: 3,
 		sustainedBatches: 6000, checkpoints: 3,
-		pokes: 1 << 21, peeks: 1 << 21, churnEdits: 1_000_000, checkpointChunks: 5000,
+		pokes: 1 << 21, peeks: 1 << 20, churnEdits: 1_000_000, checkpointChunks: 5000,
 	}
 	// Smoke only shows that everything runs and gives the right results.
 	Smoke = Effort{

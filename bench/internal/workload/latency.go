@@ -66,7 +66,7 @@ func (b *builder) acrossCheckpoint(chunks, idleCommits int, f figures) (err erro
 		}
 	}
 
-	const fillBatch = 20_000
+	const fillBatch = 5000
 	for b.world.Stats().JournalBytes <= journalCap/2 {
 		if b.world.Stats().Checkpoints > 0 {
 			return errors.New("a checkpoint came before the journal was half full; is journalCap right?")

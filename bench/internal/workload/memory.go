@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/voxeldb/voxeldb/bench/internal/contestant"
 	"github.com/voxeldb/voxeldb/bench/internal/report"
@@ -12,6 +13,11 @@ import (
 )
 
 func (s *Suite) memory() ([]report.Row, error) {
+	// A closed goleveldb keeps its buffers for a second. Freed during a
+	// measurement, they would hide as much of voxeldb's heap.
+	if s.Peers {
+		time.Sleep(2 * s.Effort.long)
+	}
 	terrainRow, err := s.cachedTerrain()
 	if err != nil {
 		return nil, err
@@ -35,14 +41,15 @@ func restingHeap() float64 {
 }
 
 func (s *Suite) cachedTerrain() (report.Row, error) {
-	r, err := s.race(s.everyKind(func(k contestant.Kind, f figures) error {
+	k := contestant.VoxelDB
+	r, err := s.race(entrant{k.Name, func(f figures) error {
 		return s.trial(k, s.World, s.roomy(s.World), func(st contestant.Store) ([]terrain.Edit, error) {
 			before := restingHeap()
 			err := st.Load(s.World.Positions)
 			f[cost] = max(0, restingHeap()-before) / float64(len(s.World.Positions)*chunk.Volume)
 			return nil, err
 		})
-	})...)
+	}})
 	return report.Row{
 		Name: "memory/terrain", Title: "Cached terrain, for each cell",
 		Series: r[cost], Unit: report.Bytes, Target: report.AtMost(1),

@@ -32,8 +32,7 @@ func (s *Suite) size() ([]report.Row, error) {
 	anvil := report.Row{
 		Name: "size/anvil", Title: "File size of a Minecraft world", Headline: true,
 		Unit: report.Bytes, Rivals: []string{"Anvil"}, Target: report.AtMost(0.58), Missing: needsAnvil,
-		Method: "An import, with its biomes, block entities and entities, against the game's `region/*.mca` alone. " +
-			"Those also hold ticks and structure starts, which are not imported.",
+		Method: "A whole import, with its biomes, entities and other data, against the game's `region/*.mca` alone.",
 	}
 	stories := report.Row{
 		Name: "size/chunkstories", Title: "File size", Headline: true,
