@@ -137,11 +137,12 @@ func (a *area) writeChunk(tx *store.Tx, p chunk.Pos) error {
 	}
 	part := a.box.Intersect(p.Box())
 	whole := part == tx.Shape().Clip(p.Box())
-	if whole {
+	switch {
+	case whole:
 		err = tx.DeleteChunk(p)
-	} else if cells == nil {
+	case cells == nil:
 		err = regenerate(tx, p, part)
-	} else {
+	default:
 		err = clearComponents(tx, part)
 	}
 	if err != nil || cells == nil {
