@@ -72,7 +72,14 @@ func (c *Chunk) At(i Index) voxel.Cell {
 
 // Set changes cell i, modulo [Volume].
 func (c *Chunk) Set(i Index, cell voxel.Cell) {
-	c.setRun(int(i/area%Size), int(i%area), 1, cell)
+	y := int(i / area % Size)
+	if l := c.layers[y]; c.owned.Load()&(1<<y) != 0 && l.flags&ownCells != 0 && l.index != nil {
+		if entry := *c.guesses.of(cell); l.has(entry, cell) {
+			l.index[i%area] = entry
+			return
+		}
+	}
+	c.setRun(y, int(i%area), 1, cell)
 }
 
 // Fill sets the cells of the local box b, which must be within [Bounds].

@@ -23,6 +23,12 @@ func (l *layer) clone() *layer {
 // guesses remember, by hash, where cells were last found in a palette.
 type guesses [16]uint8
 
+func (g *guesses) of(cell voxel.Cell) *uint8 { return &g[uint32(cell)*0x9E3779B1>>28] }
+
+func (l *layer) has(entry uint8, cell voxel.Cell) bool {
+	return int(entry) < len(l.palette) && l.palette[entry] == cell
+}
+
 // set changes n cells from offset on.
 func (l *layer) set(offset, n int, cell voxel.Cell, g *guesses) {
 	if l.flags&ownCells == 0 {
@@ -32,8 +38,7 @@ func (l *layer) set(offset, n int, cell voxel.Cell, g *guesses) {
 		l.takeCells()
 	}
 	if l.index != nil {
-		guess := &g[uint32(cell)*0x9E3779B1>>28]
-		if int(*guess) < len(l.palette) && l.palette[*guess] == cell || l.find(cell, guess) {
+		if guess := g.of(cell); l.has(*guess, cell) || l.find(cell, guess) {
 			fill(l.index[offset:offset+n], *guess)
 			return
 		}
