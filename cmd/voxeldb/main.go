@@ -83,7 +83,7 @@ without --force. The exit code is 0 for success, 1 for failure and 2 for wrong u
 		infoCommand(), blocksCommand(), peekCommand(),
 		pokeCommand(), fillCommand(), applyCommand(),
 		renderCommand(), backupCommand(), restoreCommand(),
-		digestCommand(), diffCommand(),
+		digestCommand(), diffCommand(), verifyCommand(), salvageCommand(),
 		migrateCommand(), compactCommand(), trimCommand(),
 	} {
 		cmd.DisableFlagsInUseLine = true

@@ -95,6 +95,10 @@ func Write(ctx context.Context, store kv.Store, w World, step func()) ([]byte, e
 	}
 	var horizon uint64
 	out := batcher{items: disk.New(store, indexCacheBytes)}
+	// Salvage may fall back on an earlier state of the file, which must not seem to have lost a journal.
+	if err := out.items.Advance(w.Head, 0, nil); err != nil {
+		return nil, err
+	}
 	for it, err := range w.Items {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err

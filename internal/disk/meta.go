@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	metaKind = 'm'
+	// MetaKind marks a stored value as one of the meta bucket.
+	MetaKind = 'm'
 
 	formatKey = "voxeldb"
 	worldKey  = "world"
@@ -23,7 +24,7 @@ const (
 
 // PutMeta adds a small value to the meta bucket.
 func PutMeta(b *kv.Batch, key string, commit uint64, payload []byte) {
-	b.Put(schema.BucketMeta, []byte(key), seal.Value{Kind: metaKind, Commit: commit, Payload: payload}.Append(nil, []byte(key)))
+	b.Put(schema.BucketMeta, []byte(key), seal.Value{Kind: MetaKind, Commit: commit, Payload: payload}.Append(nil, []byte(key)))
 }
 
 // GetMeta returns what [PutMeta] stored. The payload dies with r.
@@ -33,7 +34,7 @@ func GetMeta(r kv.Reader, key string) (seal.Value, error) {
 	if err != nil {
 		return seal.Value{}, err
 	}
-	v, err := seal.Open(metaKind, name, data)
+	v, err := seal.Open(MetaKind, name, data)
 	if err != nil {
 		return seal.Value{}, fmt.Errorf("meta %q: %w", key, err)
 	}
@@ -110,7 +111,23 @@ func foreign(r kv.Reader) bool {
 	}
 	// Damage may have hidden the meta bucket itself.
 	data, err := r.Get(schema.BucketCatalog, []byte(HistoryPrefix+"\x00\x00"))
-	return err == nil && data == nil
+	if err != nil || data != nil {
+		return false
+	}
+	// One bad sector can take the names of both.
+	for _, bucket := range []string{schema.BucketIndex, schema.BucketJournal, schema.BucketRecords, schema.BucketRegions} {
+		sealed := false
+		_ = r.Scan(bucket, nil, func(key, value []byte) bool { // another program's may be anything
+			for range Parts(key, value) {
+				sealed = true
+			}
+			return false
+		})
+		if sealed {
+			return false
+		}
+	}
+	return true
 }
 
 // HistoryPrefix is where the catalog keeps the history, which every world has.
@@ -126,6 +143,11 @@ func ReadHeader(r kv.Reader) (Header, error) {
 	case version < schema.FormatVersion:
 		return Header{}, fmt.Errorf(`%w: its format version is %d; run "voxeldb migrate" to upgrade it`, errs.ErrOlderFormat, version)
 	}
+	return ReadAnyHeader(r)
+}
+
+// ReadAnyHeader is [ReadHeader] without the check of the format.
+func ReadAnyHeader(r kv.Reader) (Header, error) {
 	v, err := GetMeta(r, worldKey)
 	if err != nil {
 		return Header{}, err

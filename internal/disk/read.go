@@ -89,13 +89,14 @@ func (d *Items) Read(k item.Key) (item.Stored, error) {
 		if stored.Commit = e.Commit; err != nil || e.Size == 0 {
 			return err
 		}
-		stored.Payload, err = payloadOf(tree.Reader, e)
+		stored.Payload, err = PayloadOf(tree.Reader, e)
 		return err
 	})
 	return stored, err
 }
 
-func payloadOf(r kv.Reader, e index.Entry) ([]byte, error) {
+// PayloadOf returns the payload that an entry of the index describes.
+func PayloadOf(r kv.Reader, e index.Entry) ([]byte, error) {
 	v, err := ReadValue(r, e.Key)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,8 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
-const sealKind = 'i'
+// SealKind marks a stored value as a node.
+const SealKind = 'i'
 
 // A Root is one state of the index. The zero value is empty.
 type Root struct {
@@ -66,7 +67,7 @@ func (t Tree) read(ref Entry) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, err := seal.Open(sealKind, key, data)
+	v, err := seal.Open(SealKind, key, data)
 	if err != nil {
 		return nil, err
 	}

@@ -114,7 +114,7 @@ func (u *update) write(level uint8, id uint64, entries []Entry) []Entry {
 		}
 		ref.Sum = seal.Sum(enc.payload)
 		key := nodeKey(id)
-		u.batch.Put(schema.BucketIndex, key, seal.Value{Kind: sealKind, Commit: ref.Commit, Payload: enc.payload}.Append(nil, key))
+		u.batch.Put(schema.BucketIndex, key, seal.Value{Kind: SealKind, Commit: ref.Commit, Payload: enc.payload}.Append(nil, key))
 		refs, entries = append(refs, ref), entries[count:]
 	}
 	return refs

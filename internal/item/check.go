@@ -9,17 +9,22 @@ import (
 // Check returns an ErrCorrupt unless the item decodes and belongs in a world of
 // the given shape.
 func (it Stored) Check(shape schema.Shape) error {
+	_, err := it.Decode(shape)
+	return it.Key.Wrap(err)
+}
+
+// Decode is [Stored.Check], but returns the value, and does not name the item.
+func (it Stored) Decode(shape schema.Shape) (Value, error) {
 	if it.Key.Kind().Spatial() {
 		b, bounds := it.Key.Pos().Box(), shape.Bounds()
 		if it.Key.Kind() == Heights {
 			b.Min.Y, b.Max.Y = bounds.Min.Y, bounds.Max.Y
 		}
 		if b.Intersect(bounds).Empty() {
-			return it.Key.Wrap(errs.Corrupt("it is outside the world"))
+			return nil, errs.Corrupt("it is outside the world")
 		}
 	}
-	_, err := Decode(it.Key.Kind(), it.Payload)
-	return it.Key.Wrap(err)
+	return Decode(it.Key.Kind(), it.Payload)
 }
 
 // Recompress returns the smallest payload with the same content that it can make.

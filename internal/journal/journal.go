@@ -15,10 +15,14 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
+// The kinds of seal that hold commits.
 const (
-	groupKind   = 'j'
+	GroupKind = 'j'
+	AsideKind = 'a'
+)
+
+const (
 	historyKind = 'h'
-	asideKind   = 'a'
 
 	headKey = "head"
 )
@@ -36,7 +40,7 @@ func PutGroup(b *kv.Batch, first uint64, records []Record) {
 		payload = wire.AppendBytes(payload, rec)
 	}
 	last := first + uint64(len(records)) - 1
-	seal.Put(b, schema.BucketJournal, commitKey(first), seal.Value{Kind: groupKind, Commit: last, Payload: payload})
+	seal.Put(b, schema.BucketJournal, commitKey(first), seal.Value{Kind: GroupKind, Commit: last, Payload: payload})
 }
 
 // PutHead records the last commit, so that a lost end of the journal is noticed.
@@ -57,7 +61,7 @@ func DropThrough(b *kv.Batch, commit uint64) {
 
 // PutAside keeps, for salvage, the part of a commit that could not be replayed.
 func PutAside(b *kv.Batch, commit uint64, rec Record) {
-	seal.Put(b, schema.BucketAside, commitKey(commit), seal.Value{Kind: asideKind, Commit: commit, Payload: rec})
+	seal.Put(b, schema.BucketAside, commitKey(commit), seal.Value{Kind: AsideKind, Commit: commit, Payload: rec})
 }
 
 // ReadHead returns the last commit and the history that leads to it.
@@ -87,7 +91,7 @@ func Replay(store kv.Store, checkpoint, head uint64, fn func(commit uint64, rec 
 	for commit < head {
 		var group seal.Value
 		err := store.View(func(r kv.Reader) (err error) {
-			group, err = seal.Get(r, schema.BucketJournal, groupKind, commitKey(commit+1))
+			group, err = seal.Get(r, schema.BucketJournal, GroupKind, commitKey(commit+1))
 			return err
 		})
 		if err == nil && len(group.Payload) == 0 {

@@ -77,7 +77,7 @@ func orZero[T any](options *T) T {
 func Write(ctx context.Context, w *store.World, dst io.Writer, opts *Options) (info Info, err error) {
 	err = w.View(func(tx *store.Tx) error {
 		if info, err = write(ctx, bridge.Engine(w), tx, dst, orZero(opts)); err != nil {
-			return fmt.Errorf("backing up %s: %w", w.Path(), err)
+			return errs.Advise(fmt.Errorf("backing up %s: %w", w.Path(), err))
 		}
 		return nil
 	})

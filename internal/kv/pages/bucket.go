@@ -1,5 +1,7 @@
 package pages
 
+import "bytes"
+
 // A bucket's value is its root page and a sequence (8 bytes each). If the root
 // is 0, the bucket's only leaf follows inline.
 const bucketHeaderSize = 16
@@ -11,10 +13,29 @@ func (f *File) findBucket(root *page, name string) (found bool, err error) {
 		return false, err
 	}
 	value, err := f.find(&p, []byte(name), bucketFlag)
-	if value == nil {
+	if err != nil {
 		return false, err
 	}
+	if value == nil {
+		// Garbled names would otherwise make a world look like some other database.
+		return false, f.checkOrder(&p)
+	}
 	return true, f.loadBucket(root, value, p.id)
+}
+
+func (f *File) checkOrder(leaf *page) error {
+	var previous []byte
+	for i := range int(leaf.count) {
+		_, key, err := f.key(leaf, i)
+		if err != nil {
+			return err
+		}
+		if bytes.Compare(key, previous) <= 0 {
+			return outOfOrder(leaf.id, i)
+		}
+		previous = key
+	}
+	return nil
 }
 
 // loadBucket reads into root the root node of the bucket with the given value,

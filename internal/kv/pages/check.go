@@ -13,30 +13,19 @@ func (f *File) Check(ctx context.Context) error {
 	if f.meta.PageSize < minPageSize || f.meta.End > ID(f.source.size/int64(f.meta.PageSize)) {
 		return damaged(f.meta.End-1, "lies past the end of the file")
 	}
-	c := checker{file: f, used: make([]uint64, f.meta.End/64+1)}
-	if err := c.trees(ctx); err != nil {
-		return err
-	}
-	if f.meta.Freelist == NoFreelist {
-		return nil // whatever is unreachable is free
-	}
-	if err := c.freelist(); err != nil {
-		return err
-	}
-	for id := firstDataPage; id < f.meta.End; id++ {
-		if c.mark(id) {
-			return damaged(id, "is neither in use nor free")
-		}
-	}
-	return nil
+	stop := func(err error) error { return err }
+	_, err := f.Survey(ctx, Visitor{Damage: stop, FreelistDamage: stop})
+	return err
 }
 
 type checker struct {
+	Visitor
 	file    *File
-	used    []uint64 // a bit per page
+	pages   Map
 	buckets []bucketRef
 
 	// Of the tree being walked.
+	bucket    string // empty for the tree of buckets
 	lastKey   []byte
 	leafDepth int // -1 before the first leaf
 }
@@ -44,16 +33,9 @@ type checker struct {
 // A bucketRef is a bucket still to be walked. Queueing them keeps the stack
 // shallow however deeply they nest.
 type bucketRef struct {
+	name  string
 	value []byte
 	from  ID
-}
-
-// mark records a use of page id, and reports whether it is the first.
-func (c *checker) mark(id ID) bool {
-	word, bit := &c.used[id/64], uint64(1)<<(id%64)
-	first := *word&bit == 0
-	*word |= bit
-	return first
 }
 
 // claim marks p and its overflow pages.
@@ -62,13 +44,14 @@ func (c *checker) claim(p *page) error {
 		return nil
 	}
 	for id := p.id; id <= p.id+ID(p.overflow); id++ {
-		if !c.mark(id) {
+		if !c.pages.used.add(id) {
 			return damaged(id, "is used twice")
 		}
 	}
 	return nil
 }
 
+// freelist marks the free pages, once the trees have marked theirs.
 func (c *checker) freelist() error {
 	l, err := c.file.freelist()
 	if err != nil {
@@ -78,33 +61,80 @@ func (c *checker) freelist() error {
 		return err
 	}
 	return c.file.eachFree(&l, func(id ID) error {
-		if !c.mark(id) {
+		if c.pages.used.has(id) || !c.pages.free.add(id) {
 			return damaged(l.id, "the freelist has page %d, which is in use or listed twice", id)
 		}
 		return nil
 	})
 }
 
+func (c *checker) leaks() error {
+	var first, count ID
+	for id := c.pages.end - 1; id >= firstDataPage && id < c.pages.end; id-- {
+		if !c.pages.used.has(id) && !c.pages.free.has(id) {
+			first, count = id, count+1
+		}
+	}
+	if count == 0 {
+		return nil
+	}
+	return damaged(first, "is neither in use nor free, the first of %d", count)
+}
+
 func (c *checker) trees(ctx context.Context) error {
 	var root page
-	err := c.file.loadNode(&root, c.file.meta.Root, c.file.meta.page())
-	for err == nil {
+	for err := c.file.loadNode(&root, c.file.meta.Root, c.file.meta.page()); ; {
 		c.lastKey, c.leafDepth = nil, -1
-		if err := c.node(ctx, root, 0); err != nil || len(c.buckets) == 0 {
+		if err != nil {
+			err = c.fault(err)
+		} else {
+			err = c.node(ctx, root, 0)
+		}
+		if err != nil || len(c.buckets) == 0 {
 			return err
 		}
 		next := c.buckets[0]
-		c.buckets = c.buckets[1:]
+		c.bucket, c.buckets = next.name, c.buckets[1:]
 		err = c.file.loadBucket(&root, next.value, next.from)
 	}
-	return err
 }
 
+// node walks the subtree at p. Its error ends the survey.
 func (c *checker) node(ctx context.Context, p page, depth int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := c.claim(&p); err != nil {
+	if err := c.enter(&p, depth); err != nil {
+		return c.fault(err)
+	}
+	sound := true
+	for i := range int(p.count) {
+		var child page
+		key, value, err := c.element(&p, i, &child)
+		switch {
+		case err != nil && (sound || p.kind == branchPage):
+			sound, err = false, c.fault(err)
+		case err != nil:
+			continue // one report is enough for a leaf
+		case p.kind == branchPage:
+			err = c.node(ctx, child, depth+1)
+		case value != nil:
+			err = c.Value(c.bucket, key, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if sound && !p.inline && c.bucket != "" {
+		for id := range ID(p.overflow) + 1 {
+			c.pages.sound.add(p.id + id)
+		}
+	}
+	return nil
+}
+
+func (c *checker) enter(p *page, depth int) error {
+	if err := c.claim(p); err != nil {
 		return err
 	}
 	switch {
@@ -115,55 +145,45 @@ func (c *checker) node(ctx context.Context, p page, depth int) error {
 	case p.kind == leafPage && c.leafDepth != depth:
 		return damaged(p.id, "is a leaf at depth %d, but others are at %d", depth, c.leafDepth)
 	}
-	for i := range int(p.count) {
-		e, key, err := c.file.key(&p, i)
-		if err != nil {
-			return err
-		}
-		if err := c.file.checkExtent(&p, i, e); err != nil {
-			return err
-		}
-		if p.kind == leafPage {
-			err = c.entry(&p, i, e, key)
-		} else {
-			err = c.child(ctx, p.id, e.child, key, depth+1)
-		}
-		if err != nil {
-			return err
-		}
-	}
 	return nil
 }
 
-// child walks the subtree id. Branch keys need no order check of their own:
-// each equals a leaf key.
-func (c *checker) child(ctx context.Context, parent, id ID, key []byte, depth int) error {
-	var p page
-	if err := c.file.loadNode(&p, id, parent); err != nil {
-		return err
+// element checks element i of p. It loads a branch's child, and returns a
+// leaf's value if the visitor wants it. Branch keys need no order check of
+// their own: each equals a leaf key.
+func (c *checker) element(p *page, i int, child *page) (key, value []byte, err error) {
+	e, key, err := c.file.key(p, i)
+	if err == nil {
+		err = c.file.checkExtent(p, i, e)
 	}
-	if err := c.file.checkFirstKey(&p, parent, key); err != nil {
-		return err
+	if err != nil {
+		return nil, nil, err
 	}
-	return c.node(ctx, p, depth)
+	if p.kind == leafPage {
+		value, err = c.entry(p, i, e, key)
+	} else if err = c.file.loadNode(child, e.child, p.id); err == nil {
+		err = c.file.checkFirstKey(child, p.id, key)
+	}
+	return key, value, err
 }
 
 // entry checks e, element i of the leaf p.
-func (c *checker) entry(p *page, i int, e element, key []byte) error {
-	if bytes.Compare(key, c.lastKey) <= 0 {
-		return outOfOrder(p.id, i)
+func (c *checker) entry(p *page, i int, e element, key []byte) ([]byte, error) {
+	previous := c.lastKey
+	if c.lastKey = key; bytes.Compare(key, previous) <= 0 {
+		return nil, outOfOrder(p.id, i)
 	}
-	c.lastKey = key
-	if e.flags == 0 {
-		return nil
-	}
-	if p.inline || e.valueSize > int64(c.file.meta.PageSize) {
-		return damaged(p.id, "element %d has flags %#x, but cannot be a bucket", i, e.flags)
+	switch {
+	case e.flags == 0 && c.Value == nil:
+		return nil, nil
+	case e.flags == 0:
+		return c.file.value(p, i, e, 0)
+	case p.inline || e.valueSize > int64(c.file.meta.PageSize):
+		return nil, damaged(p.id, "element %d has flags %#x, but cannot be a bucket", i, e.flags)
 	}
 	value, err := c.file.value(p, i, e, bucketFlag)
-	if err != nil {
-		return err
+	if err == nil && (c.Bucket == nil || c.Bucket(string(key))) {
+		c.buckets = append(c.buckets, bucketRef{string(key), value, p.id})
 	}
-	c.buckets = append(c.buckets, bucketRef{value, p.id})
-	return nil
+	return nil, err
 }

@@ -40,11 +40,19 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size < meta.Size() {
-		return nil, errs.Corrupt("file is truncated: it has %d of %d bytes, and ends at page %d",
-			size, meta.Size(), size/int64(meta.PageSize))
+	f := &File{source: src, meta: meta}
+	if err := f.checkLength(); err != nil {
+		return nil, err
 	}
-	return &File{source: src, meta: meta}, nil
+	return f, nil
+}
+
+func (f *File) checkLength() error {
+	if size := f.source.size; size < f.meta.Size() {
+		return errs.Corrupt("file is truncated: it has %d of %d bytes, and ends at page %d",
+			size, f.meta.Size(), size/int64(f.meta.PageSize))
+	}
+	return nil
 }
 
 // Mapped returns the state that meta describes in data, a file in memory. The

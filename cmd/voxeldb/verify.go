@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/repair"
+)
+
+func verifyCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "verify WORLD [--all] [--json]",
+		Short: "Check a whole world for damage",
+		Long: `Check a world's pages, checksums, journal and index, and its components and
+heightmaps against its cells. It lists what is damaged, and never writes. The
+exit code is 1 if anything is.`,
+		Example: `  voxeldb verify world.db
+  voxeldb verify world.db --all --json | jq '.damage[] | select(.kind == "chunk").chunk'`,
+		Args: arguments("WORLD"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var found *repair.Report
+			err := withProgress(cmd, "Verifying", func(progress store.Progress) (err error) {
+				o := repair.VerifyOptions{Progress: progress}
+				if all {
+					o.Limit = -1
+				}
+				found, err = repair.Verify(cmd.Context(), args[0], &o)
+				return err
+			})
+			if err == nil {
+				err = report(cmd, found, printVerified)
+			}
+			if err == nil && found.DamageTotal > 0 {
+				err = fmt.Errorf(`%s is damaged; "voxeldb salvage" copies what is intact to a new world`, args[0])
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list all the damage, not only the first 1000 findings")
+	jsonFlag(cmd)
+	return cmd
+}
+
+func printVerified(w io.Writer, r *repair.Report) {
+	for _, f := range r.Damage {
+		fmt.Fprintln(w, f)
+	}
+	if more := r.DamageTotal - int64(len(r.Damage)); more > 0 {
+		fmt.Fprintf(w, "And %s more; --all lists them.\n", grouped(more))
+	}
+	if r.DamageTotal == 0 {
+		fmt.Fprintf(w, "No damage. Commit %d has %s.\n", r.Commit, contents(r.Content))
+	} else {
+		fmt.Fprintf(w, "Found %s. Intact are %s.\n", counted(r.DamageTotal, "problem"), contents(r.Content))
+	}
+}
+
+func contents(c repair.Content) string {
+	return fmt.Sprintf("%s, %s, %s and %s", counted(c.Chunks, "chunk"), counted(c.Components, "component"),
+		counted(c.Records, "record"), counted(c.BlockTypes, "block type"))
+}

@@ -1,0 +1,172 @@
+package repair
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// An edit is one commit's change to an item, from the journal or set aside.
+type edit struct {
+	journal.Edits
+	commit uint64
+	aside  bool
+	// doubtful is set if it came from a free page. A commit that failed leaves
+	// such an edit too, under a number that the next one takes.
+	doubtful bool
+}
+
+// readJournal collects the edits, and returns the last commit.
+func (r *rescue) readJournal() uint64 {
+	r.edits = map[item.Key][]edit{}
+	starts := commitsIn(r.ctx, r.tree, schema.BucketJournal)
+	inTree := func(first uint64) (uint64, error) {
+		group, err := seal.Get(r.tree, schema.BucketJournal, journal.GroupKind, withoutSegment(journal.Key(first)))
+		if err == nil {
+			err = r.addGroup(first, version{group, true})
+		}
+		return group.Commit, err
+	}
+	whole := r.headKnown
+	last := followJournal(r.state.Checkpoint, r.head, starts, inTree, func(_, _ uint64, _ error) { whole = false })
+	if !whole {
+		clear(r.edits)
+		last = r.searchJournal(starts, inTree)
+	}
+	if !r.headKnown {
+		r.note(aboutCommits(Uncertain, last+1, 0, "there is no sign of such a commit, but damage could hide it"))
+	}
+	r.readAside()
+	for _, edits := range r.edits {
+		slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Compare(a.commit, b.commit) })
+	}
+	return last
+}
+
+// searchJournal reads a journal that is damaged, or whose end is in doubt.
+func (r *rescue) searchJournal(starts []uint64, inTree func(first uint64) (uint64, error)) uint64 {
+	r.carve(journal.GroupKind, func(c candidate) [][]byte { return c.keyBefore(journal.KeyBytes) })
+	// What lies in free pages beyond a known head was never acknowledged.
+	beyond := func(commit uint64) bool { return r.headKnown && commit > r.head }
+	starts = sortedSet(append(starts, slices.DeleteFunc(r.strayCommits(journal.GroupKind), beyond)...))
+	return followJournal(r.state.Checkpoint, r.head, starts,
+		func(first uint64) (uint64, error) {
+			last, err := inTree(first)
+			if err == nil {
+				return last, nil
+			}
+			for group := range r.versions(address{journal.GroupKind, schema.BucketJournal, journal.Key(first), segmented}) {
+				if !beyond(group.Commit) && r.addGroup(first, group) == nil {
+					return group.Commit, nil
+				}
+			}
+			return 0, err
+		},
+		func(first, last uint64, _ error) {
+			r.note(aboutCommits(Lost, first, last, "what was changed then is unknown, and may be missing or out of date; later commits were applied"))
+		})
+}
+
+func (r *rescue) strayCommits(kind byte) (commits []uint64) {
+	for id := range r.all() {
+		if commit, ok := journal.ParseKey([]byte(id.key)); ok && id.kind == kind {
+			commits = append(commits, commit)
+		}
+	}
+	return commits
+}
+
+// addGroup adds all the edits of a group, or none.
+func (r *rescue) addGroup(first uint64, group version) error {
+	records, err := journal.Split(group.Value, first)
+	if err == nil && slices.ContainsFunc(records, malformed) {
+		err = errs.Corrupt("malformed journal record")
+	}
+	for i := 0; err == nil && i < len(records); i++ {
+		r.addRecord(records[i], edit{commit: first + uint64(i), doubtful: !group.current})
+	}
+	return err
+}
+
+func malformed(rec journal.Record) bool {
+	for _, err := range rec.Entries() {
+		if err != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *rescue) addRecord(rec journal.Record, like edit) {
+	for e := range rec.Entries() {
+		like.Edits = e.Edits
+		r.edits[e.Key] = append(r.edits[e.Key], like)
+	}
+}
+
+// readAside adds the edits that were set aside. Those are never deleted, so any copy will do.
+func (r *rescue) readAside() {
+	var commits []uint64
+	err := r.tree.Scan(schema.BucketAside, nil, func(key, _ []byte) bool {
+		commit, _ := journal.ParseKey(key)
+		commits = append(commits, commit)
+		return true
+	})
+	if err == nil && commits == nil && r.pages == nil {
+		return
+	}
+	for _, commit := range sortedSet(append(commits, r.strayCommits(journal.AsideKind)...)) {
+		found := false
+		for v := range r.versions(address{journal.AsideKind, schema.BucketAside, journal.Key(commit), segmented}) {
+			if found = !malformed(v.Payload); found {
+				r.addRecord(v.Payload, edit{commit: commit, aside: true})
+				break
+			}
+		}
+		if !found {
+			r.note(aboutCommits(Lost, commit, commit, "edits that had been set aside are damaged"))
+		}
+	}
+}
+
+// A find is what the stored items have to offer for a key.
+type find struct {
+	key    item.Key
+	value  item.Value // nil if it is absent or lost
+	commit uint64     // of value
+	listed uint64     // the commit that it should be from, if that is later
+
+	problem Problem // empty if value is right
+	detail  string
+}
+
+// replay applies the edits that are newer than f.
+func (f *find) replay(edits []edit) {
+	for _, e := range edits {
+		switch {
+		case e.commit <= f.commit || e.aside && e.commit <= f.listed:
+			continue
+		case e.Replaces():
+			f.problem = ""
+		case f.problem == Lost && f.key.Kind() == item.Cells:
+			continue // edits over air would pass for the chunk
+		case f.problem == Lost:
+			f.problem, f.detail = Partial, f.detail+"; only what the journal wrote to it was kept"
+		}
+		var err error
+		if f.value, err = e.Apply(f.key.Kind(), f.value); err != nil {
+			f.value, f.problem, f.detail = nil, Lost, cause(err)
+		} else if e.doubtful && f.problem == "" {
+			f.problem, f.detail = Uncertain, "an edit to it was found only in free pages"
+		}
+	}
+	if set, ok := f.value.(*components.Set); ok && set.Len() == 0 {
+		f.value = nil
+	}
+}

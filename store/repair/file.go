@@ -1,0 +1,164 @@
+package repair
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/kv/flock"
+	"github.com/voxeldb/voxeldb/internal/kv/pages"
+)
+
+const (
+	pageSize        = 4096
+	indexCacheBytes = 4 << 20
+)
+
+// examine runs fn on the file at path, which is locked against writers.
+func examine(path string, lockTimeout time.Duration, fn func(*file) error) error {
+	// Opening a pipe could block.
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%w: it is not a regular file", errs.ErrNotWorld)
+	}
+	if err != nil {
+		return named(path, err)
+	}
+	locked, err := flock.Open(path, os.O_RDONLY, flock.Shared, lockTimeout)
+	if err != nil {
+		return named(path, err)
+	}
+	defer func() { _ = flock.Close(locked) }() // nothing was written
+	if info, err = locked.Stat(); err != nil {
+		return named(path, err)
+	}
+	f, err := newFile(locked, info.Size())
+	if err != nil {
+		return named(path, err)
+	}
+	return fn(f)
+}
+
+func named(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// A file is a world's file, in any condition. What the disk cannot read counts
+// as zeros, so that every error from its pages is damage.
+type file struct {
+	*pages.Wreck
+	source     io.ReaderAt
+	size       int64
+	unreadable map[int64]bool // by page
+	firstError error
+}
+
+func newFile(source io.ReaderAt, size int64) (f *file, err error) {
+	f = &file{source: source, size: size, unreadable: map[int64]bool{}}
+	f.Wreck, err = pages.Examine(f, size, pageSize)
+	return f, err
+}
+
+// ReadAt implements [io.ReaderAt].
+func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+	// A failing disk takes seconds over each attempt.
+	if len(f.unreadable) == 0 {
+		if n, err := f.source.ReadAt(p, offset); err == nil || errors.Is(err, io.EOF) {
+			return n, err
+		}
+	}
+	for done := 0; done < len(p); {
+		at := offset + int64(done)
+		piece := p[done:min(len(p), done+int(pageSize-at%pageSize))]
+		if page := at / pageSize; !f.unreadable[page] {
+			n, err := f.source.ReadAt(piece, at)
+			if errors.Is(err, io.EOF) {
+				return done + n, err
+			} else if err != nil {
+				f.unreadable[page], f.firstError = true, cmp.Or(f.firstError, named(fmt.Sprint("page ", page), err))
+			}
+		}
+		if f.unreadable[at/pageSize] {
+			clear(piece)
+		}
+		done += len(piece)
+	}
+	return len(p), nil
+}
+
+// read returns the bytes at offset: fewer than size if the file ends first.
+func (f *file) read(offset int64, size int) []byte {
+	b := make([]byte, max(0, min(int64(size), f.size-offset)))
+	n, _ := f.ReadAt(b, offset)
+	return b[:n]
+}
+
+// A tree is the values that one state of a file leads to, as a read-only
+// [kv.Store]. Without a state, every read is an error.
+type tree struct {
+	state *pages.File
+
+	// The last value read: each frame of a blob asks for all of it.
+	bucket     string
+	key, value []byte
+}
+
+var errNoTree = errs.Corrupt("no meta page leads to a world")
+
+// Get implements [kv.Reader].
+func (t *tree) Get(bucket string, key []byte) ([]byte, error) {
+	if t.state == nil {
+		return nil, errNoTree
+	}
+	if t.value != nil && bucket == t.bucket && bytes.Equal(key, t.key) {
+		return t.value, nil
+	}
+	value, err := t.state.Get(bucket, key)
+	if len(value) > pageSize {
+		t.bucket, t.key, t.value = bucket, bytes.Clone(key), value
+	}
+	return value, err
+}
+
+// Scan implements [kv.Reader].
+func (t *tree) Scan(bucket string, start []byte, fn func(key, value []byte) bool) error {
+	if t.state == nil {
+		return errNoTree
+	}
+	return t.state.Scan(bucket, start, fn)
+}
+
+func (t *tree) View(fn func(kv.Reader) error) error { return fn(t) }
+func (*tree) Apply(kv.Batch) error                  { return errs.ErrReadOnly }
+func (*tree) Close() error                          { return nil }
+
+// eachSeal calls fn on each intact seal that can be reached in a bucket, until ctx is done.
+func (t *tree) eachSeal(ctx context.Context, bucket string, fn func(disk.Part)) {
+	if t.state == nil {
+		return
+	}
+	_, _ = t.state.Survey(ctx, pages.Visitor{
+		Bucket: func(name string) bool { return name == bucket },
+		Value: func(_ string, key, value []byte) error {
+			for part := range disk.Parts(key, value) {
+				fn(part)
+			}
+			return nil
+		},
+	})
+}

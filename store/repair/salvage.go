@@ -1,0 +1,175 @@
+package repair
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"time"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/batch"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/idset"
+	"github.com/voxeldb/voxeldb/internal/index"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// SalvageOptions say how to salvage a world. Nil is the zero value.
+type SalvageOptions struct {
+	Overwrite bool // as in [store.WriteOptions]
+	// Shape is used only if the file has lost its own.
+	Shape       schema.Shape
+	LockTimeout time.Duration  // as in [store.Options]
+	Progress    store.Progress // may be nil
+}
+
+// A Result is what [Salvage] did.
+type Result struct {
+	Commit  uint64 `json:"commit"` // the last that the damaged world has any sign of
+	Content        // of the new world
+
+	// Losses is everything in which the new world may differ from that commit.
+	// It is never cut short, and is empty if the two are the same.
+	Losses []Finding `json:"losses"`
+}
+
+// Salvage writes all that is intact in the world at path to a new world at
+// output, with the journal replayed, and the index and the heights rebuilt. The
+// file appears only once it has passed [Verify] and holds what was recovered.
+// It is another world: backups and cursors of the old one do not lead to it.
+//
+// A chunk that is lost is absent in the new world, and its components go with
+// it. Where the file still has an older version of something lost, that is kept,
+// and listed as [Stale]. Memory grows with the number of damaged items.
+func Salvage(ctx context.Context, path, output string, opts *SalvageOptions) (*Result, error) {
+	s := salvage{Result: Result{Losses: []Finding{}}}
+	if opts != nil {
+		s.SalvageOptions = *opts
+	}
+	if stage.SameFile(path, output) {
+		return nil, fmt.Errorf("%s is the world that is being salvaged: %w", output, fs.ErrExist)
+	}
+	if err := examine(path, s.LockTimeout, func(f *file) error { return s.run(ctx, f, path, output) }); err != nil {
+		return nil, err
+	}
+	return &s.Result, nil
+}
+
+type salvage struct {
+	SalvageOptions
+	Result
+	fingerprint fingerprint
+	done, total int64
+}
+
+func (s *salvage) note(f Finding) { s.Losses = append(s.Losses, f) }
+
+func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
+	const name = "salvaged.db"
+	staged, err := stage.Begin(output, s.Overwrite)
+	if err != nil {
+		return err
+	}
+	defer staged.Discard()
+	r, err := s.prepare(ctx, f)
+	if err != nil {
+		return named(path, err)
+	}
+	err = store.Build(ctx, staged.Path(name), r.shape, &store.WriteOptions{Progress: s.phase(1)}, func(w *store.World) error { return s.fill(w, r) })
+	if err == nil {
+		err = s.check(ctx, staged.Path(name))
+	}
+	if err != nil {
+		return named("writing "+output, err)
+	}
+	return staged.Publish(name)
+}
+
+// phase returns the progress of one of the three: recovering, writing and checking.
+func (s *salvage) phase(n int64) store.Progress {
+	const phases, steps = 3, 1000
+	if s.Progress == nil {
+		return nil
+	}
+	return func(done, total int64) { s.Progress(n*steps+steps*min(done, total)/max(total, 1), phases*steps) }
+}
+
+func (s *salvage) prepare(ctx context.Context, f *file) (*rescue, error) {
+	b, err := findBasis(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	shape, found := b.shape()
+	if b.noIndex != nil && len(b.all()) == 0 {
+		return nil, errors.Join(ctx.Err(), b.whyEmpty())
+	}
+	if !found {
+		shape = s.Shape
+		s.note(Finding{Problem: Lost, Place: Place{Kind: Meta}, Detail: fmt.Sprintf("the shape is lost; the new world has (%v)", shape)})
+	}
+	r := &rescue{basis: b, shape: shape, note: s.note}
+	s.Commit, s.total = r.readJournal(), int64(b.state.Index.Items)
+	return r, nil
+}
+
+func (s *salvage) fill(w *store.World, r *rescue) error {
+	out, nodes, progress := batch.New(w), index.NewCache(indexCacheBytes), s.phase(0)
+	r.keep = func(k item.Key, v item.Value) error {
+		if s.done++; progress != nil {
+			progress(s.done, s.total)
+		}
+		return out.Add(v.Size(), func(tx *store.Tx) error { return s.put(tx, k, v) })
+	}
+	// Heights need the block table, and components their chunk.
+	for _, kind := range []item.Kind{item.Blocks, item.StoredIDs, item.Cells, item.Components, item.Record, item.Migration} {
+		if err := r.kind(kind, nodes); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func (s *salvage) put(tx *store.Tx, k item.Key, v item.Value) error {
+	if k.Kind() == item.Components {
+		if stored, err := tx.HasChunk(k.Pos()); !stored {
+			s.note(about(k, Lost, "they are intact, but there is no chunk to hold them"))
+			return err
+		}
+	}
+	s.add(k, v)
+	s.fingerprint.add(k, v)
+	switch v := v.(type) {
+	case *chunk.Chunk:
+		return tx.SetChunk(k.Pos(), v)
+	case *idset.Set:
+		var ids []voxel.BlockID
+		for id := range math.MaxUint16 + 1 {
+			if v.Has(voxel.BlockID(id)) {
+				ids = append(ids, voxel.BlockID(id))
+			}
+		}
+		return bridge.NoteStored(tx, ids)
+	}
+	bridge.Draft(tx).Put(k, v)
+	return nil
+}
+
+// check verifies the new world, and compares it with what was put in it.
+func (s *salvage) check(ctx context.Context, path string) error {
+	v := verifier{ctx: ctx, limit: 1, progress: s.phase(2), fingerprint: new(fingerprint)}
+	switch err := examine(path, 0, v.run); {
+	case err != nil:
+		return err
+	case v.DamageTotal > 0:
+		return fmt.Errorf("the new world fails its check: %v", v.Damage[0])
+	case v.Content != s.Content || *v.fingerprint != s.fingerprint:
+		return errors.New("the new world does not hold what was recovered")
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/index"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/kv/pages"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// VerifyOptions say how to verify a world. Nil is the zero value.
+type VerifyOptions struct {
+	// Limit is how many findings to list: 1000 by default, and all if negative.
+	Limit       int
+	LockTimeout time.Duration  // as in [store.Options]
+	Progress    store.Progress // may be nil
+}
+
+// A Report is what [Verify] found.
+type Report struct {
+	Commit  uint64 `json:"commit"` // the last, or 0 if that cannot be read
+	Content        // that can be read
+
+	Damage      []Finding `json:"damage"` // the first [VerifyOptions.Limit]; empty in a sound world
+	DamageTotal int64     `json:"damageTotal"`
+}
+
+// Verify reads the whole world at path, and reports all the damage that it can
+// reach. It checks the pages and the freelist, every checksum, the journal and
+// the index, that the file holds nothing unlisted, and the components, heights
+// and stored ids against the cells. A world that crashed is not damaged.
+//
+// Damage is not an error: that is for a file that is missing, locked, or not a
+// world of this format. Verify takes the memory that the journal does when the
+// world is opened, and a few bytes for each page.
+func Verify(ctx context.Context, path string, opts *VerifyOptions) (*Report, error) {
+	const defaultLimit = 1000
+	var o VerifyOptions
+	if opts != nil {
+		o = *opts
+	}
+	v := verifier{ctx: ctx, limit: cmp.Or(o.Limit, defaultLimit), progress: o.Progress}
+	if err := examine(path, o.LockTimeout, func(f *file) error { return named(path, v.run(f)) }); err != nil {
+		return nil, err
+	}
+	return &v.Report, nil
+}
+
+type verifier struct {
+	Report
+	ctx         context.Context
+	limit       int
+	progress    store.Progress
+	fingerprint *fingerprint // of the content, unless it is nil
+
+	tree  *tree
+	shape schema.Shape
+	state disk.State
+	index index.Tree
+	// replayed is what the journal makes of the items that it changes. It is nil
+	// if that is unknown, and then items need not agree with each other.
+	replayed map[item.Key]item.Value
+
+	// Of the walk through the index.
+	nodes             map[uint64]bool
+	items, tombstones uint64
+	hasGaps           bool
+}
+
+func (v *verifier) note(f Finding) {
+	if v.DamageTotal++; v.limit < 0 || len(v.Damage) < v.limit {
+		v.Damage = append(v.Damage, f)
+	}
+}
+
+// sound notes err, if it is not nil, as damage to a part.
+func (v *verifier) sound(kind Kind, err error) bool {
+	if err != nil {
+		v.note(damageTo(kind, err))
+	}
+	return err == nil
+}
+
+func (v *verifier) run(f *file) error {
+	v.Damage = []Finding{}
+	if err := f.Recognize(); err != nil {
+		return cmp.Or(f.firstError, err)
+	}
+	for _, err := range f.Damage {
+		v.sound(File, err)
+	}
+	if len(f.States) > 0 {
+		if err := v.checkState(f.States[0]); err != nil {
+			return err
+		}
+	}
+	if f.firstError != nil {
+		v.sound(File, fmt.Errorf("the disk cannot read %d of its pages; %w", len(f.unreadable), f.firstError))
+	}
+	return v.ctx.Err()
+}
+
+func (v *verifier) checkState(state *pages.File) error {
+	v.tree = &tree{state: state}
+	header, headerErr := disk.ReadHeader(v.tree)
+	if headerErr != nil && !errors.Is(headerErr, errs.ErrCorrupt) {
+		return headerErr
+	}
+	v.shape = header.Shape
+	if err := v.checkPages(); err != nil {
+		return err
+	}
+	v.sound(Meta, headerErr)
+	_, _, err := journal.ReadHead(v.tree)
+	headSound := v.sound(Meta, err)
+	v.Commit, _ = journal.ReadLast(v.tree)
+	if v.state, err = disk.ReadState(v.tree); !v.sound(Meta, err) {
+		return nil
+	}
+	if headSound && max(v.state.Checkpoint, v.state.Index.Commit) > v.Commit {
+		headSound = v.sound(Meta, fmt.Errorf("the journal's head, commit %d, is behind what is stored", v.Commit))
+	}
+	v.index = index.Tree{Root: v.state.Index, Reader: v.tree, Cache: index.NewCache(indexCacheBytes)}
+	v.checkJournal(headSound)
+	if err := v.checkItems(); err != nil {
+		return err
+	}
+	return v.checkValues()
+}
+
+func (v *verifier) checkPages() error {
+	noter := func(kind Kind) func(error) error {
+		return func(err error) error {
+			v.sound(kind, err)
+			return nil
+		}
+	}
+	_, err := v.tree.state.Survey(v.ctx, pages.Visitor{Damage: noter(File), FreelistDamage: noter(Freelist)})
+	return err
+}

@@ -1,0 +1,122 @@
+package repair
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/heights"
+	"github.com/voxeldb/voxeldb/internal/index"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// A sounding works out the heights of one column of chunks, from the top down.
+type sounding struct {
+	key   item.Key
+	patch *heights.Patch
+	blind bool // a chunk could not be read, so what is unresolved stays so
+	done  bool // nothing is unresolved
+}
+
+func (s *sounding) add(k item.Key, cells *chunk.Chunk, blocks *schema.BlockTable) {
+	if s.blind || s.done {
+		return
+	}
+	if slab := heights.NewSlab(cells, k.Pos().Origin().Y, blocks); slab.Cells != nil {
+		s.done = true
+		s.patch.Map(func(x, z int, c heights.Column) heights.Column {
+			c = slab.Resolve(c, x, z)
+			s.done = s.done && !c.Unresolved
+			return c
+		})
+	}
+}
+
+// heightsOverCells checks the heights of each column that has chunks.
+func (v *verifier) heightsOverCells() inspector {
+	blocks, ok := v.get(item.Named(item.Blocks, ""))
+	if !ok {
+		return inspector{}
+	}
+	var s sounding
+	end := func() {
+		if s.patch == nil {
+			return
+		}
+		if stored, ok := v.get(s.key); ok {
+			v.compareHeights(s, item.As[*heights.Patch](stored))
+		}
+	}
+	moveTo := func(cells item.Key) {
+		if key := item.Above(cells.Pos()); key != s.key {
+			end()
+			s = sounding{key: key, patch: heights.Unknown()}
+		}
+	}
+	return inspector{
+		item: func(k item.Key, cells item.Value) {
+			moveTo(k)
+			s.add(k, item.As[*chunk.Chunk](cells), item.As[*schema.BlockTable](blocks))
+		},
+		unknown: func(from, to item.Key) {
+			for _, k := range []item.Key{from, to} {
+				if k.Kind() == item.Cells && k.Valid() {
+					moveTo(k)
+					s.blind = true
+				}
+			}
+		},
+		end: end,
+	}
+}
+
+// checkHeightsHaveCells checks the heights of each column that has no chunks.
+func (v *verifier) checkHeightsHaveCells(k item.Key, stored item.Value) {
+	if _, changed := v.replayed[k]; changed {
+		return // the journal has written to a chunk below
+	}
+	bottom, top := k.Pos(), k.Pos()
+	bottom.Y, top.Y = math.MinInt32/chunk.Size, math.MaxInt32/chunk.Size
+	found := false
+	err := v.index.Scan(index.Query{Keys: item.Within(item.Cells, bottom, top)}, func(e index.Entry) bool {
+		found = e.Size > 0
+		return !found
+	})
+	if !found && err == nil {
+		v.compareHeights(sounding{key: k}, item.As[*heights.Patch](stored))
+	}
+}
+
+func (v *verifier) compareHeights(s sounding, stored *heights.Patch) {
+	wrong, first, origin := 0, "", s.key.Pos().Origin()
+	for z := range chunk.Size {
+		for x := range chunk.Size {
+			got, want := stored.At(x, z), s.patch.At(x, z)
+			if want.Unresolved && s.blind {
+				continue
+			} else if want.Unresolved {
+				want = heights.Column{}
+			}
+			if got == want || got.Unresolved && !want.Above(int(got.Y)) {
+				continue
+			}
+			if wrong++; wrong == 1 {
+				first = fmt.Sprintf("at x=%d z=%d they give %s, but the cells have %s", origin.X+x, origin.Z+z, describe(got), describe(want))
+			}
+		}
+	}
+	if wrong > 0 {
+		v.note(about(s.key, Mismatch, "wrong in %d of 1024 columns: %s", wrong, first))
+	}
+}
+
+func describe(c heights.Column) string {
+	switch {
+	case c == heights.Column{}:
+		return "no surface"
+	case c.Unresolved:
+		return fmt.Sprintf("nothing above y=%d", c.Y)
+	}
+	return fmt.Sprintf("id %d at y=%d", c.ID, c.Y)
+}

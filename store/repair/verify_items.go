@@ -1,0 +1,171 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/idset"
+	"github.com/voxeldb/voxeldb/internal/index"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// An inspector checks the items of one kind against others. They come in order,
+// as the journal leaves them. Any field may be nil.
+type inspector struct {
+	item func(item.Key, item.Value)
+	// unknown gets the first and last key of a stretch that cannot be read.
+	unknown func(from, to item.Key)
+	end     func()
+}
+
+func (v *verifier) checkItems() error {
+	v.nodes = map[uint64]bool{}
+	inspectors := map[item.Kind][]inspector{}
+	if v.replayed != nil {
+		inspectors[item.Cells] = []inspector{v.storedIDs(), v.heightsOverCells()}
+		inspectors[item.Components] = []inspector{{item: v.checkOwner}}
+		inspectors[item.Heights] = []inspector{{item: v.checkHeightsHaveCells}}
+	}
+	for kind := item.Cells; int(kind) < len(kinds); kind++ {
+		if err := v.walk(kind, inspectors[kind]); err != nil {
+			return err
+		}
+	}
+	if root := v.state.Index; !v.hasGaps && (v.items != root.Items || v.tombstones != root.Tombstones) {
+		v.sound(Index, fmt.Errorf("it lists %d items and %d deletions, but its root counts %d and %d", v.items, v.tombstones, root.Items, root.Tombstones))
+	}
+	return nil
+}
+
+// walk reads the items of a kind.
+func (v *verifier) walk(kind item.Kind, inspectors []inspector) error {
+	var changed []item.Key
+	for k := range v.replayed {
+		if k.Kind() == kind {
+			changed = append(changed, k)
+		}
+	}
+	slices.SortFunc(changed, item.Key.Compare)
+	showChangedBefore := func(end item.Key) {
+		for ; len(changed) > 0 && changed[0].Compare(end) < 0; changed = changed[1:] {
+			v.show(inspectors, changed[0], v.replayed[changed[0]])
+		}
+	}
+	err := v.index.Walk(kind, index.Visitor{
+		Node: func(number uint64) { v.nodes[number] = true },
+		Entry: func(e index.Entry) error {
+			showChangedBefore(e.Key)
+			value, err := v.checkEntry(e)
+			if _, replaced := v.replayed[e.Key]; !replaced && err != nil {
+				showUnknown(inspectors, e.Key, e.Key)
+			} else if !replaced {
+				v.show(inspectors, e.Key, value)
+			}
+			return v.ctx.Err()
+		},
+		Gap: func(g index.Gap) error {
+			showChangedBefore(g.From)
+			showUnknown(inspectors, g.From, g.To)
+			v.hasGaps = true
+			v.note(unindexed(g))
+			return nil
+		},
+	})
+	showChangedBefore(index.Whole(kind, nil).To)
+	for _, in := range inspectors {
+		if in.end != nil {
+			in.end()
+		}
+	}
+	return err
+}
+
+func (v *verifier) show(inspectors []inspector, k item.Key, value item.Value) {
+	if value == nil {
+		return
+	}
+	if v.add(k, value); v.fingerprint != nil {
+		v.fingerprint.add(k, value)
+	}
+	for _, in := range inspectors {
+		if in.item != nil {
+			in.item(k, value)
+		}
+	}
+}
+
+func showUnknown(inspectors []inspector, from, to item.Key) {
+	for _, in := range inspectors {
+		if in.unknown != nil {
+			in.unknown(from, to)
+		}
+	}
+}
+
+func (v *verifier) checkEntry(e index.Entry) (item.Value, error) {
+	if e.Size == 0 {
+		v.tombstones++
+		return nil, nil
+	}
+	if v.items++; v.progress != nil {
+		v.progress(int64(v.items), int64(max(v.items, v.state.Index.Items)))
+	}
+	value, err := v.stored(e)
+	if err != nil {
+		v.note(about(e.Key, Damaged, "%s", cause(err)))
+	}
+	return value, err
+}
+
+func (v *verifier) stored(e index.Entry) (item.Value, error) {
+	payload, err := disk.PayloadOf(v.tree, e)
+	if err != nil {
+		return nil, err
+	}
+	return item.Stored{Key: e.Key, Payload: payload}.Decode(v.shape)
+}
+
+// get returns an item as the journal leaves it, if it can be read.
+func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
+	if value, ok := v.replayed[k]; ok {
+		return value, true
+	}
+	e, err := v.index.Get(k)
+	if err == nil && e.Size > 0 {
+		value, err = v.stored(e)
+	}
+	return value, err == nil
+}
+
+// checkOwner checks that components have their chunk.
+func (v *verifier) checkOwner(k item.Key, _ item.Value) {
+	owner := item.At(item.Cells, k.Pos())
+	cells, changed := v.replayed[owner]
+	if e, err := v.index.Get(owner); changed && cells == nil || !changed && err == nil && e.Size == 0 {
+		v.note(about(k, Mismatch, "the chunk is absent"))
+	}
+}
+
+// storedIDs checks that every block id in a chunk counts as stored.
+func (v *verifier) storedIDs() inspector {
+	key := item.Named(item.StoredIDs, "")
+	value, ok := v.get(key)
+	if !ok {
+		return inspector{}
+	}
+	ids := item.As[*idset.Set](value).Clone()
+	unknown := func(c voxel.Cell) bool { return !c.IsAir() && !ids.Has(c.ID()) }
+	return inspector{item: func(k item.Key, value item.Value) {
+		if cells := item.As[*chunk.Chunk](value); cells.Contains(unknown) {
+			for cell := range cells.Runs() {
+				if unknown(cell) {
+					ids.Put(cell.ID(), true)
+					v.note(about(key, Mismatch, "it lacks id %d, which %v has", cell.ID(), k))
+				}
+			}
+		}
+	}}
+}

@@ -1,0 +1,84 @@
+package repair
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/recovery"
+	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// checkJournal checks each group and, if nothing is missing, replays them as Open would.
+func (v *verifier) checkJournal(headSound bool) {
+	whole := headSound
+	followJournal(v.state.Checkpoint, v.Commit, commitsIn(v.ctx, v.tree, schema.BucketJournal),
+		func(first uint64) (uint64, error) {
+			group, err := v.readCommits(schema.BucketJournal, journal.GroupKind, first)
+			if err == nil {
+				_, err = journal.Split(group, first)
+			}
+			return group.Commit, err
+		},
+		func(first, last uint64, err error) {
+			v.note(aboutCommits(Damaged, first, last, cause(err)))
+			whole = false
+		})
+	if whole {
+		v.replay()
+	}
+	v.checkAside()
+}
+
+func (v *verifier) readCommits(bucket string, kind byte, commit uint64) (seal.Value, error) {
+	return seal.Get(v.tree, bucket, kind, withoutSegment(journal.Key(commit)))
+}
+
+func withoutSegment(key []byte) []byte { return key[:len(key)-2] }
+
+func (v *verifier) replay() {
+	result, err := recovery.Replay(v.tree, disk.New(v.tree, indexCacheBytes), v.state.Checkpoint, v.Commit)
+	if !v.sound(Journal, err) {
+		return
+	}
+	v.replayed = map[item.Key]item.Value{}
+	for _, c := range result.Changes {
+		v.replayed[c.Key] = c.Value
+	}
+	slices.SortFunc(result.Damaged, item.Key.Compare)
+	for _, k := range result.Damaged {
+		if k.Kind() != item.Heights {
+			v.note(about(k, SetAside, "the journal has edits to it that cannot be replayed"))
+		}
+	}
+}
+
+// checkAside reports the edits that were set aside, unless their item has since
+// been replaced or deleted.
+func (v *verifier) checkAside() {
+	waiting := map[item.Key]uint64{}
+	for _, commit := range commitsIn(v.ctx, v.tree, schema.BucketAside) {
+		aside, err := v.readCommits(schema.BucketAside, journal.AsideKind, commit)
+		for e, malformed := range journal.Record(aside.Payload).Entries() {
+			if err = malformed; err != nil {
+				break
+			}
+			listed, unknown := v.index.Get(e.Key)
+			if listed.Commit == 0 && unknown == nil {
+				listed.Commit = v.state.Horizon
+			}
+			if _, replaced := v.replayed[e.Key]; !replaced && listed.Commit < commit {
+				waiting[e.Key] = commit
+			}
+		}
+		if err != nil {
+			v.note(aboutCommits(Damaged, commit, commit, "edits that were set aside: "+cause(err)))
+		}
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(waiting), item.Key.Compare) {
+		v.note(about(k, SetAside, "edits to it, up to commit %d, could not be replayed", waiting[k]))
+	}
+}

@@ -1,0 +1,88 @@
+package repair
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/kv/pages"
+	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+func knownBucket(name string) bool {
+	return slices.Contains([]string{
+		schema.BucketMeta, schema.BucketCatalog, schema.BucketJournal, schema.BucketAside, schema.BucketIndex,
+		schema.BucketRegions, schema.BucketHeightmaps, schema.BucketComponents, schema.BucketRecords,
+	}, name)
+}
+
+// checkValues reports what is in the file without being part of the world.
+func (v *verifier) checkValues() error {
+	_, err := v.tree.state.Survey(v.ctx, pages.Visitor{
+		Bucket: func(name string) bool {
+			if !knownBucket(name) {
+				v.note(Finding{Problem: Unlisted, Place: Place{Kind: File}, Detail: fmt.Sprintf("there is a bucket called %.64q", name)})
+			}
+			return knownBucket(name)
+		},
+		Value: func(bucket string, key, value []byte) error {
+			if !v.checkValue(bucket, key, value) {
+				v.note(Finding{Problem: Unlisted, Place: Place{Kind: File}, Detail: fmt.Sprintf("bucket %q has a stray value under the key %.64x", bucket, key)})
+			}
+			return nil
+		},
+	})
+	return err
+}
+
+// checkValue returns false for a value that should not be there and names no item.
+func (v *verifier) checkValue(bucket string, key, value []byte) bool {
+	switch bucket {
+	case schema.BucketRegions, schema.BucketHeightmaps:
+		// What is not a frame is either damage to a listed item, or harmless: the
+		// remains of a damaged one that has since been replaced.
+		for part := range disk.Parts(key, value) {
+			if !v.checkListed(item.Kind(part.Kind), part.Key) {
+				return false
+			}
+		}
+		return true
+	case schema.BucketComponents:
+		return v.checkListed(item.Components, key)
+	case schema.BucketRecords:
+		return v.checkListed(item.Record, key)
+	case schema.BucketCatalog:
+		return bytes.HasPrefix(key, []byte(disk.HistoryPrefix)) || v.checkListed(item.Kind(key[0]), key)
+	case schema.BucketIndex:
+		return v.hasGaps || len(key) == 8 && v.nodes[binary.BigEndian.Uint64(key)]
+	case schema.BucketJournal:
+		commit, _ := journal.ParseKey(key)
+		return commit > v.state.Checkpoint
+	case schema.BucketAside:
+		_, err := seal.Open(journal.AsideKind, key, value)
+		return err == nil
+	}
+	return bucket == schema.BucketMeta // whose values are all read by name
+}
+
+// checkListed checks that the index lists the item that a seal's key belongs to,
+// if there can be one.
+func (v *verifier) checkListed(kind item.Kind, key []byte) (isItem bool) {
+	k, segment, ok := disk.ItemOf(kind, key)
+	if !ok {
+		return false
+	}
+	switch e, err := v.index.Get(k); {
+	case err != nil:
+	case e.Size == 0:
+		v.note(about(k, Unlisted, "the file has a value, but the index says that it is absent"))
+	case segment >= seal.Segments(e.Size):
+		v.note(about(k, Unlisted, "the file has a segment %d, beyond its end", segment))
+	}
+	return true
+}
