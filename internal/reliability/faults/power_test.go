@@ -103,9 +103,9 @@ func TestAPowerCutLeavesOneCommitAndLosesNoneThatWasAcknowledged(t *testing.T) {
 			passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {
 				r, oracle := rand.New(rand.NewPCG(seed, 0)), workload.NewOracle(seed)
 				p := newPlayer(t, oracle, workload.SyncModes[mode])
-				p.play(r, randomScript(r, 10+r.IntN(30)))
+				p.play(r, randomScript(r, workload.Brief(0, 10+r.IntN(30))))
 				log := p.finish()
-				count.cutPower(t, r, oracle, log, someCuts(r, log, 0, imagesPerWorld))
+				count.cutPower(t, r, oracle, log, someCuts(r, log, 0, workload.Brief(0, imagesPerWorld)))
 			})
 			if !passed {
 				return

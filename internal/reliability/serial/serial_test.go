@@ -177,7 +177,7 @@ func (c *race) run(seed uint64) {
 			}
 		})
 	}
-	c.awaitCommits(100 + seed%100)
+	c.awaitCommits(uint64(workload.Brief(0, 100+int(seed%100))))
 	err := c.world.Close()
 	wg.Wait()
 	storetest.Check(c.t, err)
