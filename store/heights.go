@@ -101,11 +101,14 @@ func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
 	if column == h.patch.At(x, z) && !column.Unresolved {
 		return
 	}
-	if h.item == nil {
+	fresh := h.item == nil
+	if fresh {
 		h.item, h.patch = edit(tx, h.key, h.patch)
 	}
-	h.patch.Set(x, z, column)
-	tx.draft.Rewrite(h.item)
+	size := h.patch.Size()
+	if h.patch.Set(x, z, column); fresh || h.patch.Size() != size {
+		tx.draft.Rewrite(h.item)
+	}
 }
 
 // followHeights updates heights after a write to a local box of the chunk at p,
@@ -115,7 +118,10 @@ func (tx *Tx) followHeights(p chunk.Pos, local voxel.Box, cells *chunk.Chunk) er
 	if err != nil {
 		return err
 	}
-	slab := heights.NewSlab(cells, p.Origin().Y, tx.catalog.blocks)
+	slab := heights.Slab{Cells: cells, Base: p.Origin().Y, Blocks: tx.catalog.blocks}
+	if local.Volume() > chunk.Volume/8 {
+		slab = slab.Surveyed()
+	}
 	for z := local.Min.Z; z < local.Max.Z; z++ {
 		for x := local.Min.X; x < local.Max.X; x++ {
 			h.set(tx, x, z, slab.AfterWrite(h.patch.At(x, z), x, z, local.Min.Y, local.Max.Y-1))

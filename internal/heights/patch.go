@@ -7,7 +7,6 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
-	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -144,60 +143,3 @@ func Unknown() *Patch {
 	return p
 }
 
-// A Slab is a chunk as heights see it.
-type Slab struct {
-	Cells  *chunk.Chunk // nil if it has no surface block
-	Base   int          // the y of its lowest layer
-	Blocks *schema.BlockTable
-}
-
-// NewSlab returns the slab of a chunk, which may be nil. It is worth calling for
-// more than a few columns, as it notices a chunk that needs no searching.
-func NewSlab(cells *chunk.Chunk, base int, blocks *schema.BlockTable) Slab {
-	if cells != nil && !cells.Contains(func(c voxel.Cell) bool { return blocks.IsSurface(c.ID()) }) {
-		cells = nil
-	}
-	return Slab{cells, base, blocks}
-}
-
-// find returns the highest surface block between two local heights, inclusive.
-func (s Slab) find(x, z, low, high int) (Column, bool) {
-	for y := high; y >= low && s.Cells != nil; y-- {
-		if id := s.Cells.At(chunk.IndexOf(voxel.At(x, y, z))).ID(); s.Blocks.IsSurface(id) {
-			return Column{Y: int32(s.Base + y), ID: id}, true
-		}
-	}
-	return Column{}, false
-}
-
-// descend returns the column given that no surface is above the local height high.
-func (s Slab) descend(x, z, high int) Column {
-	if c, found := s.find(x, z, 0, high); found || s.Base == math.MinInt32 {
-		return c
-	}
-	return Column{Y: int32(s.Base - 1), Unresolved: true}
-}
-
-// AfterWrite returns what c becomes now that the cells at x, z between the
-// local heights low and high, inclusive, have been written.
-func (s Slab) AfterWrite(c Column, x, z, low, high int) Column {
-	switch {
-	case c.Above(s.Base + high):
-		return c
-	case c.reaches(s.Base + low):
-		return s.descend(x, z, high)
-	}
-	if higher, found := s.find(x, z, low, high); found {
-		return higher
-	}
-	return c
-}
-
-// Resolve returns what c becomes by looking at s. Stored chunks must be shown
-// from the top down; a column that is unresolved after the last has no surface.
-func (s Slab) Resolve(c Column, x, z int) Column {
-	if !c.Unresolved || int(c.Y) < s.Base {
-		return c
-	}
-	return s.descend(x, z, min(int(c.Y), s.Base+chunk.Size-1)-s.Base)
-}

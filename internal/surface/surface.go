@@ -41,7 +41,7 @@ func descend(w World, patch item.Key, y int32, fn func(heights.Slab) (y int32, m
 			return err
 		}
 		var more bool
-		if y, more = fn(heights.NewSlab(item.As[*chunk.Chunk](cells), base, item.As[*schema.BlockTable](blocks))); !more {
+		if y, more = fn(heights.Slab{Cells: item.As[*chunk.Chunk](cells), Base: base, Blocks: item.As[*schema.BlockTable](blocks)}); !more {
 			break
 		}
 	}
@@ -70,6 +70,7 @@ func Patch(w World, key item.Key, p *heights.Patch) (*heights.Patch, error) {
 	if highest.Unresolved {
 		p = p.Clone()
 		err := descend(w, key, highest.Y, func(s heights.Slab) (int32, bool) {
+			s = s.Surveyed()
 			p.Map(func(x, z int, c heights.Column) heights.Column { return s.Resolve(c, x, z) })
 			_, highest = p.Survey()
 			return highest.Y, highest.Unresolved

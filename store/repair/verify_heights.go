@@ -23,7 +23,7 @@ func (s *sounding) add(k item.Key, cells *chunk.Chunk, blocks *schema.BlockTable
 	if s.blind || s.done {
 		return
 	}
-	if slab := heights.NewSlab(cells, k.Pos().Origin().Y, blocks); slab.Cells != nil {
+	if slab := (heights.Slab{Cells: cells, Base: k.Pos().Origin().Y, Blocks: blocks}).Surveyed(); cells != nil {
 		s.done = true
 		s.patch.Map(func(x, z int, c heights.Column) heights.Column {
 			c = slab.Resolve(c, x, z)
