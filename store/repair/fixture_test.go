@@ -35,9 +35,15 @@ var (
 
 func player(i int) string { return fmt.Sprintf("player/%03d/%s", i, strings.Repeat("x", 100)) }
 
+var sampleFile []byte
+
 // sample returns a compact world, with no older version of anything in it.
 func sample(t *testing.T) string {
 	path := storetest.Path(t, "world.db")
+	if sampleFile != nil {
+		check(t, os.WriteFile(path, sampleFile, 0o666))
+		return path
+	}
 	check(t, store.Build(t.Context(), path, schema.Tiny, nil, func(w *store.World) error {
 		return w.Update(func(tx *store.Tx) error {
 			err := errors.Join(tx.SetBlockType(schema.BlockType{ID: 1, Name: "stone"}), storetest.FillRough(storetest.Box(0, 0, 0, 1, 3, 1))(tx),
@@ -48,6 +54,7 @@ func sample(t *testing.T) string {
 			return err
 		})
 	}))
+	sampleFile = storetest.ReadFile(t, path)
 	return path
 }
 

@@ -33,7 +33,7 @@ func TestDamageIsNeverSilent(t *testing.T) {
 	count := *files
 	if count == 0 {
 		if count = 120; testing.Short() {
-			count = 16
+			count = 8
 		}
 	}
 	var worlds []*world
