@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/voxeldb/voxeldb/internal/progress"
 	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -157,14 +158,7 @@ func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
 }
 
 // phase returns the progress of the nth of some equal parts of the job.
-func (j *job) phase(n, of int) store.Progress {
-	const resolution = 1000
-	return func(done, total int64) {
-		if j.Progress != nil && total > 0 {
-			j.Progress(int64(n)*resolution+min(done, total)*resolution/total, int64(of)*resolution)
-		}
-	}
-}
+func (j *job) phase(n, of int) store.Progress { return progress.Phase(j.Progress, n, of) }
 
 func openReadOnly(path string) (*store.World, error) {
 	return store.Open(path, &store.Options{ReadOnly: true, CacheBytes: cacheBytes})

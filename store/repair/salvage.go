@@ -14,6 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/idset"
 	"github.com/voxeldb/voxeldb/internal/index"
 	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/progress"
 	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -92,13 +93,7 @@ func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
 }
 
 // phase returns the progress of one of the three: recovering, writing and checking.
-func (s *salvage) phase(n int64) store.Progress {
-	const phases, steps = 3, 1000
-	if s.Progress == nil {
-		return nil
-	}
-	return func(done, total int64) { s.Progress(n*steps+steps*min(done, total)/max(total, 1), phases*steps) }
-}
+func (s *salvage) phase(n int) store.Progress { return progress.Phase(s.Progress, n, 3) }
 
 func (s *salvage) prepare(ctx context.Context, f *file) (*rescue, error) {
 	b, err := findBasis(ctx, f)
