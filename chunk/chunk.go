@@ -17,10 +17,12 @@ import (
 // Any number of goroutines may read and [Chunk.Clone] a Chunk while none
 // changes it. Copy one with Clone, never by assignment.
 type Chunk struct {
-	layers [Size]*layer // by y; nil is all Empty
+	_      [0]atomic.Uint32 // makes go vet object to a copy
+	layers [Size]*layer     // by y; nil is all Empty
 	// owned has bit y set if no other chunk shares layers[y], which may then
-	// change in place. It is atomic because Clone, a read, clears it.
-	owned   atomic.Uint32
+	// change in place. Clone, a read, clears it, and so does that atomically.
+	// Writes need not, which spares each a wait for its own cache misses.
+	owned   uint32
 	bytes   int32 // the sum of the layers' sizes, and their common palette's
 	guesses guesses
 }
@@ -35,8 +37,8 @@ func New(fill voxel.Cell) *Chunk {
 // Clone returns an independent chunk with the same cells. It copies none of
 // them: the two share each layer until one changes it.
 func (c *Chunk) Clone() *Chunk {
-	if c.owned.Load() != 0 {
-		c.owned.Store(0)
+	if atomic.LoadUint32(&c.owned) != 0 {
+		atomic.StoreUint32(&c.owned, 0)
 	}
 	return &Chunk{layers: c.layers, bytes: c.bytes}
 }
@@ -73,7 +75,7 @@ func (c *Chunk) At(i Index) voxel.Cell {
 // Set changes cell i, modulo [Volume].
 func (c *Chunk) Set(i Index, cell voxel.Cell) {
 	y := int(i / area % Size)
-	if l := c.layers[y]; c.owned.Load()&(1<<y) != 0 && l.flags&ownCells != 0 && l.index != nil {
+	if l := c.layers[y]; c.owned&(1<<y) != 0 && l.flags&ownCells != 0 && l.index != nil {
 		if entry := *c.guesses.of(cell); l.has(entry, cell) {
 			l.index[i%area] = entry
 			return
@@ -181,9 +183,9 @@ func (c *Chunk) Equal(d *Chunk) bool {
 // setRun sets n cells of layer y from offset on.
 func (c *Chunk) setRun(y, offset, n int, cell voxel.Cell) {
 	l := c.layers[y]
-	if owned := c.owned.Load(); owned&(1<<y) == 0 {
+	if c.owned&(1<<y) == 0 {
 		c.layers[y] = l.clone()
-		c.owned.Store(owned | 1<<y)
+		c.owned |= 1 << y
 	}
 	before := l.size()
 	l = c.layers[y]
@@ -202,7 +204,5 @@ func (c *Chunk) fillLayers(from, to int, cell voxel.Cell) {
 func (c *Chunk) replace(y int, l *layer) {
 	c.bytes += l.size() - c.layers[y].size()
 	c.layers[y] = l
-	if owned := c.owned.Load(); owned&(1<<y) != 0 {
-		c.owned.Store(owned &^ (1 << y))
-	}
+	c.owned &^= 1 << y
 }

@@ -43,8 +43,7 @@ func (c *Chunk) UnmarshalBinary(data []byte) error {
 	if err := r.Close("chunk"); err != nil {
 		return err
 	}
-	c.layers, c.bytes = layers, int32(shared)
-	c.owned.Store(0)
+	c.layers, c.bytes, c.owned = layers, int32(shared), 0
 	for _, l := range layers {
 		c.bytes += l.size()
 	}

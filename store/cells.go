@@ -92,7 +92,8 @@ func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
 		}
 	}
 	i := chunk.IndexOf(p)
-	old := near.cells.At(i)
+	// Read together, the two wait for memory together.
+	column, old := near.heights.patch.At(p.X, p.Z), near.cells.At(i)
 	if old == cell {
 		return nil
 	}
@@ -115,7 +116,7 @@ func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
 	if !keepComponents && near.components.Has(components.Owner(i)) {
 		near.components = tx.dropComponents(near.key.Pos(), near.components, components.Owner(i))
 	}
-	if column := near.heights.patch.At(p.X, p.Z); column.Unresolved || !column.Above(p.Y) {
+	if column.Unresolved || !column.Above(p.Y) {
 		y := i.Local().Y
 		slab := heights.Slab{Cells: near.cells, Base: p.Y - y, Blocks: tx.catalog.blocks}
 		near.heights.set(tx, p.X, p.Z, slab.AfterWrite(column, p.X, p.Z, y, y))

@@ -20,7 +20,7 @@ import (
 const (
 	// sliceBytes is about how much one batch writes. The storage engine has one
 	// writer, so this is how long a commit may be kept waiting.
-	sliceBytes = 256 << 10
+	sliceBytes = 64 << 10
 	// hurriedSliceBytes saves syncs when writers are waiting anyway, if the cache is large.
 	hurriedSliceBytes = 4 << 20
 	// pageItems is how many items are encoded at a time.
