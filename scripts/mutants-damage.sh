@@ -2,15 +2,8 @@
 # Takes one defence against damage at a time out of a temporary copy of the code,
 # and checks that the tests notice. An argument picks the mutants whose names
 # match it. Needs Linux and perl.
-set -euo pipefail
-cd "$(dirname "$0")/.."
-
-only=${1:-.}
-copy=$(mktemp -d)
-trap 'rm -rf "$copy"' EXIT
-git ls-files -z --cached --others --exclude-standard | tar -c --null -T - --ignore-failed-read | tar -x -C "$copy"
-cd "$copy"
-status=0
+# shellcheck source=scripts/mutants.bash
+source "$(dirname "$0")/mutants.bash"
 
 # Each harness is a package under internal/reliability, and its arguments.
 declare -A harnesses=(
@@ -18,31 +11,6 @@ declare -A harnesses=(
   [fuzz]="fuzz -run None -fuzz FuzzRecovery -fuzztime 60s -fuzzminimizetime 1x"
   [limits]="limits"
 )
-
-# mutant NAME FILE OLD NEW HARNESS replaces the text OLD in FILE by NEW.
-mutant() {
-  local name=$1 file=$2 old=$3 new=$4 harness=$5 verdict package arguments
-  [[ $name =~ $only ]] || return 0
-  cp "$file" original
-  OLD=$old NEW=$new perl -0pi -e 's/\Q$ENV{OLD}\E/$ENV{NEW}/' "$file"
-  if cmp -s "$file" original; then
-    echo "STALE     $name: $file does not have: $old"
-    status=1
-    return
-  fi
-  read -r package arguments <<<"${harnesses[$harness]}"
-  # shellcheck disable=SC2086 # the arguments are several words
-  if go test -trimpath -vet=off -count=1 "./internal/reliability/$package" $arguments >output 2>&1; then
-    verdict=SURVIVED status=1
-  elif grep -q -e '--- FAIL' output; then
-    verdict=caught
-  else
-    verdict=BROKEN status=1
-  fi
-  printf '%-9s %s, by %s\n' "$verdict" "$name" "$harness"
-  grep -E -e '--- FAIL: .*/[0-9]+ |\.go:[0-9]+:|fatal error|panic:' output | grep -v -m2 'exit status' | sed 's/^ */          /' | cut -c1-160 || true
-  mv original "$file"
-}
 
 mutant "skip the checksum" internal/seal/seal.go \
   'keyedSum(key, data[:n-crc32.Size]) != binary.BigEndian.Uint32(data[n-crc32.Size:])' 'false' damage
