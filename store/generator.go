@@ -17,7 +17,8 @@ import (
 // It runs in the background when a [Token] acquires an absent chunk, and inside
 // an Update before any write but SetChunk or DeleteChunk lands in one, so that
 // a tree that overhangs new terrain leaves no hole. Reads never run it. A held
-// chunk that is deleted is generated again.
+// chunk that is deleted is generated again; if that fails, it stays unloaded until
+// it is next acquired.
 //
 // It is called concurrently, and may be called more than once for a chunk, but
 // only one result is ever stored, and never over a stored or damaged chunk. It

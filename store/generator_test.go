@@ -123,9 +123,17 @@ func TestADamagedChunkIsNeverGeneratedOver(t *testing.T) {
 	check(t, w.Close())
 	flipValues(t, w.Path(), "regions")
 	w = openAt(t, w.Path(), &store.Options{Generator: solidWithAChest})
-	wantErr(t, await(w.NewToken("player").AcquireChunk(chunk.Pos{})), store.ErrCorrupt)
+	token := w.NewToken("player")
+	defer token.ReleaseAll()
+	wantErr(t, await(token.AcquireChunk(chunk.Pos{})), store.ErrCorrupt)
 	wantErr(t, w.Poke(buried, dirt), store.ErrCorrupt)
 	equal(t, "commits", w.Stats().Commits, 0)
+
+	update(t, w, func(tx *store.Tx) { check(t, tx.DeleteChunk(chunk.Pos{})) })
+	eventually(t, "deleting it has it generated", func() bool {
+		cell, _, _ := w.PeekLoaded(buried)
+		return cell == chest
+	})
 }
 
 func TestAHeldChunkThatIsDeletedIsGeneratedAgain(t *testing.T) {

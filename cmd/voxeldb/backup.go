@@ -83,7 +83,7 @@ func (f *backupFlags) run(cmd *cobra.Command, world string) error {
 		since = &earlier
 	}
 	info, err := askWorld(cmd, world, "Backing up", func(w access.World, progress store.Progress) (backup.Info, error) {
-		return f.write(cmd, w, since, progress)
+		return f.write(cmd, w, world, since, progress)
 	})
 	if f.output == "-" {
 		if errors.Is(err, context.Canceled) {
@@ -103,18 +103,18 @@ func (f *backupFlags) run(cmd *cobra.Command, world string) error {
 	return report(cmd, result, func(w io.Writer, r backupResult) { printBackup(w, world, r) })
 }
 
-func (f *backupFlags) write(cmd *cobra.Command, w access.World, since *backup.Info, progress store.Progress) (info backup.Info, err error) {
+func (f *backupFlags) write(cmd *cobra.Command, w access.World, world string, since *backup.Info, progress store.Progress) (info backup.Info, err error) {
 	stream := func(dst io.Writer) (err error) {
 		info, err = w.Backup(cmd.Context(), dst, since, progress)
 		return err
 	}
 	switch {
 	case f.wantsWorld():
-		return access.Copy(cmd.Context(), w, f.output, store.WriteOptions{Overwrite: f.force, Progress: progress})
+		return access.Copy(cmd.Context(), w, world, f.output, store.WriteOptions{Overwrite: f.force, Progress: progress})
 	case f.output == "-":
 		err = writeStream(cmd.Context(), cmd.OutOrStdout(), stream)
 	default:
-		err = stage.WriteFile(f.output, f.force, stream)
+		err = stage.WriteFileLike(world, f.output, f.force, stream)
 	}
 	return info, err
 }

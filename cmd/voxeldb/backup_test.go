@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -36,6 +37,21 @@ func TestRestoreTakesAChainInAnyOrder(t *testing.T) {
 	st.Equal(t, "digest", digestOf(t, "new.db"), st.FileDigest(t, "world.db"))
 	prints(t, "restore 1.vxb -o new.db --force", "Restored commit 1 from 1 backup to new.db")
 	printsJSON(t, "blocks new.db", `{"blocks":34,"components":1}`)
+}
+
+func TestWhatIsMadeFromAPrivateWorldIsPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no modes")
+	}
+	sample(t)
+	st.Check(t, os.Chmod("world.db", 0o600))
+	for i, command := range []string{"backup world.db", "backup world.db", "restore a.vxb", "salvage world.db"} {
+		output := []string{"a.vxb", "b.db", "c.db", "d.db"}[i]
+		succeed(t, command+" -o "+output)
+		info, err := os.Stat(output)
+		st.Check(t, err)
+		st.Equal(t, "mode of "+output, info.Mode().Perm(), 0o600)
+	}
 }
 
 func TestAWorldFileStartsAChain(t *testing.T) {

@@ -54,10 +54,6 @@ func printCell(w io.Writer, c *inspect.Cell) {
 		fmt.Fprintf(w, "Surface\tunknown: %s\n", c.SurfaceError)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Components)) {
-		value, err := c.Components[name].MarshalJSON()
-		if err != nil {
-			value = []byte(err.Error())
-		}
-		fmt.Fprintf(w, "Component\t%s: %s\n", printable(name), value)
+		fmt.Fprintf(w, "Component\t%s: %s\n", printable(name), c.Components[name])
 	}
 }

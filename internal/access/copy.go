@@ -10,9 +10,9 @@ import (
 	"github.com/voxeldb/voxeldb/store/backup"
 )
 
-// Copy writes the newest commit of w to a new world file, by restoring a backup
+// Copy writes the newest commit of w, which is at source, to a new world file, by restoring a backup
 // as it is taken. The result's size is that of the file.
-func Copy(ctx context.Context, w World, path string, opts store.WriteOptions) (backup.Info, error) {
+func Copy(ctx context.Context, w World, source, path string, opts store.WriteOptions) (backup.Info, error) {
 	r, pipe := io.Pipe()
 	sent := make(chan error, 1)
 	go func() {
@@ -20,7 +20,7 @@ func Copy(ctx context.Context, w World, path string, opts store.WriteOptions) (b
 		pipe.CloseWithError(err)
 		sent <- err
 	}()
-	info, err := backup.Restore(ctx, []backup.Link{{Name: "the backup for " + path, Reader: r}}, path, &store.WriteOptions{Overwrite: opts.Overwrite})
+	info, err := backup.Restore(ctx, []backup.Link{{Name: source, Reader: r}}, path, &store.WriteOptions{Overwrite: opts.Overwrite})
 	_ = r.Close() // it never fails
 	if cause := <-sent; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
 		err = cause

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -93,10 +94,13 @@ func (o outcome[T]) sendTo(r *reply) error {
 }
 
 func send[T any](r *reply, kind byte, message T) error {
-	body, err := json.Marshal(message)
-	if err != nil {
+	var encoded bytes.Buffer
+	enc := json.NewEncoder(&encoded)
+	enc.SetEscapeHTML(false) // components are printed as they arrive
+	if err := enc.Encode(message); err != nil {
 		return err
 	}
+	body := encoded.Bytes()
 	if len(body) > maxReplyBytes {
 		return fmt.Errorf("the answer is %w for the admin socket; ask a backup of the world instead", store.ErrTooLarge)
 	}

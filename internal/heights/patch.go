@@ -142,4 +142,3 @@ func Unknown() *Patch {
 	p.Forget(chunk.Bounds(), math.MaxInt32-chunk.Size+1)
 	return p
 }
-

@@ -1,10 +1,10 @@
 package inspect
 
 import (
+	"encoding/json"
 	"errors"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -12,13 +12,13 @@ import (
 
 // A Cell is all that a world knows about one position.
 type Cell struct {
-	At         [3]int                    `json:"at"` // wrapped
-	ID         voxel.BlockID             `json:"id"`
-	Name       string                    `json:"name"` // empty if the id has none
-	Sunlight   uint8                     `json:"sunlight"`
-	Blocklight uint8                     `json:"blocklight"`
-	Meta       uint8                     `json:"meta"`
-	Components map[string]components.Raw `json:"components"`
+	At         [3]int                     `json:"at"` // wrapped
+	ID         voxel.BlockID              `json:"id"`
+	Name       string                     `json:"name"` // empty if the id has none
+	Sunlight   uint8                      `json:"sunlight"`
+	Blocklight uint8                      `json:"blocklight"`
+	Meta       uint8                      `json:"meta"`
+	Components map[string]json.RawMessage `json:"components"`
 
 	InWorld bool `json:"inWorld"`
 	Stored  bool `json:"stored"` // whether its chunk is
@@ -37,7 +37,7 @@ type Surface struct {
 // Peek describes the cell of w at p.
 func Peek(w *store.World, p voxel.Pos) (*Cell, error) {
 	p = w.Shape().Wrap(p)
-	c := &Cell{At: triple(p), Components: map[string]components.Raw{}, InWorld: w.Shape().Contains(p)}
+	c := &Cell{At: triple(p), Components: map[string]json.RawMessage{}, InWorld: w.Shape().Contains(p)}
 	if err := w.View(func(tx *store.Tx) error { return c.read(tx, p) }); err != nil {
 		return nil, err
 	}
@@ -62,7 +62,9 @@ func (c *Cell) read(tx *store.Tx, p voxel.Pos) error {
 		if err != nil {
 			return err
 		}
-		c.Components[component.Name] = component.Value
+		if c.Components[component.Name], err = component.Value.MarshalJSON(); err != nil {
+			return err
+		}
 	}
 	switch top, err := tx.Surface(p.X, p.Z); {
 	case errors.Is(err, store.ErrCorrupt):

@@ -151,6 +151,8 @@ func (m *Manager) Reload(keys []item.Key) {
 		case u == nil:
 		case u.ready.Swap(false):
 			m.source.Unload(k)
+			fallthrough
+		case u.attempt.over():
 			u.attempt = newAttempt()
 			m.enqueue(u)
 		default:
@@ -179,6 +181,8 @@ func (m *Manager) work() {
 		m.mu.Lock()
 		m.busy--
 		switch {
+		case err != nil && u.stale && u.refs > 0:
+			m.enqueue(u)
 		case err != nil:
 			u.attempt.finish(err)
 		case u.refs == 0:

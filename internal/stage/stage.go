@@ -78,16 +78,17 @@ func (s *Stage) Dest() string { return s.given }
 
 // WriteFile publishes at dest what write writes.
 func WriteFile(dest string, overwrite bool, write func(io.Writer) error) error {
+	return WriteFileLike("", dest, overwrite, write)
+}
+
+// WriteFileLike is [WriteFile] for a file that must be as private as source.
+func WriteFileLike(source, dest string, overwrite bool, write func(io.Writer) error) error {
 	s, err := Begin(dest, overwrite)
 	if err != nil {
 		return err
 	}
 	defer s.Discard()
-	return s.WriteFile(write)
-}
-
-// WriteFile publishes what write writes.
-func (s *Stage) WriteFile(write func(io.Writer) error) error {
+	s.AsPrivateAs(source)
 	const name = "new"
 	f, err := os.Create(s.Path(name))
 	if err != nil {

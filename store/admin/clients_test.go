@@ -99,7 +99,7 @@ func TestCopyThatIsCutShortLeavesNoFile(t *testing.T) {
 	w := largeWorld(t, nil)
 	s := serve(t, w)
 	path := st.Path(t, "copy.db")
-	_, err := access.Copy(t.Context(), connect(t, w.Path()), path, store.WriteOptions{Progress: func(int64, int64) { _ = s.Close() }})
+	_, err := access.Copy(t.Context(), connect(t, w.Path()), w.Path(), path, store.WriteOptions{Progress: func(int64, int64) { _ = s.Close() }})
 	st.WantErr(t, err, store.ErrClosed)
 	st.Equal(t, "files", len(st.Beside(t, path)), 0)
 }

@@ -147,13 +147,7 @@ func WriteFile(ctx context.Context, w *store.World, path string, opts *Options) 
 	if stage.SameFile(w.Path(), path) {
 		return info, fmt.Errorf("%s is the world that is being backed up: %w", path, fs.ErrExist)
 	}
-	s, err := stage.Begin(path, orZero(opts).Overwrite)
-	if err != nil {
-		return info, err
-	}
-	defer s.Discard()
-	s.AsPrivateAs(w.Path())
-	err = s.WriteFile(func(f io.Writer) (err error) {
+	err = stage.WriteFileLike(w.Path(), path, orZero(opts).Overwrite, func(f io.Writer) (err error) {
 		info, err = Write(ctx, w, f, opts)
 		return err
 	})

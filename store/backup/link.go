@@ -17,8 +17,8 @@ import (
 
 // A Link is one part of a chain.
 type Link struct {
-	// Name is the path of a backup or of a world file. With a Reader, it only
-	// names the link in errors.
+	// Name is the path of a backup or of a world file. With a Reader, it is not
+	// opened, and need not be a path.
 	Name   string
 	Reader io.Reader // of a backup; may be nil
 }
@@ -36,8 +36,7 @@ func Files(paths ...string) []Link {
 type link struct {
 	stream.Header
 	name string
-	path string // empty for a reader
-	size int64  // 0 if it is unknown
+	size int64 // 0 if it is unknown
 
 	file  *os.File
 	close func()
@@ -60,8 +59,7 @@ func openLink(from Link) (*link, error) {
 	if from.Reader != nil {
 		return l, l.wrap(l.openStream(from.Reader))
 	}
-	l.path = from.Name
-	file, err := os.Open(l.path)
+	file, err := os.Open(from.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func Check(ctx context.Context, links []Link, opts *CheckOptions) (Info, error) 
 // Restore makes a world at path from the newest commit of a chain, whose links
 // may be in any order. The file appears only once every link has proved whole
 // and the world has been read back. Incremental backups of the restored world
-// lead on from the chain.
+// lead on from the chain. It is as private as the file that the newest link names.
 func Restore(ctx context.Context, links []Link, path string, opts *store.WriteOptions) (Info, error) {
 	for _, l := range links {
 		if l.Reader == nil && stage.SameFile(l.Name, path) {
@@ -55,9 +55,7 @@ func Restore(ctx context.Context, links []Link, path string, opts *store.WriteOp
 	}
 	defer s.Discard()
 	last := c.newest()
-	if last.path != "" {
-		s.AsPrivateAs(last.path)
-	}
+	s.AsPrivateAs(last.name)
 	world := bulk.World{Header: last.World, History: last.History, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, item.All, o.Progress)}
 	if err := bulk.Publish(ctx, s, world, nil); err != nil {
 		return Info{}, err

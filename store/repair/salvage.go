@@ -78,6 +78,7 @@ func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
 		return err
 	}
 	defer staged.Discard()
+	staged.AsPrivateAs(path)
 	r, err := s.prepare(ctx, f)
 	if err != nil {
 		return named(path, err)
