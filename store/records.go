@@ -14,14 +14,14 @@ import (
 // SetRecord stores v under a key: a player, a setting. Values are as for
 // [Tx.SetComponent].
 func (tx *Tx) SetRecord(key string, v any) error {
-	return tx.write(func() error { return tx.setNamed(item.Record, key, v) })
+	return tx.write(func() error { return tx.setRecord(key, v) })
 }
 
-func (tx *Tx) setNamed(kind item.Kind, name string, v any) error {
-	if err := arg.CheckName(name); err != nil {
-		return badKey(name, err)
+func (tx *Tx) setRecord(key string, v any) error {
+	if err := arg.CheckName(key); err != nil {
+		return badKey(key, err)
 	}
-	k := item.Named(kind, name)
+	k := item.Named(item.Record, key)
 	value, err := components.Marshal(v)
 	if err != nil {
 		return k.Wrap(err)
@@ -72,11 +72,9 @@ type Record struct {
 }
 
 // Records lists the records whose keys start with prefix, in order of key.
-func (tx *Tx) Records(prefix string) iter.Seq2[Record, error] { return tx.named(item.Record, prefix) }
-
-func (tx *Tx) named(kind item.Kind, prefix string) iter.Seq2[Record, error] {
+func (tx *Tx) Records(prefix string) iter.Seq2[Record, error] {
 	return list(tx, func(emit func(Record) bool) error {
-		for k, err := range tx.items.Keys(item.WithPrefix(kind, prefix)) {
+		for k, err := range tx.items.Keys(item.WithPrefix(item.Record, prefix)) {
 			if err != nil {
 				return err
 			}

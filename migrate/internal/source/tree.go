@@ -51,9 +51,6 @@ func Open(path string) (*Tree, error) {
 	return &Tree{Root: Entry{top}, archive: file}, nil
 }
 
-// IsZip reports whether the source is a zip.
-func (t *Tree) IsZip() bool { return t.archive != nil }
-
 // Close releases the source. Nothing was written, so it cannot fail.
 func (t *Tree) Close() {
 	if t.archive != nil {
