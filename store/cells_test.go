@@ -220,7 +220,7 @@ func TestAnUpdateListsItsOwnTileWhileACheckpointDropsTheOldOne(t *testing.T) {
 	})
 	update(t, w, func(tx *store.Tx) {
 		check(t, tx.Poke(voxel.At(0, 5, 0), voxel.Empty))
-		check(t, tx.SetRecord("enough to start a checkpoint", make([]byte, 150<<10)))
+		check(t, tx.SetRecord("enough to start a checkpoint", noise(150<<10)))
 	})
 	update(t, w, func(tx *store.Tx) {
 		check(t, tx.Poke(voxel.At(1, 5, 1), stone))

@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"bytes"
-	"crypto/rand"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -55,13 +54,12 @@ func TestABlockMovedOverABorderExistsOnceAfterAnyCrash(t *testing.T) {
 		from, to := voxel.At(x, 0, 0), voxel.At(x+1, 0, 0)
 		o := store.Options{Shape: schema.Tiny, CacheBytes: 1}
 		w := newWorld(t, &o)
-		noise := make([]byte, 300<<10) // fills a checkpoint's slice, so that the sides are written apart
-		_, _ = rand.Read(noise)
+		filler := noise(300 << 10) // fills a checkpoint's slice, so that the sides are written apart
 		update(t, w, func(tx *store.Tx) {
 			check(t, tx.Poke(from, chest))
 			check(t, tx.SetComponent(from, "inventory", "gold"))
-			check(t, tx.SetChunkComponent(chunk.Of(from), "noise", noise))
-			check(t, tx.SetChunkComponent(chunk.Of(to), "noise", noise))
+			check(t, tx.SetChunkComponent(chunk.Of(from), "noise", filler))
+			check(t, tx.SetChunkComponent(chunk.Of(to), "noise", filler))
 		})
 		w, tap := tapWorld(t, w, o)
 		images := make(chan string, 100)
@@ -95,8 +93,7 @@ func TestABlockMovedOverABorderExistsOnceAfterAnyCrash(t *testing.T) {
 }
 
 func TestAnOversizedChunkPersistsBesideItsNeighbour(t *testing.T) {
-	data := make([]byte, 5<<20)
-	_, _ = rand.Read(data)
+	data := noise(5 << 20)
 	w, tap := newTapped(t, store.Options{})
 	update(t, w, func(tx *store.Tx) {
 		check(t, tx.SetComponent(voxel.At(31, 0, 0), "book", data))

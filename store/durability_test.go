@@ -166,6 +166,7 @@ func TestCloseNamesTheLastDurableCommit(t *testing.T) {
 
 func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 	w, tap := newTapped(t, store.Options{CacheBytes: 1})
+	setRough(t, w, 8, 0)
 	var failed atomic.Bool
 	tap.intercept(func(b kv.Batch, apply func() error) error {
 		if !isCommit(b) && !failed.Swap(true) {
@@ -173,7 +174,7 @@ func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 		}
 		return apply()
 	})
-	setRough(t, w, 8, 0)
+	check(t, w.Update(func(tx *store.Tx) error { return tx.SetRecord("enough to start a checkpoint", noise(150<<10)) }))
 	var err error
 	eventually(t, "the failure surfaces", func() bool { err = w.Sync(); return err != nil })
 	wantErr(t, err, store.ErrBackground)
@@ -187,7 +188,7 @@ func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 
 // Each slice of the checkpoint is held back until a commit has gone ahead of it.
 func TestCommitsGoOnWhileThousandsOfChunksAreCheckpointed(t *testing.T) {
-	w, tap := newTapped(t, store.Options{})
+	w, tap := newTapped(t, store.Options{CacheBytes: 20 << 20}) // which they fill by more than half
 	const chunks = 5000
 	var ticks atomic.Int64
 	tap.intercept(func(b kv.Batch, apply func() error) error {

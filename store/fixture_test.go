@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"crypto/rand"
 	"errors"
 	"iter"
 	"os"
@@ -126,6 +127,13 @@ func wantComponent(t failer, tx *store.Tx, p voxel.Pos, name, want string) {
 
 func box(x0, y0, z0, x1, y1, z1 int) voxel.Box {
 	return voxel.Box{Min: voxel.At(x0, y0, z0), Max: voxel.At(x1, y1, z1)}
+}
+
+// noise returns bytes that do not compress.
+func noise(n int) []byte {
+	data := make([]byte, n)
+	_, _ = rand.Read(data)
+	return data
 }
 
 func fileSize(t failer, path string) int64 {

@@ -13,6 +13,7 @@ package cache
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/ordered"
@@ -21,13 +22,14 @@ import (
 // A Cache is safe for concurrent use.
 type Cache struct {
 	capacity int64
+	crowded  atomic.Bool
 
 	mu     sync.Mutex // guards everything below, and every entry and pin
 	table  table
 	head   uint64 // the last commit installed
 	pins   []*Pin // by commit
 	dirty  ordered.Set[item.Key]
-	clean  entry // the sentinel of the ring of entries that may be evicted
+	spare  entry // the sentinel of the ring of entries that may be evicted
 	usage  Usage
 	closed error
 }
@@ -35,7 +37,7 @@ type Cache struct {
 // Usage is what a cache holds.
 type Usage struct {
 	Bytes      int64 // of newest versions, unless held: what the capacity limits
-	DirtyBytes int64 // of newest versions that are not on disk
+	DirtyBytes int64 // of newest versions that are not on disk, less what eviction can free
 	HeldBytes  int64 // of newest versions that are held
 	OldBytes   int64 // of older versions
 }
@@ -44,7 +46,7 @@ type Usage struct {
 func New(capacity int64, head uint64) *Cache {
 	c := &Cache{capacity: capacity, head: head}
 	c.table.init()
-	c.clean.older, c.clean.younger = &c.clean, &c.clean
+	c.spare.older, c.spare.younger = &c.spare, &c.spare
 	return c
 }
 
@@ -54,6 +56,10 @@ func (c *Cache) Usage() Usage {
 	defer c.mu.Unlock()
 	return c.usage
 }
+
+// Crowded reports whether c has ever been full, so that loading an item is likely
+// to cost another its place.
+func (c *Cache) Crowded() bool { return c.crowded.Load() }
 
 // Peek returns the value that p sees, if that is the newest and is loaded. It
 // takes no lock.
@@ -97,6 +103,8 @@ func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 	case v.Form == OnDisk:
 		e.saved = max(e.saved, commit)
 		c.swap(e, v, Version{Commit: max(commit, v.Commit), Value: value})
+	case v.Form == Packed && v == e.newest.Load() && e.dirty:
+		c.swap(e, v, Version{Commit: v.Commit, Value: value, Payload: v.Payload})
 	case v.Form == Packed && v == e.newest.Load():
 		c.swap(e, v, Version{Commit: v.Commit, Value: value})
 	}
@@ -104,12 +112,19 @@ func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 	c.evict()
 }
 
-// A Change is a new version of an item.
+// A Change is a new version of an item. With neither Value nor Payload, it is a deletion.
 type Change struct {
 	Key     item.Key
 	Commit  uint64
 	Value   item.Value
 	Payload []byte // its stored form, if that is at hand
+}
+
+func (c Change) version() Version {
+	if c.Value == nil && c.Payload != nil {
+		return Version{Commit: c.Commit, Form: Packed, Payload: c.Payload}
+	}
+	return Version{Commit: c.Commit, Value: c.Value, Payload: c.Payload}
 }
 
 // Step is how many items the cache should be locked for at a time.
@@ -123,7 +138,7 @@ func (c *Cache) Install(head uint64, changes []Change) {
 	c.head = head
 	for _, change := range changes {
 		e := c.open(change.Key)
-		previous := e.newest.Swap(newVersion(Version{Commit: change.Commit, Value: change.Value, Payload: change.Payload}))
+		previous := e.newest.Swap(newVersion(change.version()))
 		if p := c.firstPin(previous.Commit, change.Commit); p != nil {
 			e.old = append(e.old, previous)
 			c.retain(p, e, previous)
@@ -165,7 +180,7 @@ func (c *Cache) HeldGrowth(changes []Change) (bytes int64) {
 	defer c.mu.Unlock()
 	for _, change := range changes {
 		if e := c.table.find(change.Key); e != nil && e.holds > 0 {
-			bytes += newVersion(Version{Value: change.Value, Payload: change.Payload}).size - e.newest.Load().size
+			bytes += newVersion(change.version()).size - e.newest.Load().size
 		}
 	}
 	return bytes
@@ -208,5 +223,5 @@ func (c *Cache) Close(err error) {
 	}
 	c.closed, c.pins, c.usage, c.dirty = err, nil, Usage{}, ordered.Set[item.Key]{}
 	c.table.init()
-	c.clean.older, c.clean.younger = &c.clean, &c.clean
+	c.spare.older, c.spare.younger = &c.spare, &c.spare
 }

@@ -37,6 +37,9 @@ type version struct {
 	holder  *Pin // that is charged for it, if it is not the newest
 }
 
+// redundant reports whether v has its content twice, so that Value can be dropped.
+func (v *version) redundant() bool { return v.Value != nil && v.Payload != nil }
+
 // overhead is the memory of an entry, a version and their places in the tables.
 const overhead = 224
 
@@ -97,9 +100,9 @@ func (c *Cache) settle(e *entry) {
 		}
 	}
 	switch {
-	case e.dirty || e.holds > 0:
+	case e.dirty && !newest.redundant() || e.holds > 0:
 	case newest.Form != OnDisk:
-		e.link(&c.clean)
+		e.link(&c.spare)
 	case len(e.old) == 0:
 		c.table.remove(e)
 		return
@@ -108,14 +111,16 @@ func (c *Cache) settle(e *entry) {
 }
 
 func (c *Cache) account(e *entry, sign int64) {
-	size := sign * e.newest.Load().size
+	v := e.newest.Load()
 	if e.holds > 0 {
-		c.usage.HeldBytes += size
+		c.usage.HeldBytes += sign * v.size
 	} else {
-		c.usage.Bytes += size
+		c.usage.Bytes += sign * v.size
 	}
-	if e.dirty {
-		c.usage.DirtyBytes += size
+	if e.dirty && v.redundant() {
+		c.usage.DirtyBytes += sign * int64(overhead+cap(v.Payload))
+	} else if e.dirty {
+		c.usage.DirtyBytes += sign * v.size
 	}
 }
 
@@ -145,19 +150,24 @@ func (e *entry) unlink() {
 	}
 }
 
-// evict drops clean values, oldest first, until the cache fits. One that was
-// used since its last turn gets another.
+// evict drops values that the disk or a payload has too, oldest first, until the
+// cache fits. One that was used since its last turn gets another.
 func (c *Cache) evict() {
-	for reprieves := c.table.count; c.usage.Bytes > c.capacity && c.clean.younger != &c.clean; {
-		e := c.clean.younger
+	for reprieves := c.table.count; c.usage.Bytes > c.capacity && c.spare.younger != &c.spare; {
+		c.crowded.Store(true)
+		e := c.spare.younger
 		e.unlink()
 		if e.used.Swap(false) && reprieves > 0 {
 			reprieves--
-			e.link(&c.clean)
+			e.link(&c.spare)
 			continue
 		}
 		c.account(e, -1)
-		e.newest.Store(newVersion(Version{Commit: e.newest.Load().Commit, Form: OnDisk}))
+		if v := e.newest.Load(); e.dirty {
+			c.swap(e, v, Version{Commit: v.Commit, Form: Packed, Payload: v.Payload})
+		} else {
+			c.swap(e, v, Version{Commit: v.Commit, Form: OnDisk})
+		}
 		c.settle(e)
 	}
 }

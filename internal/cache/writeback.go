@@ -61,16 +61,20 @@ func (c *Cache) Preserve(stored item.Stored, damaged bool) {
 	}
 }
 
-// Saved records that versions are on disk. Each Value, which must mean the same
-// as the one that was installed, replaces that one.
+// Saved records that versions are on disk. Each must mean the same as the one that
+// was installed, and replaces it unless it has only a payload.
 func (c *Cache) Saved(changes []Change) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, change := range changes {
 		e := c.open(change.Key)
 		e.saved = change.Commit
-		if v := e.newest.Load(); v.Commit == change.Commit {
+		switch v := e.newest.Load(); {
+		case v.Commit != change.Commit:
+		case change.version().Form == Loaded:
 			c.swap(e, v, Version{Commit: v.Commit, Value: change.Value})
+		case v.redundant():
+			c.swap(e, v, Version{Commit: v.Commit, Value: v.Value})
 		}
 		c.settle(e)
 	}

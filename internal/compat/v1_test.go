@@ -131,7 +131,7 @@ func TestWriteFiles(t *testing.T) {
 	w, err := migrate.Open(t.Context(), in("closed.db"), &store.Options{Shape: v1Shape}, v1Migrations...)
 	st.Check(t, err)
 	st.Check(t, errors.Join(w.Update(first), w.Close(), st.Err(migrate.Compact(t.Context(), in("closed.db"), nil))))
-	w = st.Open(t, in("closed.db"), nil)
+	w = st.Open(t, in("closed.db"), &store.Options{CacheBytes: 1}) // so that the poke amends its chunk
 	full, err := backup.WriteFile(t.Context(), w, in("full.backup"), nil)
 	st.Check(t, errors.Join(err, w.Update(second), st.Err(backup.WriteFile(t.Context(), w, in("incremental.backup"), &backup.Options{Since: &full}))))
 	st.Equal(t, "the journal is pending", w.Stats().JournalBytes > 0 && w.Stats().Checkpoints == 0, true)

@@ -65,10 +65,33 @@ func (d *Draft) tooLarge() error {
 // Get returns an item's value, or nil if it is absent. The next write to the
 // item may change that value in place.
 func (d *Draft) Get(k item.Key) (item.Value, error) {
+	it := d.items.find(k)
+	if it == nil {
+		return d.base.Get(k)
+	}
+	if packed, ok := it.Value.(item.Packed); ok {
+		return d.unpack(it, packed)
+	}
+	return it.Value, nil
+}
+
+// Fetch is Get, but may return an [item.Packed], as [snapshot.Snapshot.Fetch] does.
+func (d *Draft) Fetch(k item.Key) (item.Value, error) {
 	if it := d.items.find(k); it != nil {
 		return it.Value, nil
 	}
-	return d.base.Get(k)
+	return d.base.Fetch(k)
+}
+
+// unpack decodes an amended item, and keeps the result if there is room.
+func (d *Draft) unpack(it *Item, packed item.Packed) (item.Value, error) {
+	v, err := item.Decode(it.key.Kind(), packed)
+	if err == nil && d.Reserve(int64(v.Size())) == nil {
+		d.save(it)
+		it.Value = v
+		d.Log(it, it.Edits)
+	}
+	return v, it.key.Wrap(err)
 }
 
 // Exists says whether an item exists, without reading its value.
@@ -83,13 +106,21 @@ func (d *Draft) Exists(k item.Key) (bool, error) {
 // [Draft.Mark] or [Draft.Undo]. Current is what Get returns for it.
 func (d *Draft) Edit(k item.Key, current item.Value) *Item {
 	it, shared := d.touch(k)
-	if shared || it.Value == nil {
+	if _, packed := it.Value.(item.Packed); shared || packed || it.Value == nil {
 		it.Value = item.Clone(k.Kind(), current)
 	}
 	// A checkpoint may yet find that the base's heights have no surface, and drop them.
 	if current == nil || shared && k.Kind() == item.Heights {
 		d.created.Add(k)
 	}
+	return it
+}
+
+// Amend gives an item that Fetch found packed a new payload. The caller must then
+// [Draft.Log] the difference.
+func (d *Draft) Amend(k item.Key, payload item.Packed) *Item {
+	it, _ := d.touch(k)
+	it.Value = payload
 	return it
 }
 

@@ -19,7 +19,9 @@ func (d *Draft) Seal() (journal.Record, []cache.Change, error) {
 			it.Value, it.whole = nil, true
 		}
 		changes[i] = cache.Change{Key: it.key, Commit: d.base.Pin.Commit() + 1, Value: it.Value}
-		if it.whole && it.key.Kind() != item.Heights {
+		if packed, ok := it.Value.(item.Packed); ok {
+			changes[i].Value, changes[i].Payload = nil, packed
+		} else if it.whole && it.key.Kind() != item.Heights {
 			whole, wholeBytes = append(whole, &changes[i]), wholeBytes+it.size
 		}
 	}
@@ -28,8 +30,11 @@ func (d *Draft) Seal() (journal.Record, []cache.Change, error) {
 	}
 	const typicalKey = 10
 	size := 0
-	for i, it := range d.items.order {
-		size += typicalKey + len(it.key.Name()) + len(it.Edits) + len(changes[i].Payload)
+	for _, it := range d.items.order {
+		size += typicalKey + len(it.key.Name()) + len(it.Edits)
+	}
+	for _, c := range whole {
+		size += len(c.Payload)
 	}
 	rec := make(journal.Record, 0, size)
 	for i, it := range d.items.order {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -27,6 +28,18 @@ func (c Column) reaches(y int) bool { return c != Column{} && int(c.Y) >= y }
 
 // Above reports whether a write at y is certain to leave c as it is.
 func (c Column) Above(y int) bool { return c != Column{} && int(c.Y) > y }
+
+// AfterPoke returns what c becomes when the block at y becomes id, unless that
+// removes its top: then only the cells below can tell.
+func (c Column) AfterPoke(y int, id voxel.BlockID, blocks *schema.BlockTable) (after Column, known bool) {
+	switch {
+	case c.Above(y):
+		return c, true
+	case blocks.IsSurface(id):
+		return Column{Y: int32(y), ID: id}, true
+	}
+	return c, !c.reaches(y)
+}
 
 // A Patch is 32×32 columns. Nil is, for reading, a patch with no surface.
 type Patch struct {
@@ -119,14 +132,15 @@ func (p *Patch) CopyTo(t *heightmap.Tile, pos chunk.Pos) {
 }
 
 // Forget records that the cells in a local box of the chunk whose lowest layer
-// is at base may have changed in any way.
-func (p *Patch) Forget(local voxel.Box, base int) {
+// is at base may have changed in any way. It reports whether the surface may have too.
+func (p *Patch) Forget(local voxel.Box, base int) (affected bool) {
 	top := base + local.Max.Y - 1
 	for z := local.Min.Z; z < local.Max.Z; z++ {
 		for x := local.Min.X; x < local.Max.X; x++ {
 			if !p.At(x, z).Above(top) {
 				p.Set(x, z, Column{Y: int32(top), Unresolved: true})
 			}
+			affected = affected || p.At(x, z).Unresolved
 		}
 		// Sharing keeps a replayed patch no larger than the one that was lost.
 		if z > 0 && p.rows[z] != nil && p.rows[z-1] != nil && *p.rows[z] == *p.rows[z-1] {
@@ -134,6 +148,7 @@ func (p *Patch) Forget(local voxel.Box, base int) {
 			p.recount()
 		}
 	}
+	return affected
 }
 
 // Unknown returns a patch to stand in for a damaged one.

@@ -29,6 +29,15 @@ func (it Stored) Decode(shape schema.Shape) (Value, error) {
 
 // Recompress returns the smallest payload with the same content that it can make.
 func Recompress(kind Kind, payload []byte) ([]byte, error) {
+	if kind == Cells && len(payload) > 0 && payload[0] == codecAmended {
+		cells, err := Decode(kind, payload)
+		if err == nil {
+			payload, err = Encode(kind, cells)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	// A chunk's planes are packed behind the same first byte as everything else.
 	if len(payload) == 0 || payload[0] != codecPacked {
 		return payload, nil

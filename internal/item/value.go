@@ -95,15 +95,15 @@ func Decode(kind Kind, payload []byte) (Value, error) {
 	if payload == nil {
 		return nil, nil
 	}
-	raw := payload
-	if kind != Cells {
-		if !bytes.HasPrefix(payload, []byte{codecPacked}) {
-			return nil, errs.Corrupt("unknown encoding")
-		}
-		var err error
-		if raw, err = compress.Unpack(nil, payload[1:], maxRaw[kind]); err != nil {
-			return nil, err
-		}
+	if kind == Cells {
+		return decodeCells(payload)
+	}
+	if !bytes.HasPrefix(payload, []byte{codecPacked}) {
+		return nil, errs.Corrupt("unknown encoding")
+	}
+	raw, err := compress.Unpack(nil, payload[1:], maxRaw[kind])
+	if err != nil {
+		return nil, err
 	}
 	v := Clone(kind, nil)
 	if v == nil {

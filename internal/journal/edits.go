@@ -32,6 +32,9 @@ func Replace(payload []byte) Edits { return append(Edits{opReplace}, payload...)
 // Replaces reports whether e owes nothing to the item's old value.
 func (e Edits) Replaces() bool { return len(e) > 0 && e[0] == opReplace }
 
+// Payload returns the payload that e stores, given that it replaces the item.
+func (e Edits) Payload() []byte { return e[1:] }
+
 // Deletes reports whether e removes the item.
 func (e Edits) Deletes() bool { return e.Replaces() && len(e) == 1 }
 
@@ -76,7 +79,7 @@ func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
 		if e.Deletes() {
 			return nil, nil
 		}
-		return item.Decode(kind, e[1:])
+		return item.Decode(kind, e.Payload())
 	}
 	if v == nil {
 		v = item.Clone(kind, nil)
@@ -99,6 +102,20 @@ func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
 		}
 	}
 	return v, r.Close("journal entry")
+}
+
+// Amend is Apply for the payload of a chunk, if e is pokes and it has room for them.
+func (e Edits) Amend(payload item.Packed) (amended item.Packed, ok bool) {
+	for r := wire.NewReader(e); r.Len() > 0; {
+		op, i, cell := r.Byte(), r.Uint16(), r.Uint32()
+		if op != opPoke || r.Failed() {
+			return nil, false
+		}
+		if payload, ok = payload.Amend(chunk.Index(i%chunk.Volume), voxel.Cell(cell)); !ok {
+			return nil, false
+		}
+	}
+	return payload, true
 }
 
 // Boxes yields the local boxes that edits of a chunk's cells wrote.

@@ -2,13 +2,13 @@
 package recovery
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/commit"
 	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/heights"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
@@ -31,10 +31,13 @@ func Replay(store kv.Store, items *disk.Items, checkpoint, head uint64) (Result,
 		return Result{}, err
 	}
 	for k, t := range r.targets {
-		switch {
-		case t.changed:
-			r.Changes = append(r.Changes, cache.Change{Key: k, Commit: t.commit, Value: t.value})
-		case t.damaged:
+		if err := r.settleHeights(k, t); err != nil {
+			return Result{}, k.Wrap(err)
+		}
+		if t.changed {
+			r.Changes = append(r.Changes, cache.Change{Key: k, Commit: t.commit, Value: t.value, Payload: t.payload})
+		}
+		if t.damaged {
 			r.Damaged = append(r.Damaged, k)
 		}
 	}
@@ -47,13 +50,16 @@ type replay struct {
 	targets map[item.Key]*target
 }
 
-// A target is an item that the journal mentions.
+// A target is an item that the journal mentions. It stays packed whenever it could
+// have been in the cache that was lost, and so takes no more memory than it did.
 type target struct {
-	commit   uint64 // of value, or at first of what is stored
+	commit   uint64 // of the content, or at first of what is stored
 	value    item.Value
+	payload  item.Packed // instead of value
 	changed  bool
-	damaged  bool // only a whole new value can change it
-	unlisted bool // the index is damaged there, so nothing can
+	damaged  bool    // only a whole new value can change it
+	unlisted bool    // the index is damaged there, so nothing can
+	written  written // under it, if it is heights
 }
 
 func (r *replay) record(number uint64, rec journal.Record) error {
@@ -94,15 +100,13 @@ func (r *replay) target(k item.Key) (*target, error) {
 	return t, nil
 }
 
-// load reads t's stored value, unless the journal has given it a newer one.
+// load reads t's stored payload, unless the journal has given it a newer one.
 func (r *replay) load(k item.Key, t *target) error {
 	if t.changed || t.damaged {
 		return nil
 	}
 	stored, err := r.items.Read(k)
-	if err == nil {
-		t.value, err = item.Decode(k.Kind(), stored.Payload)
-	}
+	t.payload = stored.Payload
 	if t.damaged = errors.Is(err, errs.ErrCorrupt); t.damaged {
 		return nil
 	}
@@ -116,35 +120,47 @@ func (r *replay) entry(number uint64, e journal.Entry) (applied bool, err error)
 		return false, err
 	case t.commit >= number:
 		return true, nil // an interrupted checkpoint has stored it
-	case !e.Edits.Replaces():
-		if err := r.load(e.Key, t); err != nil || t.damaged {
+	case e.Edits.Replaces():
+		err = t.replace(e)
+	default:
+		if err = r.load(e.Key, t); err == nil && !t.damaged {
+			err = t.edit(e)
+		}
+		if err != nil || t.damaged {
 			return false, err
 		}
 	}
-	t.value, err = e.Edits.Apply(e.Key.Kind(), t.value)
 	t.commit, t.changed, t.damaged = number, true, false
 	return true, err
 }
 
-// forgetHeights marks as unresolved every column that a write to a chunk may
-// have changed. It is needed even if the chunk itself is already stored.
-func (r *replay) forgetHeights(number uint64, e journal.Entry) error {
-	k := item.Above(e.Key.Pos())
-	t, err := r.target(k)
-	if err != nil || t.unlisted || !t.changed && t.commit >= number {
-		return err
+func (t *target) replace(e journal.Entry) error {
+	v, err := e.Edits.Apply(e.Key.Kind(), nil)
+	if t.value, t.payload = nil, nil; v != nil {
+		t.payload = bytes.Clone(e.Edits.Payload())
 	}
-	if !t.changed {
-		if err := r.load(k, t); err != nil {
-			return err
+	return err
+}
+
+func (t *target) edit(e journal.Entry) (err error) {
+	if t.payload != nil && e.Key.Kind() == item.Cells {
+		if amended, ok := e.Edits.Amend(t.payload); ok {
+			t.payload = amended
+			return nil
 		}
-		if t.value = item.Clone(item.Heights, t.value); t.damaged {
-			t.value = heights.Unknown()
-		}
 	}
-	for b := range e.Edits.Boxes() {
-		t.value.(*heights.Patch).Forget(b, e.Key.Pos().Origin().Y)
+	if t.unpack(e.Key.Kind()); !t.damaged {
+		t.value, err = e.Edits.Apply(e.Key.Kind(), t.value)
 	}
-	t.commit, t.changed, t.damaged = number, true, false
-	return nil
+	return err
+}
+
+func (t *target) unpack(kind item.Kind) {
+	if t.payload == nil {
+		return
+	}
+	v, err := item.Decode(kind, t.payload)
+	if t.damaged = err != nil; !t.damaged {
+		t.value, t.payload = v, nil
+	}
 }

@@ -14,6 +14,9 @@ import (
 // Prepare returns a version that s sees with its payload, ready to be stored.
 // Heights are resolved first, as far as damage allows.
 func (s *Snapshot) Prepare(k item.Key, v cache.Version) (change cache.Change, err error) {
+	if v.Payload != nil && k.Kind() != item.Heights {
+		return cache.Change{Key: k, Commit: v.Commit, Payload: v.Payload}, nil
+	}
 	change = cache.Change{Key: k, Commit: v.Commit, Value: v.Value, Payload: v.Payload}
 	if v.Form == cache.Packed {
 		if change.Value, err = item.Decode(k.Kind(), v.Payload); err != nil {
@@ -55,8 +58,8 @@ func (s *Snapshot) ExportChanges(keys item.Range, since uint64) iter.Seq2[item.S
 
 func (s *Snapshot) export(k item.Key) (item.Stored, error) {
 	v, err := s.Version(k)
-	if err != nil || v.Form == cache.Packed && k.Kind() != item.Heights {
-		return item.Stored{Key: k, Commit: v.Commit, Payload: v.Payload}, err
+	if err != nil {
+		return item.Stored{Key: k, Commit: v.Commit}, err
 	}
 	if v.Form == cache.Loaded && v.Payload == nil && v.Value != nil && k.Kind() != item.Heights {
 		// Reading is cheaper than encoding, if the disk has this very version.

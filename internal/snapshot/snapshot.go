@@ -25,6 +25,19 @@ func (s *Snapshot) Get(k item.Key) (item.Value, error) {
 		s.Hits++
 		return v, nil
 	}
+	return s.miss(k, true)
+}
+
+// Fetch is Get, but returns an [item.Packed] rather than decode into a crowded cache.
+func (s *Snapshot) Fetch(k item.Key) (item.Value, error) {
+	if v, ok := s.Cache.Peek(k, s.Pin); ok {
+		s.Hits++
+		return v, nil
+	}
+	return s.miss(k, !s.Cache.Crowded())
+}
+
+func (s *Snapshot) miss(k item.Key, decode bool) (item.Value, error) {
 	v, err := s.locate(k, s.read)
 	if err != nil {
 		return nil, err
@@ -33,7 +46,9 @@ func (s *Snapshot) Get(k item.Key) (item.Value, error) {
 		s.Hits++
 		return v.Value, nil
 	}
-	s.Misses++
+	if s.Misses++; !decode && v.Payload != nil {
+		return item.Packed(v.Payload), nil
+	}
 	value, err := item.Decode(k.Kind(), v.Payload)
 	if err != nil {
 		return nil, k.Wrap(err)

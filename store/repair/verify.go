@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/index"
@@ -68,7 +69,7 @@ type verifier struct {
 	index index.Tree
 	// replayed is what the journal makes of the items that it changes. It is nil
 	// if that is unknown, and then items need not agree with each other.
-	replayed map[item.Key]item.Value
+	replayed map[item.Key]cache.Change
 
 	// Of the walk through the index.
 	nodes             map[uint64]bool

@@ -51,7 +51,11 @@ func (v *verifier) walk(kind item.Kind, inspectors []inspector) error {
 	slices.SortFunc(changed, item.Key.Compare)
 	showChangedBefore := func(end item.Key) {
 		for ; len(changed) > 0 && changed[0].Compare(end) < 0; changed = changed[1:] {
-			v.show(inspectors, changed[0], v.replayed[changed[0]])
+			if value, ok := v.get(changed[0]); ok {
+				v.show(inspectors, changed[0], value)
+			} else {
+				showUnknown(inspectors, changed[0], changed[0])
+			}
 		}
 	}
 	err := v.index.Walk(kind, index.Visitor{
@@ -130,8 +134,11 @@ func (v *verifier) stored(e index.Entry) (item.Value, error) {
 
 // get returns an item as the journal leaves it, if it can be read.
 func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
-	if value, ok := v.replayed[k]; ok {
-		return value, true
+	if c, ok := v.replayed[k]; ok && c.Value != nil {
+		return c.Value, true
+	} else if ok {
+		value, err := item.Decode(k.Kind(), c.Payload)
+		return value, err == nil
 	}
 	e, err := v.index.Get(k)
 	if err == nil && e.Size > 0 {
@@ -144,7 +151,7 @@ func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
 func (v *verifier) checkOwner(k item.Key, _ item.Value) {
 	owner := item.At(item.Cells, k.Pos())
 	cells, changed := v.replayed[owner]
-	if e, err := v.index.Get(owner); changed && cells == nil || !changed && err == nil && e.Size == 0 {
+	if e, err := v.index.Get(owner); changed && cells.Value == nil && cells.Payload == nil || !changed && err == nil && e.Size == 0 {
 		v.note(about(k, Mismatch, "the chunk is absent"))
 	}
 }

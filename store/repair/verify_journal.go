@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/cache"
 	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/journal"
@@ -44,9 +45,9 @@ func (v *verifier) replay() {
 	if !v.sound(Journal, err) {
 		return
 	}
-	v.replayed = map[item.Key]item.Value{}
+	v.replayed = map[item.Key]cache.Change{}
 	for _, c := range result.Changes {
-		v.replayed[c.Key] = c.Value
+		v.replayed[c.Key] = c
 	}
 	slices.SortFunc(result.Damaged, item.Key.Compare)
 	for _, k := range result.Damaged {
