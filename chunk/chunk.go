@@ -5,6 +5,7 @@ package chunk
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/internal/errs"
@@ -114,8 +115,12 @@ func (c *Chunk) Read(start Index, dst []voxel.Cell) int {
 }
 
 // Write copies src into the cells from start on, and returns how many: fewer
-// than len(src) if the chunk ends first. Whole layers of 1024 cells are fastest.
+// than len(src) if the chunk ends first. A whole chunk is fastest, and then
+// whole layers of 1024 cells.
 func (c *Chunk) Write(start Index, src []voxel.Cell) int {
+	if start == 0 && len(src) >= Volume && c.setAll(src) {
+		return Volume
+	}
 	n := 0
 	for i := int(start); i < Volume && n < len(src); i = int(start) + n {
 		y, offset, rest := i/area, i%area, src[n:]
@@ -157,9 +162,21 @@ func (c *Chunk) Runs() iter.Seq2[voxel.Cell, int] {
 // Contains reports whether match is true of any cell. It costs far less than
 // looking at each, and may call match on cells that c no longer holds.
 func (c *Chunk) Contains(match func(voxel.Cell) bool) bool {
+	var cleared []voxel.Cell // a palette without a match, which later layers may share
 	for y, l := range c.layers {
-		if (y == 0 || l != c.layers[y-1]) && l.contains(match) {
-			return true
+		if y > 0 && l == c.layers[y-1] {
+			continue
+		}
+		if l.uniform() || l.notes > 0 {
+			if l.contains(match) {
+				return true
+			}
+		} else if len(cleared) != len(l.palette) || &cleared[0] != &l.palette[0] {
+			if !slices.ContainsFunc(l.palette, match) {
+				cleared = l.palette
+			} else if l.contains(match) {
+				return true
+			}
 		}
 	}
 	return false

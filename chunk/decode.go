@@ -1,7 +1,6 @@
 package chunk
 
 import (
-	"bytes"
 	"encoding/binary"
 	"sync"
 
@@ -31,30 +30,26 @@ func (c *Chunk) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	d.raw = raw
-	var layers [Size]*layer
+	var decoded Chunk
 	r := wire.NewReader(raw)
-	palette, shared := readPalette(r), 0
+	palette := readPalette(r)
 	if d.low.read(r, min(len(palette), maxPalette)); len(palette) > maxPalette {
-		d.splitWide(r, palette, &layers)
+		d.readWide(r, palette, &decoded)
 	} else if !r.Failed() {
-		shared = cellBytes * len(palette)
-		d.split(palette, &layers)
+		decoded.setPlane(palette, d.low.plane())
 	}
 	if err := r.Close("chunk"); err != nil {
 		return err
 	}
-	c.layers, c.bytes, c.owned = layers, int32(shared), 0
-	for _, l := range layers {
-		c.bytes += l.size()
-	}
+	c.layers, c.bytes, c.owned = decoded.layers, decoded.bytes, 0
 	return nil
 }
 
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
+var decoders = sync.Pool{New: func() any { return &decoder{low: newPlaneReader(), high: newPlaneReader()} }}
 
 type decoder struct {
 	raw       []byte
-	low, high plane
+	low, high *planeReader
 }
 
 func readPalette(r *wire.Reader) []voxel.Cell {
@@ -70,27 +65,12 @@ func readPalette(r *wire.Reader) []voxel.Cell {
 	return palette
 }
 
-// split cuts the low plane into layers, which all use the chunk's palette.
-func (d *decoder) split(palette []voxel.Cell, layers *[Size]*layer) {
-	for y := range layers {
-		index := d.low.layer(y)
-		switch cell := palette[index[0]]; {
-		case !bytes.Equal(index[1:], index[:area-1]):
-			layers[y] = &layer{palette: palette, index: (*[area]uint8)(bytes.Clone(index[:])), flags: commonPalette}
-		case y > 0 && layers[y-1].uniform() && layers[y-1].at(0) == cell:
-			layers[y] = layers[y-1]
-		default:
-			layers[y] = uniformLayer(cell)
-		}
-	}
-}
-
-// splitWide reads the high plane, and gives each layer a palette of its own.
-func (d *decoder) splitWide(r *wire.Reader, palette []voxel.Cell, layers *[Size]*layer) {
+// readWide reads the high plane, and gives each layer a palette of its own.
+func (d *decoder) readWide(r *wire.Reader, palette []voxel.Cell, c *Chunk) {
 	d.high.read(r, maxPalette)
 	var cells [area]voxel.Cell
 	for y := 0; y < Size && !r.Failed(); y++ {
-		low, high := d.low.layer(y), d.high.layer(y)
+		low, high := d.low.plane().layer(y), d.high.plane().layer(y)
 		for i := range cells {
 			entry := int(high[i])<<8 | int(low[i])
 			if entry >= len(palette) {
@@ -99,6 +79,6 @@ func (d *decoder) splitWide(r *wire.Reader, palette []voxel.Cell, layers *[Size]
 			}
 			cells[i] = palette[entry]
 		}
-		layers[y] = layerOf(cells[:])
+		c.replace(y, layerOf(cells[:]))
 	}
 }

@@ -37,9 +37,13 @@ type encoder struct {
 	palette []voxel.Cell          // in order of first use
 	entries map[voxel.Cell]uint16 // of palette
 	recent  [512]uint16           // guesses at entries, by hash
+	// known has the numbers of the entries of the last layer's own palette, which
+	// the next often shares.
+	known   [maxPalette]uint16
+	knownOf *voxel.Cell
 
 	low, high   plane
-	steps       steps
+	writer      planeWriter
 	raw, packed []byte
 }
 
@@ -49,14 +53,15 @@ func (e *encoder) encode(c *Chunk) []byte {
 	for y, l := range c.layers {
 		e.number(l.plain(), e.low.layer(y), e.high.layer(y))
 	}
+	e.knownOf = nil
 	raw := binary.AppendUvarint(e.raw[:0], uint64(len(e.palette)))
 	for shift := 24; shift >= 0; shift -= 8 {
 		for _, cell := range e.palette {
 			raw = append(raw, uint8(cell>>shift))
 		}
 	}
-	if raw = e.low.append(raw, &e.steps); len(e.palette) > maxPalette {
-		raw = e.high.append(raw, &e.steps)
+	if raw = e.writer.append(raw, &e.low); len(e.palette) > maxPalette {
+		raw = e.writer.append(raw, &e.high)
 	}
 	e.raw = raw
 	return raw
@@ -64,38 +69,54 @@ func (e *encoder) encode(c *Chunk) []byte {
 
 // number writes the palette numbers of a plain layer's cells.
 func (e *encoder) number(l *layer, low, high *[area]uint8) {
-	if l != nil && l.index == nil {
+	switch {
+	case l.uniform():
+		entry := e.entry(l.at(0))
+		fill(low[:], uint8(entry))
+		fill(high[:], uint8(entry>>8))
+	case l.index == nil:
 		for i, cell := range l.palette {
 			entry := e.entry(cell)
 			low[i], high[i] = uint8(entry), uint8(entry>>8)
 		}
-		return
+	default:
+		e.renumber(l, low, high)
 	}
-	if l == nil {
-		l = l.clone()
+}
+
+// unknown is above every number in a palette.
+const unknown = Volume
+
+// renumber is number for a layer with an index.
+func (e *encoder) renumber(l *layer, low, high *[area]uint8) {
+	if &l.palette[0] != e.knownOf {
+		e.knownOf = &l.palette[0]
+		fill(e.known[:], unknown)
 	}
-	var known [maxPalette]uint16 // each entry's number, plus one
-	var previous, lows, highs uint64
-	for i := 0; i < area; i += 8 {
-		if word := binary.LittleEndian.Uint64(l.index[i:]); i == 0 || word != previous {
-			previous = word
-			for range 8 {
-				own := uint8(word)
-				if known[own] == 0 {
-					known[own] = e.entry(l.palette[own]) + 1
-				}
-				entry := uint64(known[own] - 1)
-				word, lows, highs = word>>8, lows>>8|entry<<56, highs>>8|entry>>8<<56
-			}
+	const group = 8
+	for i := 0; i < area; i += group {
+		in, out := (*[group]uint8)(l.index[i:]), (*[group]uint8)(low[i:])
+		try := func(j int) uint16 {
+			entry := e.known[in[j]]
+			out[j] = uint8(entry)
+			return entry
 		}
-		binary.LittleEndian.PutUint64(low[i:], lows)
-		binary.LittleEndian.PutUint64(high[i:], highs)
+		if try(0)|try(1)|try(2)|try(3)|try(4)|try(5)|try(6)|try(7) < maxPalette {
+			*(*[group]uint8)(high[i:]) = [group]uint8{}
+			continue
+		}
+		for j, own := range in {
+			if e.known[own] == unknown {
+				e.known[own] = e.entry(l.palette[own])
+			}
+			high[i+j] = uint8(try(j) >> 8)
+		}
 	}
 }
 
 // entry finds or adds a cell in the palette.
 func (e *encoder) entry(cell voxel.Cell) uint16 {
-	guess := &e.recent[uint32(cell)*0x9E3779B1>>23]
+	guess := &e.recent[hashOf(cell)>>23]
 	if int(*guess) >= len(e.palette) || e.palette[*guess] != cell {
 		entry, known := e.entries[cell]
 		if !known {

@@ -133,9 +133,12 @@ func (l *layer) read(offset int, dst []voxel.Cell) int {
 		return len(dst)
 	case l.index == nil:
 		copy(dst, l.palette[offset:])
+	case l.index == &uniformIndex:
+		fill(dst, l.palette[0])
 	default:
+		palette := l.palette
 		for i, entry := range l.index[offset:][:len(dst)] {
-			dst[i] = l.palette[entry]
+			dst[i] = palette[entry]
 		}
 	}
 	for n := range l.notes {

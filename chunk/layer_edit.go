@@ -23,7 +23,7 @@ func (l *layer) clone() *layer {
 // guesses remember, by hash, where cells were last found in a palette.
 type guesses [16]uint8
 
-func (g *guesses) of(cell voxel.Cell) *uint8 { return &g[uint32(cell)*0x9E3779B1>>28] }
+func (g *guesses) of(cell voxel.Cell) *uint8 { return &g[hashOf(cell)>>28] }
 
 func (l *layer) has(entry uint8, cell voxel.Cell) bool {
 	return int(entry) < len(l.palette) && l.palette[entry] == cell
@@ -103,8 +103,12 @@ func (l *layer) makeRoom() bool {
 	return true
 }
 
-func fill[T uint8 | voxel.Cell](s []T, v T) {
-	for i := range s {
+func fill[T uint8 | uint16 | voxel.Cell](s []T, v T) {
+	const worthCopying = 32
+	for i := range s[:min(len(s), worthCopying)] {
 		s[i] = v
+	}
+	for n := worthCopying; n < len(s); n *= 2 {
+		copy(s[n:], s[:n])
 	}
 }

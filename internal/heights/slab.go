@@ -14,32 +14,64 @@ type Slab struct {
 	Base   int          // the y of its lowest layer
 	Blocks *schema.BlockTable
 
-	tops *[columns]uint8 // if set, one above each column's highest surface block
+	tops *[columns]top // if set
+}
+
+// A top is a column's highest surface block or, if id is Air, a bound on it.
+type top struct {
+	above uint8 // the local height above it
+	id    voxel.BlockID
 }
 
 // Surveyed returns s, made quick for looking at most of its columns.
 func (s Slab) Surveyed() Slab {
-	s.tops = new([columns]uint8)
+	s.tops = new([columns]top)
 	if s.Cells == nil || !s.Cells.Contains(func(c voxel.Cell) bool { return s.Blocks.IsSurface(c.ID()) }) {
 		return s
 	}
-	var layer [columns]voxel.Cell
-	for y, open := chunk.Size-1, columns; y >= 0 && open > 0; y-- {
-		s.Cells.Read(chunk.IndexOf(voxel.At(0, y, 0)), layer[:])
-		for i, cell := range &layer {
-			if !cell.IsAir() && s.tops[i] == 0 && s.Blocks.IsSurface(cell.ID()) {
-				s.tops[i] = uint8(y + 1)
-				open--
-			}
+	// A few columns are quicker to follow down one by one.
+	const few = columns / 8
+	var layers [2][columns]voxel.Cell
+	y := chunk.Size - 1
+	for open := columns; y >= 0 && open > few; y-- {
+		s.Cells.Read(chunk.IndexOf(voxel.At(0, y, 0)), layers[y&1][:])
+		open -= s.survey(y, &layers[y&1], &layers[^y&1])
+	}
+	for i := range s.tops {
+		if s.tops[i].id == voxel.Air {
+			s.tops[i].above = uint8(y + 1)
 		}
 	}
 	return s
 }
 
+// survey notes the tops in layer y, and returns how many there were.
+func (s Slab) survey(y int, layer, above *[columns]voxel.Cell) (found int) {
+	for row := 0; row < columns; row += chunk.Size {
+		// A cell like the one above it is no top.
+		cells, tops := (*[chunk.Size]voxel.Cell)(layer[row:]), (*[chunk.Size]top)(s.tops[row:])
+		if *cells == *(*[chunk.Size]voxel.Cell)(above[row:]) {
+			continue
+		}
+		for x, cell := range cells {
+			if tops[x].id == voxel.Air && s.Blocks.IsSurface(cell.ID()) {
+				tops[x] = top{uint8(y + 1), cell.ID()}
+				found++
+			}
+		}
+	}
+	return found
+}
+
 // find returns the highest surface block between two local heights, inclusive.
 func (s Slab) find(x, z, low, high int) (Column, bool) {
 	if s.tops != nil {
-		high = min(high, int(s.tops[chunk.IndexOf(voxel.At(x, 0, z))])-1)
+		t := s.tops[chunk.IndexOf(voxel.At(x, 0, z))]
+		if y := int(t.above) - 1; y <= high {
+			if high = y; t.id != voxel.Air && y >= low {
+				return Column{Y: int32(s.Base + y), ID: t.id}, true
+			}
+		}
 	}
 	for y := high; y >= low && s.Cells != nil; y-- {
 		if id := s.Cells.At(chunk.IndexOf(voxel.At(x, y, z))).ID(); s.Blocks.IsSurface(id) {

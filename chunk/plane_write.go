@@ -1,0 +1,86 @@
+package chunk
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/voxeldb/voxeldb/internal/wire"
+)
+
+const (
+	lowBits  = 0x7F * everyByte
+	highBits = 0x80 * everyByte
+)
+
+// nonzero returns a word with the high bit set of each byte that is not 0 in w.
+func nonzero(w uint64) uint64 { return (w&lowBits + lowBits | w) & highBits }
+
+// A planeWriter is the scratch space for encoding a plane.
+type planeWriter struct {
+	// differs has bit k of a byte set if it is not the same as its neighbour k.
+	differs plane
+	// The parts of the steps. Each compresses best with its like.
+	codes, runs, copies []byte
+}
+
+// compare fills in w.differs.
+func (w *planeWriter) compare(p *plane) {
+	const window = planeStart + 8
+	for i := planeStart; i < planeEnd; i += 8 {
+		around := (*[window]uint8)(p[i-planeStart:])
+		own := binary.LittleEndian.Uint64(around[planeStart:])
+		from := func(distance int) uint64 {
+			return nonzero(own ^ binary.LittleEndian.Uint64(around[planeStart-distance:]))
+		}
+		binary.LittleEndian.PutUint64(w.differs[i:], from(area)>>7|from(Size)>>6|from(Size-1)>>5|from(Size+1)>>4|
+			from(area+Size)>>3|from(area-Size)>>2|from(area-1)>>1|from(area+1))
+	}
+	binary.LittleEndian.PutUint64(w.differs[planeEnd:], 1<<64-1)
+}
+
+// longestCopy returns the neighbour that agrees for longest from i on, and how long.
+func (w *planeWriter) longestCopy(i int) (code, n int) {
+	var out uint64 // the neighbours that have differed so far
+	for ; ; n += 8 {
+		// Each byte of gone has those that differ there or before.
+		gone := w.differs.word(i+n) | out
+		gone |= gone << 8
+		gone |= gone << 16
+		gone |= gone << 32
+		if gone>>56 == 0xFF {
+			agreed := bits.Len64(^gone) + 7
+			out = (gone<<8 | out) >> (agreed &^ 7 & 63)
+			return bits.TrailingZeros8(^uint8(out)), n + agreed>>3
+		}
+		out = gone >> 56
+	}
+}
+
+// run returns how many times byte i repeats, or 0 if that is less than least.
+func (p *plane) run(i int) int {
+	same := uint64(p[i]) * everyByte
+	for end := i; end < planeEnd; end += 8 {
+		if diff := p.word(end) ^ same; diff != 0 {
+			return min(end+bits.TrailingZeros64(diff)/8, planeEnd) - i
+		}
+	}
+	return planeEnd - i
+}
+
+// append appends p, always taking the longest step.
+func (w *planeWriter) append(dst []byte, p *plane) []byte {
+	w.compare(p)
+	codes, runs, copies := w.codes[:0], w.runs[:0], w.copies[:0]
+	for i := planeStart; i < planeEnd; {
+		code, n := w.longestCopy(i)
+		if run := p.run(i); run >= n {
+			codes, runs = binary.AppendUvarint(codes, uint64(len(neighbours)+int(p[i]))), binary.AppendUvarint(runs, uint64(run-1))
+			i += run
+		} else {
+			codes, copies = append(codes, uint8(code)), binary.AppendUvarint(copies, uint64(n-1))
+			i += n
+		}
+	}
+	w.codes, w.runs, w.copies = codes, runs, copies
+	return wire.AppendBytes(wire.AppendBytes(wire.AppendBytes(dst, codes), runs), copies)
+}
