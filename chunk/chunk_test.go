@@ -39,7 +39,7 @@ func TestChunksAndTheirClonesAgreeWithArrays(t *testing.T) {
 		for range 20 {
 			pick := r.IntN(len(chunks))
 			c, want := chunks[pick], arrays[pick]
-			switch r.IntN(5) {
+			switch r.IntN(6) {
 			case 0:
 				chunks, arrays = append(chunks, c.Clone()), append(arrays, slices.Clone(want))
 			case 1:
@@ -71,6 +71,16 @@ func TestChunksAndTheirClonesAgreeWithArrays(t *testing.T) {
 				if c.Write(chunk.Index(start), src) != copy(want[start:], src) {
 					t.Fatal("wrote another number of cells")
 				}
+			case 5: // a whole chunk, of runs and of copies at about the distances that the codec tries
+				for i := 0; i < chunk.Volume; {
+					run, back := cell(), []int{0, 1023, 991, 31}[r.IntN(4)]*r.IntN(2)+r.IntN(3)
+					for end := min(i+1+r.IntN(1<<r.IntN(13)), chunk.Volume); i < end; i++ {
+						if want[i] = run; back > 0 && i >= back {
+							want[i] = want[i-back]
+						}
+					}
+				}
+				c.Write(0, want)
 			}
 		}
 		for n, c := range chunks {

@@ -36,6 +36,8 @@ mutant "skip the replay of heights" internal/recovery/recovery.go \
   'err = r.forgetHeights(number, e)' 'err = nil' kills power
 mutant "skip the heights of stored chunks" internal/recovery/recovery.go \
   'e.Key.Kind() == item.Cells' 'e.Key.Kind() == item.Cells && r.targets[e.Key].changed' power
+mutant "lose a poke to a packed chunk in replay" internal/recovery/recovery.go \
+  't.payload = amended' '_ = amended' kills power
 mutant "skip preserving an old version" internal/checkpoint/checkpoint.go \
   'p.Cache.Endangered(c.Key)' 'false' serial
 mutant "hide a failed write" internal/commit/log.go \
