@@ -44,8 +44,8 @@ func (c *Chunk) Clone() *Chunk {
 	return &Chunk{layers: c.layers, bytes: c.bytes}
 }
 
-// Size returns an estimate of the memory that c holds, in bytes.
-func (c *Chunk) Size() int {
+// MemoryBytes returns an estimate of the memory that c holds, in bytes.
+func (c *Chunk) MemoryBytes() int {
 	const header = 288
 	return header + int(c.bytes)
 }

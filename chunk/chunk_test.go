@@ -116,8 +116,8 @@ func TestAUniformChunkIsAFewBytes(t *testing.T) {
 	c := chunk.New(voxel.Block(1))
 	c.Set(5, voxel.Block(2))
 	c.Set(5, voxel.Block(1))
-	if decoded, size := roundTrip(t, c); size != 5 || decoded.Size() > 512 {
-		t.Errorf("%d bytes stored and %d in memory", size, decoded.Size())
+	if decoded, size := roundTrip(t, c); size != 5 || decoded.MemoryBytes() > 512 {
+		t.Errorf("%d bytes stored and %d in memory", size, decoded.MemoryBytes())
 	}
 }
 

@@ -89,8 +89,8 @@ func (s *Set) Len() int {
 	return s.count
 }
 
-// Size estimates the bytes of heap that s holds, shared ones included, in constant time.
-func (s *Set) Size() int {
+// MemoryBytes estimates the bytes of heap that s holds, shared ones included, in constant time.
+func (s *Set) MemoryBytes() int {
 	if s == nil {
 		return 0
 	}
@@ -208,7 +208,7 @@ func (s *Set) Delete(o Owner, name string) bool {
 	s.count--
 	s.encoded -= group[i].encodedSize()
 	group = slices.Delete(group, i, i+1)
-	if len(group) < cap(group)/4 { // Size does not count spare capacity
+	if len(group) < cap(group)/4 { // MemoryBytes does not count spare capacity
 		group = append([]Entry(nil), group...)
 	}
 	s.groups[g] = group

@@ -80,11 +80,11 @@ func TestSetsAndTheirClonesMatchAModel(t *testing.T) {
 			},
 			"reload": func(t *rapid.T) {
 				m, _ := pick(t)
-				size := m.set.Size()
+				size := m.set.MemoryBytes()
 				data, _ := m.set.AppendBinary(nil)
 				same(t, m.set.UnmarshalBinary(data), nil)
 				clear(data)
-				same(t, m.set.Size(), size)
+				same(t, m.set.MemoryBytes(), size)
 			},
 			"read": func(t *rapid.T) {
 				m, k := pick(t)
@@ -109,7 +109,7 @@ func TestNilSetReadsAsEmpty(t *testing.T) {
 	var s *components.Set
 	_, found := s.Get(0, "a")
 	equal(t, found || s.Has(0), false)
-	equal(t, s.Len()+s.Size(), 0)
+	equal(t, s.Len()+s.MemoryBytes(), 0)
 	equal(t, slices.AppendSeq(slices.Collect(s.All()), s.Of(0)), nil)
 	data, _ := s.AppendBinary(nil)
 	equal(t, data, []byte{0x90})
@@ -172,11 +172,11 @@ func TestSetLimitIsExact(t *testing.T) {
 	equal(t, s.Put(entry(99, "a", value[listHeader:])), nil)
 	equal(t, s.Put(entry(0, "a", value)), nil)
 	wantTooLarge(t, s.Put(entry(99, "a", value)))
-	equal(t, s.Size()>>20, components.MaxSetBytes>>20)
+	equal(t, s.MemoryBytes()>>20, components.MaxSetBytes>>20)
 
 	s.Delete(0, "a")
 	equal(t, s.Put(entry(99, "a", value)), nil)
-	equal(t, s.Size()>>20, (entries-1)*16)
+	equal(t, s.MemoryBytes()>>20, (entries-1)*16)
 }
 
 func TestSetEncodingIsStable(t *testing.T) {

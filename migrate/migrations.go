@@ -10,7 +10,6 @@ import (
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/errs"
 	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
@@ -28,14 +27,23 @@ type Migration struct {
 // the start of the program's: most likely a newer program has opened it.
 var ErrUnknownMigration = errors.New("the world has a migration that this program does not know")
 
+// OpenOptions say how [Open] works. Nil is the zero value.
+type OpenOptions struct {
+	Store store.Options // of the world that is returned
+
+	// These are as in [Options], for when the world must be rewritten.
+	DiscardOriginal bool
+	Progress        store.Progress
+}
+
 // Open brings the world at path up to date, with [Upgrade] and [Apply], and
 // opens it. A world that it creates is recorded as having had every migration.
 // A read-only one that lacks any is an error.
-func Open(ctx context.Context, path string, opts *store.Options, migrations ...Migration) (*store.World, error) {
-	var o store.Options
-	if opts != nil {
-		o = *opts
+func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Migration) (*store.World, error) {
+	if opts == nil {
+		opts = new(OpenOptions)
 	}
+	o, rewrite := opts.Store, &Options{DiscardOriginal: opts.DiscardOriginal, Progress: opts.Progress}
 	if err := validate(migrations); err != nil {
 		return nil, err
 	}
@@ -46,9 +54,9 @@ func Open(ctx context.Context, path string, opts *store.Options, migrations ...M
 		if errors.Is(err, fs.ErrExist) {
 			err = nil // someone else got there first
 		}
-	case !o.ReadOnly && (errors.Is(err, errPending) || errors.Is(err, errs.ErrOlderFormat)):
-		if _, err = Upgrade(ctx, path, nil); err == nil {
-			_, err = Apply(ctx, path, nil, migrations...)
+	case !o.ReadOnly && (errors.Is(err, errPending) || errors.Is(err, store.ErrOlderFormat)):
+		if _, err = Upgrade(ctx, path, rewrite); err == nil {
+			_, err = Apply(ctx, path, rewrite, migrations...)
 		}
 	default:
 		return w, err

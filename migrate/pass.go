@@ -81,15 +81,23 @@ type parcel struct {
 	components *components.Set
 }
 
-func (c *parcel) describe(owner components.Owner) string {
+// cellOf returns where an owner is, or nil if it is the whole chunk.
+func (c *parcel) cellOf(owner components.Owner) *voxel.Pos {
 	if owner == components.WholeChunk {
-		return "chunk " + c.pos.String()
+		return nil
 	}
-	return "cell " + c.pos.Origin().Add(chunk.Index(owner).Local()).String()
+	return new(c.pos.Origin().Add(chunk.Index(owner).Local()))
+}
+
+func (c *parcel) describe(owner components.Owner) string {
+	if cell := c.cellOf(owner); cell != nil {
+		return "cell " + cell.String()
+	}
+	return "chunk " + c.pos.String()
 }
 
 func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(int) store.Progress) (err error) {
-	if p.blocks, err = p.source.Blocks(); err != nil {
+	if p.blocks, err = p.source.BlockTable(); err != nil {
 		return err
 	}
 	if err := p.planMove(ReshapeOptions{}); err != nil {
@@ -169,7 +177,7 @@ func (p *pass) copyChunks(ctx context.Context, w *store.World, progress store.Pr
 		}
 		if c != nil {
 			// Moved off the grid, a chunk is written into eight.
-			err = out.Add(8*chunk.Volume+c.components.Size(), func(tx *store.Tx) error { return p.place(tx, c) })
+			err = out.Add(8*chunk.Volume+c.components.MemoryBytes(), func(tx *store.Tx) error { return p.place(tx, c) })
 		} else {
 			trimmed++
 		}

@@ -16,8 +16,8 @@ import (
 // ReshapeOptions say where each cell goes: it is cropped, then moved by Offset,
 // then wrapped into Shape. The zero value changes nothing.
 type ReshapeOptions struct {
-	// Crop, if set, keeps only the cells in a box, and gives them their
-	// coordinates in it. So to unwrap or widen a world with its seam in the
+	// Crop, if set, keeps only the cells in a box, which keep their coordinates,
+	// unwrapped as the box gives them. So to unwrap or widen a world with its seam in the
 	// middle, crop from -size/2 to size/2. Otherwise they start in [0, size).
 	Crop *voxel.Box
 	// Offset need not be whole chunks. If it is not, chunks at the edge of what

@@ -22,10 +22,10 @@ type Options struct {
 	Output string
 	// Overwrite lets Output replace an existing file, unless it is a world in use.
 	Overwrite bool
-	// NoBackup does not keep the original of a world whose content changes in
+	// DiscardOriginal does not keep the original of a world whose content changes in
 	// place, so that its space is returned at once.
-	NoBackup bool
-	Progress store.Progress // may be nil
+	DiscardOriginal bool
+	Progress        store.Progress // may be nil
 }
 
 // A Result describes a rewritten world or, after a dry run, what it would be.
@@ -142,7 +142,7 @@ func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
 		}
 	}
 	var err error
-	if j.inPlace() && keepOriginal && !j.NoBackup {
+	if j.inPlace() && keepOriginal && !j.DiscardOriginal {
 		j.Original, err = j.stage.KeepOriginal()
 	}
 	if err == nil {

@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/components"
 	st "github.com/voxeldb/voxeldb/internal/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
@@ -125,7 +124,7 @@ func TestAWorldWithMoreThanFitsInOneBatchIsRewrittenWhole(t *testing.T) {
 		return errors.Join(err, st.FillRough(st.Box(0, 0, 0, 20, 1, 15))(tx))
 	})
 	want := st.FileDigest(t, path)
-	rewrite(t, path, migrate.RewriteRecords("", func(_ string, old components.Raw) (any, error) { return old, nil }))
+	rewrite(t, path, migrate.RewriteRecords("", func(old store.Record) (any, error) { return old.Value, nil }))
 	st.Equal(t, "digest", st.FileDigest(t, path), want)
 }
 

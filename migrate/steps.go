@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/arg"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // A Step is one change to a whole world. Each sees what those before it made.
@@ -21,23 +22,25 @@ type Step struct {
 	plan  func(p *pass, name string) error
 }
 
-// A rewriter returns what to store in place of a value, or nil to delete it.
-type rewriter func(old components.Raw) (any, error)
-
-func (fn rewriter) apply(old components.Raw) (components.Raw, error) {
-	v, err := fn(slices.Clone(old))
+// replacement returns the stored form of what a step's function returned.
+func replacement(v any, err error) (components.Raw, error) {
 	if v == nil || err != nil {
 		return nil, err
 	}
 	return components.Marshal(v)
 }
 
-func drop(components.Raw) (any, error) { return nil, nil }
+// A Component is one that [RewriteComponents] has found.
+type Component struct {
+	Chunk chunk.Pos
+	Cell  *voxel.Pos // nil if it is on the whole chunk
+	Value components.Raw
+}
 
 // RewriteComponents passes every component of a name, on cells and on chunks, through fn,
 // which returns what to store in its place: a [components.Raw] or any other value
 // to marshal, or nil to delete it.
-func RewriteComponents(name string, fn func(old components.Raw) (any, error)) Step {
+func RewriteComponents(name string, fn func(old Component) (any, error)) Step {
 	return Step{name: fmt.Sprintf("components %q", name), plan: func(p *pass, step string) error {
 		p.chunkEdits = append(p.chunkEdits, func(c *parcel) error {
 			for entry := range c.components.All() {
@@ -45,7 +48,8 @@ func RewriteComponents(name string, fn func(old components.Raw) (any, error)) St
 					continue
 				}
 				var err error
-				if entry.Value, err = rewriter(fn).apply(entry.Value); entry.Value == nil {
+				old := Component{Chunk: c.pos, Cell: c.cellOf(entry.Owner), Value: slices.Clone(entry.Value)}
+				if entry.Value, err = replacement(fn(old)); entry.Value == nil {
 					c.components.Delete(entry.Owner, name)
 				} else {
 					err = c.components.Put(entry)
@@ -61,17 +65,19 @@ func RewriteComponents(name string, fn func(old components.Raw) (any, error)) St
 }
 
 // DropComponents deletes every component of a name.
-func DropComponents(name string) Step { return RewriteComponents(name, drop) }
+func DropComponents(name string) Step {
+	return RewriteComponents(name, func(Component) (any, error) { return nil, nil })
+}
 
 // RewriteRecords passes every record whose key starts with prefix through fn,
-// which is as for [RewriteComponents] but is given the key too.
-func RewriteRecords(prefix string, fn func(key string, old components.Raw) (any, error)) Step {
+// whose result is as for [RewriteComponents].
+func RewriteRecords(prefix string, fn func(old store.Record) (any, error)) Step {
 	return Step{name: fmt.Sprintf("records %q", prefix), plan: func(p *pass, step string) error {
 		p.recordEdits = append(p.recordEdits, func(r *store.Record) (err error) {
 			if r.Value == nil || !strings.HasPrefix(r.Key, prefix) {
 				return nil
 			}
-			if r.Value, err = rewriter(func(old components.Raw) (any, error) { return fn(r.Key, old) }).apply(r.Value); err != nil {
+			if r.Value, err = replacement(fn(store.Record{Key: r.Key, Value: slices.Clone(r.Value)})); err != nil {
 				return fmt.Errorf("%s: record %q: %w", step, r.Key, err)
 			}
 			return nil
@@ -82,7 +88,7 @@ func RewriteRecords(prefix string, fn func(key string, old components.Raw) (any,
 
 // DropRecords deletes every record whose key starts with prefix.
 func DropRecords(prefix string) Step {
-	return RewriteRecords(prefix, func(string, components.Raw) (any, error) { return nil, nil })
+	return RewriteRecords(prefix, func(store.Record) (any, error) { return nil, nil })
 }
 
 // TrimFunc keeps the chunks for which keep returns true. It is given the world

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/heightmap"
 	st "github.com/voxeldb/voxeldb/internal/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
@@ -19,8 +18,8 @@ import (
 )
 
 var (
-	errBroken = errors.New("broken")
-	noBackup  = &migrate.Options{NoBackup: true}
+	errBroken       = errors.New("broken")
+	discardOriginal = &migrate.Options{DiscardOriginal: true}
 )
 
 // village has stone (1), dirt (2) and a chest (3) on top of each other. It once had id 4.
@@ -38,7 +37,7 @@ func village(t *testing.T) string {
 
 func rewrite(t *testing.T, path string, steps ...migrate.Step) *migrate.Result {
 	t.Helper()
-	result, err := migrate.Rewrite(t.Context(), path, noBackup, steps...)
+	result, err := migrate.Rewrite(t.Context(), path, discardOriginal, steps...)
 	st.Check(t, err)
 	return result
 }
@@ -54,7 +53,7 @@ func wantColumn(t *testing.T, tx *store.Tx, ids ...voxel.BlockID) {
 // wantTable takes a form like "1:stone 2:dirt | dirt=2 stone=1".
 func wantTable(t *testing.T, tx *store.Tx, want string) {
 	t.Helper()
-	blocks, err := tx.Blocks()
+	blocks, err := tx.BlockTable()
 	st.Check(t, err)
 	var parts []string
 	for b := range blocks.All() {
@@ -120,9 +119,9 @@ func TestChangingWhatIsSurfaceChangesHeights(t *testing.T) {
 	})
 }
 
-func shout(old components.Raw) (any, error) {
+func shout(old migrate.Component) (any, error) {
 	var text string
-	err := old.Decode(&text)
+	err := old.Value.Decode(&text)
 	return text + "!", err
 }
 
@@ -130,7 +129,7 @@ func TestValuesAreRewrittenAndDroppedInOrder(t *testing.T) {
 	path := village(t)
 	result := rewrite(t, path,
 		migrate.RewriteComponents("inventory", shout), migrate.DropComponents("mod"),
-		migrate.RewriteRecords("player/", func(_ string, old components.Raw) (any, error) { return shout(old) }),
+		migrate.RewriteRecords("player/", func(old store.Record) (any, error) { return shout(migrate.Component{Value: old.Value}) }),
 		migrate.Func(func(_ context.Context, w *store.World) error {
 			return w.Update(func(tx *store.Tx) error { return tx.SetRecord("seed/copy", 1) })
 		}),
@@ -156,7 +155,7 @@ func TestMigrationsApplyOnceInOrderOrNotAtAll(t *testing.T) {
 	loud := []migrate.Step{migrate.RewriteComponents("inventory", shout)}
 	b, a := migrate.Migration{Name: "b", Steps: loud}, migrate.Migration{Name: "a", Steps: loud}
 	for _, list := range [][]migrate.Migration{{b}, {b}, {b, a}, {b, a}} {
-		st.Check(t, st.Err(migrate.Apply(ctx, path, noBackup, list...)))
+		st.Check(t, st.Err(migrate.Apply(ctx, path, discardOriginal, list...)))
 	}
 	rewrite(t, path, migrate.RenameBlock("dirt", "soil"))
 	st.Check(t, st.Err(migrate.Compact(ctx, path, nil)))
@@ -165,7 +164,7 @@ func TestMigrationsApplyOnceInOrderOrNotAtAll(t *testing.T) {
 
 	before := string(st.ReadFile(t, path))
 	_, err := migrate.Apply(ctx, path, nil, b, a, migrate.Migration{Name: "c", Steps: loud}, migrate.Migration{Name: "d", Steps: []migrate.Step{
-		migrate.RewriteComponents("mod", func(components.Raw) (any, error) { return nil, errBroken }),
+		migrate.RewriteComponents("mod", func(migrate.Component) (any, error) { return nil, errBroken }),
 	}})
 	st.WantErr(t, err, errBroken)
 	st.Equal(t, "error", err.Error(), `migration "d": components "mod": cell (0,2,0): broken`)
@@ -178,19 +177,45 @@ func TestMigrationsApplyOnceInOrderOrNotAtAll(t *testing.T) {
 	st.Equal(t, "files", len(st.Beside(t, path)), 1)
 }
 
+func TestARewriteIsToldWhereEachComponentIs(t *testing.T) {
+	cell, whole := voxel.At(-1, 33, 2), chunk.Pos{X: 4}
+	path := st.Make(t, nil, func(tx *store.Tx) error {
+		return errors.Join(tx.SetComponent(cell, "where", ""), tx.SetChunkComponent(whole, "where", ""))
+	})
+	rewrite(t, path, migrate.RewriteComponents("where", func(old migrate.Component) (any, error) {
+		return fmt.Sprint(old.Chunk, " ", old.Cell), nil
+	}))
+	st.Read(t, path, func(tx *store.Tx) {
+		st.WantText(t, tx, cell, "where", "(-1,1,0) (-1,33,2)")
+		var text string
+		st.Check(t, st.Err(tx.ChunkComponent(whole, "where", &text)))
+		st.Equal(t, "the chunk's own", text, "(4,0,0) <nil>")
+	})
+}
+
+func TestOpenReportsProgressAndCanDiscardTheOriginal(t *testing.T) {
+	path, finished := village(t), false
+	opts := &migrate.OpenOptions{DiscardOriginal: true, Progress: func(done, total int64) { finished = done == total }}
+	w, err := migrate.Open(t.Context(), path, opts, migrate.Migration{Name: "drop", Steps: []migrate.Step{migrate.DropRecords("")}})
+	st.Check(t, err)
+	st.Check(t, w.Close())
+	st.Equal(t, "progress reached the end", finished, true)
+	st.Equal(t, "files", fmt.Sprint(st.Beside(t, path)), "[world.db]")
+}
+
 func TestOpenMigratesAnOldWorldAndMarksANewOne(t *testing.T) {
 	widen := migrate.Migration{Name: "widen", Steps: []migrate.Step{
 		migrate.RenameBlock("stone", "rock"), migrate.Reshape(migrate.ReshapeOptions{Shape: &schema.Small}),
 	}}
 	old, fresh := village(t), st.Path(t, "new.db")
-	st.Equal(t, "a read-only open is refused", st.Err(migrate.Open(t.Context(), old, &store.Options{ReadOnly: true}, widen)) != nil, true)
-	st.WantErr(t, st.Err(migrate.Open(t.Context(), fresh, &store.Options{MustExist: true}, widen)), fs.ErrNotExist)
+	st.Equal(t, "a read-only open is refused", st.Err(migrate.Open(t.Context(), old, &migrate.OpenOptions{Store: store.Options{ReadOnly: true}}, widen)) != nil, true)
+	st.WantErr(t, st.Err(migrate.Open(t.Context(), fresh, &migrate.OpenOptions{Store: store.Options{MustExist: true}}, widen)), fs.ErrNotExist)
 	for _, path := range []string{old, fresh, old, fresh} {
-		w, err := migrate.Open(t.Context(), path, &store.Options{Shape: schema.Small}, widen)
+		w, err := migrate.Open(t.Context(), path, &migrate.OpenOptions{Store: store.Options{Shape: schema.Small}}, widen)
 		st.Check(t, err)
 		st.Check(t, w.Close())
 		st.Equal(t, "applied", applied(t, path), "widen")
 	}
 	st.Equal(t, "files", fmt.Sprint(st.Beside(t, old)), "[world.db world.db.1.bak]")
-	st.WantErr(t, st.Err(migrate.Open(t.Context(), old, &store.Options{Shape: schema.Tiny}, widen)), store.ErrWrongShape)
+	st.WantErr(t, st.Err(migrate.Open(t.Context(), old, &migrate.OpenOptions{Store: store.Options{Shape: schema.Tiny}}, widen)), store.ErrWrongShape)
 }

@@ -158,7 +158,7 @@ func tallyOf(ctx context.Context, w *store.World, chunks int64, progress store.P
 			t.addRecord(r)
 			failure = cmp.Or(failure, err)
 		}
-		blocks, err := tx.Blocks()
+		blocks, err := tx.BlockTable()
 		t.addBlocks(blocks)
 		return cmp.Or(failure, err, ctx.Err())
 	})

@@ -23,15 +23,21 @@ type upgrade func(ctx context.Context, from, to kv.Store) (digest string, err er
 var upgrades []upgrade
 
 // Upgrade brings the world at path to the current file format, one version at a
-// time. It does nothing, and writes no output, if it is there already.
+// time. If it is there already it is left alone, and [Options.Output] gets a copy
+// as from [Compact].
 func Upgrade(ctx context.Context, path string, opts *Options) (*Result, error) {
-	return newJob(path, opts).upgrade(ctx, upgrades, func(file string) (digest string, err error) {
+	j := newJob(path, opts)
+	result, err := j.upgrade(ctx, upgrades, func(file string) (digest string, err error) {
 		err = inspect(file, func(tx *store.Tx) error {
 			digest, err = tx.Digest(ctx, nil)
 			return err
 		})
 		return digest, err
 	})
+	if err == nil && !result.Rewritten && !j.inPlace() {
+		return Compact(ctx, path, opts)
+	}
+	return result, err
 }
 
 // upgrade runs the steps that the world needs, and checks that the result has

@@ -65,8 +65,8 @@ func (b *BlockTable) Len() int {
 	return len(b.types)
 }
 
-// Size returns an estimate of the memory that b holds, in bytes.
-func (b *BlockTable) Size() int {
+// MemoryBytes returns an estimate of the memory that b holds, in bytes.
+func (b *BlockTable) MemoryBytes() int {
 	if b == nil {
 		return 0
 	}

@@ -57,9 +57,9 @@ func (tx *Tx) noteStoredIn(cells *chunk.Chunk) {
 	}
 }
 
-// Blocks returns the block table. Like a chunk, it costs no copy and is the
+// BlockTable returns the block table. Like a chunk, it costs no copy and is the
 // caller's to keep.
-func (tx *Tx) Blocks() (*schema.BlockTable, error) {
+func (tx *Tx) BlockTable() (*schema.BlockTable, error) {
 	if err := tx.readable(); err != nil {
 		return nil, tx.fail(err)
 	}

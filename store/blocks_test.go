@@ -22,7 +22,7 @@ func register(t failer, tx *store.Tx, name string) voxel.BlockID {
 func blocksOf(t failer, w *store.World) (blocks *schema.BlockTable) {
 	t.Helper()
 	check(t, w.View(func(tx *store.Tx) (err error) {
-		blocks, err = tx.Blocks()
+		blocks, err = tx.BlockTable()
 		return err
 	}))
 	return blocks

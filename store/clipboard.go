@@ -53,7 +53,7 @@ func (tx *Tx) Copy(b voxel.Box) (*Clipboard, error) {
 			return false, err
 		}
 		c.chunks[chunk.Of(piece.Origin)] = cells.Clone()
-		return true, spend(cells.Size())
+		return true, spend(cells.MemoryBytes())
 	})
 	if err != nil {
 		return nil, tx.fail(err)

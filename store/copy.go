@@ -20,7 +20,8 @@ import (
 // done. The unit is the work's own, and total is 0 while it is unknown.
 type Progress func(done, total int64)
 
-// WriteOptions are for whatever writes a new world file. Nil is the zero value.
+// WriteOptions say how [World.CopyTo] and [Build] write a new world file.
+// Nil is the zero value.
 type WriteOptions struct {
 	// Overwrite replaces an existing file, unless it is a world in use.
 	// Otherwise an existing file is an [io/fs.ErrExist].
@@ -36,23 +37,23 @@ func (o *WriteOptions) orZero() WriteOptions {
 }
 
 // CopyTo writes the newest commit to a new, compact world file, while Updates go
-// on, and returns that commit's number. The file appears only once it is whole,
+// on, and returns that commit. The file appears only once it is whole,
 // read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
-func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (commit uint64, err error) {
+func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cursor, error) {
 	if stage.SameFile(w.path, path) {
-		return 0, fmt.Errorf("%s is the world that is being copied: %w", path, fs.ErrExist)
+		return Cursor{}, fmt.Errorf("%s is the world that is being copied: %w", path, fs.ErrExist)
 	}
 	o := opts.orZero()
 	s, err := stage.Begin(path, o.Overwrite)
 	if err != nil {
-		return 0, err
+		return Cursor{}, err
 	}
 	defer s.Discard()
 	s.AsPrivateAs(w.path)
 	return w.copyInto(ctx, s, o.Progress)
 }
 
-func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress) (uint64, error) {
+func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress) (Cursor, error) {
 	snap := w.engine.Snapshot(cache.Viewer)
 	defer w.engine.Release(&snap)
 	// If a crash lost this commit, no incremental backup could lead on from the copy.
@@ -64,7 +65,7 @@ func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress)
 	if errors.Is(err, ErrCorrupt) || errors.Is(err, ErrClosed) || errors.Is(err, ErrSnapshotTooOld) {
 		err = errs.Advise(fmt.Errorf("copying %s: %w", w.path, err))
 	}
-	return snap.Pin.Commit(), err
+	return w.cursorAt(snap.Pin.Commit()), err
 }
 
 // Build makes a new world file at path from what fill writes, in as many Updates

@@ -32,7 +32,7 @@ func TestACopyIsOneCommitWhileTheWorldGoesOn(t *testing.T) {
 		}
 	}})
 	check(t, err)
-	equal(t, "commit", commit, want)
+	equal(t, "commit", commit.Commit, want)
 	equal(t, "progress ends at its total", last[0], last[1])
 	view(t, openAt(t, path, nil), func(tx *store.Tx) {
 		wantRough(t, tx, 100, 0)

@@ -15,16 +15,29 @@ import (
 // number alone would not do: numbers repeat in a copy of the file, and after a
 // crash that loses commits that were not synced.
 type Cursor struct {
-	Epoch  uint64 `json:",string"` // random, for each opening that commits
-	Commit uint64
+	Epoch  uint64 // random, for each opening that commits
+	Commit uint64 // 0 in a new world; each Update that writes adds one
 }
 
 // String returns a form like "42@0123456789abcdef".
 func (c Cursor) String() string { return fmt.Sprintf("%d@%016x", c.Commit, c.Epoch) }
 
+// MarshalText returns the form of [Cursor.String], in which JSON and records keep a cursor.
+func (c Cursor) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads the form of [Cursor.String].
+func (c *Cursor) UnmarshalText(text []byte) error {
+	var read Cursor
+	if _, err := fmt.Sscanf(string(text), "%d@%x", &read.Commit, &read.Epoch); err != nil || read.String() != string(text) {
+		return fmt.Errorf("%.40q is not a cursor, such as 42@0123456789abcdef", text)
+	}
+	*c = read
+	return nil
+}
+
 // Cursor returns the commit that tx reads. In an Update, it is of use only if
 // the Update succeeds.
-func (tx *Tx) Cursor() Cursor { return tx.world.cursorAt(tx.Commit()) }
+func (tx *Tx) Cursor() Cursor { return tx.world.cursorAt(tx.pin.Commit()) }
 
 func (w *World) cursorAt(commit uint64) Cursor {
 	return Cursor{w.engine.History.EpochOf(commit), commit}
@@ -49,7 +62,7 @@ func (tx *Tx) since(c Cursor, walk func() error) error {
 		}
 		return err
 	}
-	if err := cmp.Or(tx.world.checkCursor(c, tx.Commit()), checkHorizon()); err != nil {
+	if err := cmp.Or(tx.world.checkCursor(c, tx.pin.Commit()), checkHorizon()); err != nil {
 		return err
 	}
 	if err := walk(); err != nil {

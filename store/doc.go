@@ -30,7 +30,7 @@
 //
 // A World is safe for concurrent use, but a Tx belongs to one goroutine and dies
 // when its function returns. A View may be opened inside an Update. An Update or
-// Close inside an Update deadlocks, and so does [World.Poke].
+// Close inside an Update deadlocks, and so do [World.Poke] and [World.PokeLoaded].
 //
 // One process at a time may have a world open for writing, and then no other
 // may read it. Copy a running world with [World.CopyTo], not with the file system.

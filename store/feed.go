@@ -15,10 +15,10 @@ import (
 // A Change says what one commit wrote. It has no values: read them in a View,
 // which sees this commit or a later one.
 type Change struct {
-	Cursor  Cursor
-	Chunks  []ChunkChange
-	Records []string // the keys that were set or deleted
-	Blocks  bool     // the block table changed
+	Cursor     Cursor
+	Chunks     []ChunkChange
+	Records    []string // the keys that were set or deleted
+	BlockTable bool     // it changed
 }
 
 // A ChunkChange is one chunk's part of a [Change].
@@ -127,7 +127,7 @@ func (s *Subscription) describe(rec journal.Record) (Change, error) {
 		case kind == item.Record:
 			c.Records = append(c.Records, e.Key.Name())
 		case kind == item.Blocks:
-			c.Blocks = true
+			c.BlockTable = true
 		}
 	}
 	slices.Sort(c.Records)

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -65,7 +66,7 @@ func TestTheFeedDescribesCommitsAndNothingRolledBack(t *testing.T) {
 	all, err := w.Subscribe(start)
 	check(t, err)
 	wantChanges(t, all,
-		store.Change{Cursor: store.Cursor{Commit: 1}, Records: []string{"player"}, Blocks: true, Chunks: []store.ChunkChange{
+		store.Change{Cursor: store.Cursor{Commit: 1}, Records: []string{"player"}, BlockTable: true, Chunks: []store.ChunkChange{
 			{Pos: chunk.Pos{X: 31}, Cells: []voxel.Box{box(1023, 2, 3, 1024, 3, 4)}, Components: true},
 			{Cells: []voxel.Box{box(0, 0, 0, 9, 1, 1)}},
 		}},
@@ -181,4 +182,19 @@ func TestACursorOlderThanForgottenDeletionsIsRefused(t *testing.T) {
 	view(t, compacted, func(tx *store.Tx) {
 		wantErr(t, errIn(tx.ChunksChangedSince(before, w.Shape().Bounds())), store.ErrUnknownCursor)
 	})
+}
+
+func TestACursorSurvivesJSONAndRecords(t *testing.T) {
+	want := store.Cursor{Epoch: 1<<64 - 2, Commit: 42}
+	text, err := json.Marshal(want)
+	check(t, err)
+	equal(t, "JSON", string(text), `"42@fffffffffffffffe"`)
+	var fromJSON, fromRecord store.Cursor
+	update(t, newWorld(t, nil), func(tx *store.Tx) {
+		check(t, errors.Join(json.Unmarshal(text, &fromJSON), tx.SetRecord("seen", want), errOf(tx.Record("seen", &fromRecord))))
+	})
+	equal(t, "cursors", [2]store.Cursor{fromJSON, fromRecord}, [2]store.Cursor{want, want})
+	for _, bad := range []string{"", "42", "42@f", "-1@fffffffffffffffe", "42@fffffffffffffffe and more"} {
+		equal(t, bad+" is refused", fromJSON.UnmarshalText([]byte(bad)) != nil && fromJSON == want, true)
+	}
 }

@@ -105,8 +105,8 @@ func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
 	if fresh {
 		h.item, h.patch = edit(tx, h.key, h.patch)
 	}
-	size := h.patch.Size()
-	if h.patch.Set(x, z, column); fresh || h.patch.Size() != size {
+	size := h.patch.MemoryBytes()
+	if h.patch.Set(x, z, column); fresh || h.patch.MemoryBytes() != size {
 		tx.draft.Rewrite(h.item)
 	}
 }

@@ -108,7 +108,7 @@ func (m *machine) releaseViews() {
 func (m *machine) update(t *rapid.T) {
 	next := m.head().clone()
 	update(t, m.world, func(tx *store.Tx) {
-		equal(t, "commit read", tx.Commit(), uint64(len(m.history)-1))
+		equal(t, "commit read", tx.Cursor().Commit, uint64(len(m.history)-1))
 		m.player.play(tx, next)
 	})
 	// An Update that changed nothing need not commit.
@@ -130,7 +130,7 @@ func (m *machine) rollBack(t *rapid.T) {
 func (m *machine) openView(t *rapid.T) {
 	tx, release := holdView(m.world)
 	m.views = append(m.views, heldView{tx, release})
-	equal(t, "commit of a new view", tx.Commit(), uint64(len(m.history)-1))
+	equal(t, "commit of a new view", tx.Cursor().Commit, uint64(len(m.history)-1))
 }
 
 func (m *machine) closeView(t *rapid.T) {
@@ -139,9 +139,9 @@ func (m *machine) closeView(t *rapid.T) {
 	}
 	i := m.player.IntN(len(m.views))
 	v := m.views[i]
-	m.history[v.tx.Commit()].verify(t, v.tx)
+	m.history[v.tx.Cursor().Commit].verify(t, v.tx)
 	// Since the oldest open view, it must list at least what differs.
-	missed := m.history[v.tx.Commit()].changedSince(m.history[m.views[0].tx.Commit()])
+	missed := m.history[v.tx.Cursor().Commit].changedSince(m.history[m.views[0].tx.Cursor().Commit])
 	for _, at := range collect(t, v.tx.ChunksChangedSince(m.views[0].tx.Cursor(), v.tx.Shape().Bounds())) {
 		delete(missed, at)
 	}
@@ -154,7 +154,7 @@ func (m *machine) read(t *rapid.T) {
 	view(t, m.world, func(tx *store.Tx) {
 		for _, v := range append(m.views, heldView{tx: tx}) {
 			for range 3 {
-				m.player.read(v.tx, m.history[v.tx.Commit()])
+				m.player.read(v.tx, m.history[v.tx.Cursor().Commit])
 			}
 		}
 	})
@@ -205,10 +205,10 @@ func (m *machine) crash(t *rapid.T) {
 
 func (m *machine) copy(t *rapid.T) {
 	path := m.newPath()
-	commit, err := m.world.CopyTo(context.Background(), path, nil)
+	copied, err := m.world.CopyTo(context.Background(), path, nil)
 	check(t, err)
-	equal(t, "commit of the copy", commit, uint64(len(m.history)-1))
-	if m.verifyFile(t, path, commit); m.player.IntN(3) == 0 && m.occasionally() {
+	equal(t, "commit of the copy", copied.Commit, uint64(len(m.history)-1))
+	if m.verifyFile(t, path, copied.Commit); m.player.IntN(3) == 0 && m.occasionally() {
 		m.open(t, path)
 	}
 }
@@ -218,10 +218,10 @@ func (m *machine) verifyFile(t *rapid.T, path string, oldest uint64) {
 	check(t, err)
 	defer func() { _ = w.Close() }()
 	view(t, w, func(tx *store.Tx) {
-		if tx.Commit() < oldest {
-			t.Fatalf("the file is at commit %d, but %d was durable", tx.Commit(), oldest)
+		if tx.Cursor().Commit < oldest {
+			t.Fatalf("the file is at commit %d, but %d was durable", tx.Cursor().Commit, oldest)
 		}
-		m.history[tx.Commit()].verify(t, tx)
+		m.history[tx.Cursor().Commit].verify(t, tx)
 	})
 }
 

@@ -85,7 +85,7 @@ func (tx *Tx) pokePacked(p voxel.Pos, cell voxel.Cell, keepComponents bool, pack
 		near.cells, near.pokable = cells, true
 		return tx.poke(p, cell, keepComponents)
 	}
-	if err := tx.draft.Reserve(pokeBytes + int64(amended.Size())); err != nil {
+	if err := tx.draft.Reserve(pokeBytes + int64(amended.MemoryBytes())); err != nil {
 		return tx.fail(err)
 	}
 	it := tx.draft.Amend(near.key, amended)

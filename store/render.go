@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/heightmap"
 	"github.com/voxeldb/voxeldb/internal/framing"
+	"github.com/voxeldb/voxeldb/internal/space"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -15,9 +16,9 @@ import (
 // RenderOptions say what [Tx.Render] draws. Nil and the zero value draw the
 // whole world at a comfortable size.
 type RenderOptions struct {
-	// Box is the columns to draw; its Y is ignored. The zero Box is all that have
+	// Box is the columns to draw; its Y is ignored. Nil is all that have
 	// a surface, with what lies on both sides of a seam drawn together.
-	Box voxel.Box
+	Box *voxel.Box
 
 	// Scale is in pixels per block, rounded to a whole number or one over a whole
 	// number. A pixel that covers several columns shows the highest. Zero
@@ -49,19 +50,20 @@ func (tx *Tx) Render(ctx context.Context, opts *RenderOptions) (*Map, error) {
 	if r.Progress == nil {
 		r.Progress = func(int64, int64) {}
 	}
-	blocks, err := tx.Blocks()
+	blocks, err := tx.BlockTable()
 	if err != nil {
 		return nil, err
 	}
-	if r.Box == (voxel.Box{}) {
+	if r.Box == nil {
 		err = r.drawWorld()
 	} else {
+		r.shown = *r.Box
 		err = r.drawBox()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Map{Image: r.canvas.Image(mapColors(blocks)), Box: r.Box, Scale: r.canvas.Scale()}, nil
+	return &Map{Image: r.canvas.Image(mapColors(blocks)), Box: r.shown, Scale: r.canvas.Scale()}, nil
 }
 
 func mapColors(blocks *schema.BlockTable) func(voxel.BlockID) color.RGBA {
@@ -78,16 +80,17 @@ type renderer struct {
 	RenderOptions
 	tx          *Tx
 	ctx         context.Context
+	shown       voxel.Box
 	canvas      *heightmap.Canvas
 	done, total int64
 }
 
 func (r *renderer) drawBox() error {
-	if err := r.newCanvas(r.Box); err != nil {
+	if err := r.newCanvas(r.shown); err != nil {
 		return err
 	}
-	r.Box.Min.Y, r.Box.Max.Y = r.tx.Shape().Bounds().Min.Y, r.tx.Shape().Bounds().Max.Y
-	tiles, err := r.list(r.Box)
+	r.shown.Min.Y, r.shown.Max.Y = r.tx.Shape().Bounds().Min.Y, r.tx.Shape().Bounds().Max.Y
+	tiles, err := r.list(r.shown)
 	if err != nil {
 		return err
 	}
@@ -106,13 +109,13 @@ func (r *renderer) drawWorld() error {
 	if err := r.load(tiles, extent.Covers, extent.Add); err != nil {
 		return err
 	}
-	if r.Box = extent.Box(shape); r.Box.Empty() {
+	if r.shown = extent.Box(shape); r.shown.Empty() {
 		return r.newCanvas(voxel.Box{Max: voxel.At(1, 1, 1)})
 	}
 	if r.Scale == 0 {
-		r.Box = framing.WithMargin(r.Box, shape)
+		r.shown = framing.WithMargin(r.shown, shape)
 	}
-	if err := r.newCanvas(r.Box); err != nil {
+	if err := r.newCanvas(r.shown); err != nil {
 		return err
 	}
 	return r.load(tiles, nil, r.add)
@@ -165,15 +168,7 @@ func (r *renderer) load(tiles []heightmap.Pos, skip func(heightmap.Pos) bool, us
 // add draws a tile, and its copies one world away: a box that crosses a seam may
 // show either, or some of both.
 func (r *renderer) add(p heightmap.Pos, tile *heightmap.Tile) {
-	laps := func(size int) []int {
-		if size == 0 {
-			return []int{0}
-		}
-		return []int{-size / heightmap.TileSize, 0, size / heightmap.TileSize}
-	}
-	for _, dx := range laps(r.tx.Shape().SizeX) {
-		for _, dz := range laps(r.tx.Shape().SizeZ) {
-			r.canvas.Add(heightmap.Pos{X: p.X + dx, Z: p.Z + dz}, tile)
-		}
+	for dx, dz := range space.Laps(r.tx.Shape(), -1, 1) {
+		r.canvas.Add(heightmap.Pos{X: p.X + dx/heightmap.TileSize, Z: p.Z + dz/heightmap.TileSize}, tile)
 	}
 }

@@ -114,13 +114,13 @@ func TestRenderDrawsTheBoxAsGiven(t *testing.T) {
 	w := renderWorld(t, schema.Shape{SizeX: 512, SizeZ: 256, MinY: 0, MaxY: 8}, renderSlab(90, 0, 20, 2))
 	// A whole lap from x 100 shows half of the slab at each end.
 	box := voxel.Box{Min: voxel.At(100-3*512, 50, 0), Max: voxel.At(100-2*512, 50, 1)}
-	m := renderMap(t, w, &store.RenderOptions{Box: box, Scale: 2})
+	m := renderMap(t, w, &store.RenderOptions{Box: &box, Scale: 2})
 	if m.Image.Rect != image.Rect(0, 0, 1024, 2) || renderCount(m, 1) != 80 ||
 		m.Image.NRGBAAt(19, 0) != renderColor(1) || m.Image.NRGBAAt(1004, 0) != renderColor(1) {
 		t.Errorf("drew %v with %d pixels of the slab", m.Image.Rect, renderCount(m, 1))
 	}
 	box.Max.X++
-	if _, err := renderTry(t.Context(), w, &store.RenderOptions{Box: box}); !errors.Is(err, store.ErrOutOfBounds) {
+	if _, err := renderTry(t.Context(), w, &store.RenderOptions{Box: &box}); !errors.Is(err, store.ErrOutOfBounds) {
 		t.Errorf("a box wider than the world: got %v", err)
 	}
 }
@@ -148,7 +148,7 @@ func TestRenderKeepsDistantBuildsVisible(t *testing.T) {
 
 func TestRenderRefusesAnOversizeImage(t *testing.T) {
 	w := renderWorld(t, schema.Shape{}, renderSlab(0, 0, 1, 1), renderSlab(1e6, 1e6, 1, 1))
-	for _, opts := range []store.RenderOptions{{Scale: 1}, {Box: w.Shape().Bounds(), Scale: 0.5}, {Box: renderSlab(0, 0, 1000, 1000), Scale: 16}} {
+	for _, opts := range []store.RenderOptions{{Scale: 1}, {Box: new(w.Shape().Bounds()), Scale: 0.5}, {Box: new(renderSlab(0, 0, 1000, 1000)), Scale: 16}} {
 		if _, err := renderTry(t.Context(), w, &opts); !errors.Is(err, store.ErrTooLarge) {
 			t.Errorf("%v at scale %v: got %v", opts.Box, opts.Scale, err)
 		}

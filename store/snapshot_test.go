@@ -124,8 +124,8 @@ func TestConcurrentViewsSeeWholeCommits(t *testing.T) {
 					view(t, w, func(tx *store.Tx) {
 						var n int
 						check(t, errOf(tx.Record("moves", &n)))
-						equal(t, "moves", uint64(n), tx.Commit())
-						equal(t, "view is fresh", tx.Commit() > seen, true)
+						equal(t, "moves", uint64(n), tx.Cursor().Commit)
+						equal(t, "view is fresh", tx.Cursor().Commit > seen, true)
 						tokens := collect(t, tx.Components(tx.Shape().Bounds()))
 						equal(t, "tokens", len(tokens), 1)
 						equal(t, "token", tokens[0].Pos, place(n))

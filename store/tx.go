@@ -30,10 +30,6 @@ type Tx struct {
 
 func (tx *Tx) end() { *tx = Tx{world: tx.world, pin: tx.pin} }
 
-// Commit returns the number of the commit that tx reads. A new world is at 0,
-// and each Update that writes adds one.
-func (tx *Tx) Commit() uint64 { return tx.pin.Commit() }
-
 // Shape returns the world's shape.
 func (tx *Tx) Shape() schema.Shape { return tx.world.shape }
 

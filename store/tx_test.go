@@ -28,7 +28,7 @@ func everyRead(tx *store.Tx) []error {
 	p, b, s := voxel.Pos{}, box(0, 0, 0, 1, 1, 1), ""
 	return []error{
 		errOf(tx.Peek(p)), tx.ReadBox(b, make([]voxel.Cell, 1)), errOf3(tx.Chunk(chunk.Pos{})), errOf(tx.HasChunk(chunk.Pos{})),
-		errOf(tx.Surface(0, 0)), errOf3(tx.Tile(heightmap.Pos{})), errOf(tx.Blocks()),
+		errOf(tx.Surface(0, 0)), errOf3(tx.Tile(heightmap.Pos{})), errOf(tx.BlockTable()),
 		errOf(tx.Component(p, "a", &s)), errOf(tx.ChunkComponent(chunk.Pos{}, "a", &s)), errOf(tx.Record("a", &s)),
 		errIn(tx.Chunks(b)), errIn(tx.Regions(b)), errIn(tx.Tiles(b)), errIn(tx.Components(b)), errIn(tx.ChunkComponents(b)), errIn(tx.Records("")),
 	}
@@ -105,7 +105,7 @@ func TestErrorsAndPanicsRollBack(t *testing.T) {
 	}()
 	update(t, w, func(tx *store.Tx) {
 		newModel(w.Shape()).verify(t, tx)
-		blocks, err := tx.Blocks()
+		blocks, err := tx.BlockTable()
 		check(t, err)
 		equal(t, "block types", blocks.Len(), 0)
 	})

@@ -63,7 +63,7 @@ func printDiff(w io.Writer, r *diff.Report) {
 		fmt.Fprintln(w, "The worlds have the same content.")
 	}
 	printSection(w, "Shape", r.Shape)
-	printSection(w, "Block table", r.Blocks)
+	printSection(w, "Block table", r.BlockTable)
 	printSection(w, "Chunks", r.Chunks)
 	printSection(w, "Cells", r.Cells)
 	printSection(w, "Components", r.Components)

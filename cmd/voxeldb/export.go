@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/internal/edits"
 	"github.com/voxeldb/voxeldb/internal/formats"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
@@ -17,7 +16,7 @@ import (
 
 func exportCommand() *cobra.Command {
 	var format *formats.Format
-	var from, to voxel.Pos
+	var box func() *voxel.Box
 	var opts migrate.ExportOptions
 	cmd := &cobra.Command{
 		Use:   "export WORLD DEST --format hytopia|chunkstories [--from X,Y,Z --to X,Y,Z]",
@@ -35,9 +34,7 @@ come in any order.`,
 		PreRunE: func(_ *cobra.Command, args []string) error { return formats.CheckDest(args[1]) },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			world, dest := args[0], args[1]
-			if cmd.Flags().Changed("from") {
-				opts.Box = new(voxel.Span(from, to))
-			}
+			opts.Box = box()
 			if err := checkOutput(dest, opts.Overwrite, world); err != nil {
 				return err
 			}
@@ -55,9 +52,7 @@ come in any order.`,
 	}
 	cmd.Flags().Var(parsed[*formats.Format]{&format, "NAME", formats.Exportable}, "format", "hytopia or chunkstories")
 	require(cmd, "format")
-	cmd.Flags().Var(parsed[voxel.Pos]{&from, "X,Y,Z", edits.Position}, "from", "one corner of the box to export")
-	cmd.Flags().Var(parsed[voxel.Pos]{&to, "X,Y,Z", edits.Position}, "to", "the opposite corner")
-	cmd.MarkFlagsRequiredTogether("from", "to")
+	box = boxFlags(cmd, "the box to export")
 	cmd.Flags().BoolVarP(&opts.Overwrite, "force", "f", false, "replace DEST if it exists")
 	jsonFlag(cmd)
 	return cmd

@@ -10,7 +10,7 @@ import (
 )
 
 func fillCommand() *cobra.Command {
-	var from, to voxel.Pos
+	var corners func() *voxel.Box
 	var block string
 	cmd := &cobra.Command{
 		Use:   "fill WORLD --from X,Y,Z --to X,Y,Z --block NAME|ID",
@@ -24,7 +24,7 @@ wrapped world, go below 0 or beyond its size.`,
   voxeldb fill world.db --from 0,1,0 --to 9,20,9 --block air`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			box := voxel.Span(from, to)
+			box := *corners()
 			var commit uint64
 			err := withProgress(cmd, "Filling", func(store.Progress) (err error) {
 				commit, err = updateWorld(cmd.Context(), args[0], func(tx *store.Tx) error {
@@ -45,8 +45,8 @@ wrapped world, go below 0 or beyond its size.`,
 			return err
 		},
 	}
-	positionFlag(cmd, &from, "from", "one corner")
-	positionFlag(cmd, &to, "to", "the opposite corner")
+	corners = boxFlags(cmd, "the box to fill")
+	require(cmd, "from", "to")
 	blockFlag(cmd, &block)
 	return cmd
 }

@@ -75,8 +75,10 @@ func boxFlags(cmd *cobra.Command, what string) func() *voxel.Box {
 	}
 }
 
-func require(cmd *cobra.Command, name string) {
-	cobra.CheckErr(cmd.MarkFlagRequired(name))
+func require(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
 }
 
 func positionFlag(cmd *cobra.Command, dst *voxel.Pos, name, usage string) {

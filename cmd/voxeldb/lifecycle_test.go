@@ -102,12 +102,12 @@ func backUpDuringPlay(t *testing.T) (commits []uint64) {
 
 // play makes edits and deletions that depend only on the commit before them.
 func play(tx *store.Tx) error {
-	r := rand.New(rand.NewPCG(tx.Commit(), 0))
+	r := rand.New(rand.NewPCG(tx.Cursor().Commit, 0))
 	somewhere := func() voxel.Pos { return voxel.At(r.IntN(128)-64, r.IntN(64)-32, r.IntN(128)-64) }
 	player, p := func() string { return fmt.Sprint("player/", r.IntN(4)) }, somewhere()
 	return errors.Join(
 		tx.DeleteChunk(chunk.Of(somewhere())), tx.DeleteRecord(player()),
-		tx.Poke(p, voxel.Block(voxel.BlockID(1+r.IntN(3)))), tx.SetComponent(p, "placed", tx.Commit()), tx.SetRecord(player(), p),
+		tx.Poke(p, voxel.Block(voxel.BlockID(1+r.IntN(3)))), tx.SetComponent(p, "placed", tx.Cursor().Commit), tx.SetRecord(player(), p),
 	)
 }
 
@@ -123,7 +123,7 @@ func swappedDigest(t *testing.T, w *store.World, shape schema.Shape, by chunk.Po
 	}
 	moved := func(p chunk.Pos) chunk.Pos { return chunk.Pos(voxel.Pos(p).Add(voxel.Pos(by))) }
 	rebuild := func(from, to *store.Tx) {
-		table, err := from.Blocks()
+		table, err := from.BlockTable()
 		must(err)
 		for block := range table.All() {
 			block.ID = swap(block.ID)

@@ -82,7 +82,7 @@ func TestServerProcess(t *testing.T) {
 	}()
 	for {
 		st.Check(t, w.Update(func(tx *store.Tx) error {
-			x := int(tx.Commit()) * 32
+			x := int(tx.Cursor().Commit) * 32
 			return errors.Join(tx.Poke(voxel.At((x-32)%512, 9, 9), voxel.Empty), tx.Poke(voxel.At(x%512, 9, 9), voxel.Block(7)))
 		}))
 	}

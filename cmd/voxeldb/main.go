@@ -69,8 +69,9 @@ func rootCommand() *cobra.Command {
 		Short: "Keep a voxel world in one file",
 		Long: `Voxeldb keeps a voxel world in one file, and changes it in transactions.
 
-A command that fails or is interrupted writes nothing, and none replaces a file
-without --force. The exit code is 0 for success, 1 for failure and 2 for wrong usage.`,
+A command that fails or is interrupted changes no file, unless it says so, and none
+replaces one without --force. The exit code is 0 for success, 1 for failure and 2 for
+wrong usage.`,
 		Example: `  voxeldb import map.json world.db
   voxeldb fill world.db --from 0,1,0 --to 9,4,9 --block stone
   voxeldb render world.db -o map.png`,

@@ -84,9 +84,6 @@ func upgrade(cmd *cobra.Command, path string, opts migrate.Options) error {
 	if err != nil {
 		return err
 	}
-	if !result.Rewritten {
-		result.Output = path
-	}
 	if !result.Rewritten || !result.DryRun { // otherwise there is no file that this build can read
 		applied, err := readWorld(result.Output, migrate.Applied)
 		if err != nil {

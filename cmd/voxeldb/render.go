@@ -57,7 +57,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("from") {
-				view.Box = voxel.Span(from, to)
+				view.Box = new(voxel.Span(from, to))
 			}
 			if err := checkOutput(output, force, args[0]); err != nil {
 				return err

@@ -116,7 +116,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 		case f.into != "":
 			info, err = f.restoreBox(cmd, links, progress)
 		default:
-			info, err = backup.Restore(cmd.Context(), links, f.output, &store.WriteOptions{Overwrite: f.force, Progress: progress})
+			info, err = backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, Progress: progress})
 		}
 		return err
 	})

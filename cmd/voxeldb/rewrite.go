@@ -35,7 +35,7 @@ func rewriteFlags(cmd *cobra.Command, opts *migrate.Options, keepsOriginal bool)
 	cmd.Flags().BoolVarP(&opts.DryRun, "dry-run", "n", false, "do all the work in temporary files, report it, and change nothing")
 	cmd.Flags().VarP(parsed[string]{&opts.Output, "FILE", notEmpty}, "output", "o", "write a new world, and leave this one as it is")
 	if keepsOriginal {
-		cmd.Flags().BoolVar(&opts.NoBackup, "no-backup", false, "do not keep the original, so that its space is returned at once")
+		cmd.Flags().BoolVar(&opts.DiscardOriginal, "discard-original", false, "do not keep the original, so that its space is returned at once")
 	}
 	cmd.Flags().BoolVarP(&opts.Overwrite, "force", "f", false, "replace the file that -o names if it exists")
 	jsonFlag(cmd)

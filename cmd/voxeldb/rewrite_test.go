@@ -16,7 +16,9 @@ func TestMigrateWithoutStepsListsMigrationsAsInfoDoes(t *testing.T) {
 	printsJSON(t, "migrate world.db", `{"rewritten":false,"migrations":[]}`)
 	printsJSON(t, "info world.db", `{"migrations":[]}`)
 	st.Check(t, st.Err(migrate.Apply(t.Context(), "world.db", nil, migrate.Migration{Name: "zinc"}, migrate.Migration{Name: "alloys"})))
-	prints(t, "migrate world.db -o new.db", "world.db already has the current format, 1, so nothing was written", "2 migrations. 1 zinc 2 alloys")
+	prints(t, "migrate world.db -o new.db", "Wrote new.db", "2 migrations")
+	succeed(t, "diff world.db new.db --exit-code")
+	prints(t, "migrate world.db", "world.db already has the current format, 1, so nothing was written", "2 migrations. 1 zinc 2 alloys")
 	prints(t, "info world.db", "Migration zinc Migration alloys")
 	printsJSON(t, "migrate world.db", `{"migrations":["zinc","alloys"]}`)
 }
@@ -55,7 +57,7 @@ func TestMigrateKeepsTheAxesThatItIsNotGiven(t *testing.T) {
 		{"--size tiny --from -256,0,-128 --to 255,63,127", `{"sizeX":1024,"sizeZ":1024,"minY":0,"maxY":1024}`},
 		{"--size unbounded --from -99,0,-99 --to 99,99,99 --translate -1,7,3", `{"sizeX":0,"sizeZ":0,"minY":0,"maxY":1024}`},
 	} {
-		succeed(t, "migrate world.db --no-backup "+step[0])
+		succeed(t, "migrate world.db --discard-original "+step[0])
 		printsJSON(t, "info world.db", `{"shape":`+step[1]+`}`)
 	}
 	printsJSON(t, "peek world.db --at -6,10,5", `{"name":"stone","components":{"sign":{"text":"hi"}}}`)
@@ -82,7 +84,7 @@ func TestRewritesKeepTheOriginalOnlyWhenContentChanges(t *testing.T) {
 	prints(t, "trim world.db"+box, "3 whole chunks", "world.db.1.bak; its", "not returned until you delete it", "must be a full one")
 	st.Equal(t, "digest of the original", digestOf(t, "world.db.1.bak"), original)
 	st.Equal(t, "digest", digestOf(t, "world.db"), digestOf(t, "small.db"))
-	printsJSON(t, "trim world.db --no-backup"+box, `{"original":""}`)
+	printsJSON(t, "trim world.db --discard-original"+box, `{"original":""}`)
 	st.WantErr(t, st.Err(os.Stat("world.db.2.bak")), os.ErrNotExist)
 }
 
@@ -117,7 +119,7 @@ func TestRewritesThatMakeNoSenseTouchNothing(t *testing.T) {
 		"migrate W --from 0,0,0":       "missing [to]",
 		"migrate W --allow-loss":       "goes with",
 		"trim W":                       "not set",
-		"compact W --no-backup":        "unknown flag",
+		"compact W --discard-original": "unknown flag",
 	} {
 		refuse(t.Context(), t, line, nil, exitUsage, want)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func trimCommand() *cobra.Command {
-	var from, to voxel.Pos
+	var box func() *voxel.Box
 	var opts migrate.Options
 	cmd := &cobra.Command{
 		Use:   "trim WORLD --from X,Y,Z --to X,Y,Z [--dry-run] [-o FILE]",
@@ -16,12 +16,12 @@ func trimCommand() *cobra.Command {
 		Long: `Delete every cell outside a box, with its components. The corners are inclusive and
 may come in any order. Records stay.` + rewriteHelp + originalHelp,
 		Example: `  voxeldb trim world.db --from -512,-64,-512 --to 511,319,511 --dry-run
-  voxeldb trim world.db --from -512,-64,-512 --to 511,319,511 --no-backup
+  voxeldb trim world.db --from -512,-64,-512 --to 511,319,511 --discard-original
   voxeldb trim world.db --from 0,0,0 --to 63,255,63 -o spawn.db`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			result, err := rewriteWorld(cmd, args[0], "Trimming", opts, func(opts *migrate.Options) (*migrate.Result, error) {
-				return migrate.Rewrite(cmd.Context(), args[0], opts, migrate.Trim(voxel.Span(from, to)))
+				return migrate.Rewrite(cmd.Context(), args[0], opts, migrate.Trim(*box()))
 			})
 			if err != nil {
 				return err
@@ -29,8 +29,8 @@ may come in any order. Records stay.` + rewriteHelp + originalHelp,
 			return report(cmd, result, printNewContent)
 		},
 	}
-	positionFlag(cmd, &from, "from", "one corner of the box to keep")
-	positionFlag(cmd, &to, "to", "the opposite corner")
+	box = boxFlags(cmd, "the box to keep")
+	require(cmd, "from", "to")
 	rewriteFlags(cmd, &opts, true)
 	return cmd
 }

@@ -99,7 +99,7 @@ func explainLock(err error) error {
 
 // cellOf returns an unlit cell of the block that a --block flag means.
 func cellOf(tx *store.Tx, block string) (voxel.Cell, error) {
-	table, err := tx.Blocks()
+	table, err := tx.BlockTable()
 	if err != nil {
 		return 0, err
 	}

@@ -135,11 +135,11 @@ func revisit() (err error) {
 	}
 
 	// A game could go on committing during both of these.
-	commit, err := world.CopyTo(context.Background(), backupPath, &store.WriteOptions{Overwrite: true})
+	copied, err := world.CopyTo(context.Background(), backupPath, &store.WriteOptions{Overwrite: true})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Backed up commit %d to %s\n", commit, backupPath)
+	fmt.Printf("Backed up commit %d to %s\n", copied.Commit, backupPath)
 	if err := world.View(drawMap); err != nil {
 		return err
 	}

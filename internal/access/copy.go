@@ -20,7 +20,7 @@ func Copy(ctx context.Context, w World, source, path string, opts store.WriteOpt
 		pipe.CloseWithError(err)
 		sent <- err
 	}()
-	info, err := backup.Restore(ctx, []backup.Link{{Name: source, Reader: r}}, path, &store.WriteOptions{Overwrite: opts.Overwrite})
+	info, err := backup.Restore(ctx, []backup.Link{{Name: source, Reader: r}}, path, &backup.RestoreOptions{Overwrite: opts.Overwrite})
 	_ = r.Close() // it never fails
 	if cause := <-sent; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
 		err = cause

@@ -38,7 +38,7 @@ func (l local) Render(ctx context.Context, view View, progress store.Progress) (
 
 func (l local) Digest(ctx context.Context, progress store.Progress) (d Digest, err error) {
 	err = l.world.View(func(tx *store.Tx) error {
-		d.Commit = tx.Commit()
+		d.Commit = tx.Cursor().Commit
 		d.Digest, err = tx.Digest(ctx, &store.DigestOptions{Progress: progress})
 		return err
 	})

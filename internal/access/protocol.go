@@ -51,9 +51,10 @@ type request struct {
 
 // A mapResult follows the pixels of a map, which come as rows of NRGBA.
 type mapResult struct {
-	View
-	Width  int `json:"width"`
-	Height int `json:"height"`
+	Box    voxel.Box `json:"box"`
+	Scale  float64   `json:"scale"`
+	Width  int       `json:"width"`
+	Height int       `json:"height"`
 }
 
 func writeFrame(w io.Writer, kind byte, body []byte) error {

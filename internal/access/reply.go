@@ -75,7 +75,7 @@ func (r *reply) sendPixels(m *store.Map, err error) (mapResult, error) {
 		return mapResult{}, err
 	}
 	_, err = r.Write(m.Image.Pix)
-	return mapResult{View{m.Box, m.Scale}, m.Image.Rect.Dx(), m.Image.Rect.Dy()}, err
+	return mapResult{m.Box, m.Scale, m.Image.Rect.Dx(), m.Image.Rect.Dy()}, err
 }
 
 // An outcome is what a method of [World] returned.

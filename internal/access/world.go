@@ -31,8 +31,8 @@ type World interface {
 
 // A View is what a map shows, as in [store.RenderOptions].
 type View struct {
-	Box   voxel.Box `json:"box"`
-	Scale float64   `json:"scale"`
+	Box   *voxel.Box `json:"box"`
+	Scale float64    `json:"scale"`
 }
 
 // A Digest is the hash of a commit's content.

@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/snapshot"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -15,7 +16,7 @@ import (
 type World interface{ Path() string }
 
 // A Tx is a *store.Tx whose function is still running.
-type Tx interface{ Commit() uint64 }
+type Tx interface{ Shape() schema.Shape }
 
 var (
 	// Engine returns the engine of a world.

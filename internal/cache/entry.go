@@ -46,7 +46,7 @@ const overhead = 224
 func newVersion(v Version) *version {
 	size := overhead + cap(v.Payload)
 	if v.Value != nil {
-		size += v.Value.Size()
+		size += v.Value.MemoryBytes()
 	}
 	return &version{Version: v, size: int64(size)}
 }

@@ -84,7 +84,7 @@ func TestVersion1FilesOpenWhole(t *testing.T) {
 	st.Check(t, err)
 	for _, name := range []string{"closed.db", "crashed.db", "restored.db"} {
 		t.Run(name, func(t *testing.T) {
-			w, err := migrate.Open(t.Context(), in(name), &store.Options{Shape: v1Shape}, v1Migrations...)
+			w, err := migrate.Open(t.Context(), in(name), &migrate.OpenOptions{Store: store.Options{Shape: v1Shape}}, v1Migrations...)
 			st.Check(t, err)
 			defer func() { st.Check(t, w.Close()) }()
 			st.Equal(t, "digest", st.Digest(t, w), v1Digest)
@@ -128,7 +128,7 @@ func TestWriteFiles(t *testing.T) {
 		dir = t.TempDir()
 	}
 	in := func(name string) string { return filepath.Join(dir, name) }
-	w, err := migrate.Open(t.Context(), in("closed.db"), &store.Options{Shape: v1Shape}, v1Migrations...)
+	w, err := migrate.Open(t.Context(), in("closed.db"), &migrate.OpenOptions{Store: store.Options{Shape: v1Shape}}, v1Migrations...)
 	st.Check(t, err)
 	st.Check(t, errors.Join(w.Update(first), w.Close(), st.Err(migrate.Compact(t.Context(), in("closed.db"), nil))))
 	w = st.Open(t, in("closed.db"), &store.Options{CacheBytes: 1}) // so that the poke amends its chunk

@@ -26,7 +26,7 @@ func (c *comparison) blockTables() error {
 		}
 		if !a.Equal(b) {
 			changed[id] = true
-			c.note(&c.Blocks, func() Difference {
+			c.note(&c.BlockTable, func() Difference {
 				var propertiesA, propertiesB string
 				if !sameProperties {
 					propertiesA, propertiesB = excerpts(a.Properties, b.Properties)
@@ -57,7 +57,7 @@ func (c *comparison) blockNames(changed map[voxel.BlockID]bool) {
 		a, shownA := resolve(c.a.blocks, idsA, name)
 		b, shownB := resolve(c.b.blocks, idsB, name)
 		if a != b && (!shownA || !shownB) {
-			c.note(&c.Blocks, func() Difference { return Difference{Name: name, A: a, B: b} })
+			c.note(&c.BlockTable, func() Difference { return Difference{Name: name, A: a, B: b} })
 		}
 	}
 }

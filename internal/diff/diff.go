@@ -23,9 +23,9 @@ import (
 type Report struct {
 	Equal      bool    `json:"equal"`
 	Shape      Section `json:"shape"`
-	Blocks     Section `json:"blocks"` // types by id, then old names
-	Chunks     Section `json:"chunks"` // that only one world stores
-	Cells      Section `json:"cells"`  // an absent chunk's are empty
+	BlockTable Section `json:"blockTable"` // types by id, then old names
+	Chunks     Section `json:"chunks"`     // that only one world stores
+	Cells      Section `json:"cells"`      // an absent chunk's are empty
 	Components Section `json:"components"`
 	Records    Section `json:"records"`
 }
@@ -71,7 +71,7 @@ func Worlds(ctx context.Context, a, b *store.World, opts Options) (*Report, erro
 		return nil, err
 	}
 	c.Equal = true
-	for _, s := range []*Section{&c.Shape, &c.Blocks, &c.Chunks, &c.Cells, &c.Components, &c.Records} {
+	for _, s := range []*Section{&c.Shape, &c.BlockTable, &c.Chunks, &c.Cells, &c.Components, &c.Records} {
 		c.Equal = c.Equal && s.Count == 0
 		s.First = append([]Difference{}, s.First...)
 	}
@@ -87,7 +87,7 @@ type side struct {
 }
 
 func newSide(w *store.World, tx *store.Tx) (side, error) {
-	blocks, err := tx.Blocks()
+	blocks, err := tx.BlockTable()
 	return side{w, bridge.Snapshot(tx), blocks, make([]voxel.Cell, chunk.Volume)}, err
 }
 

@@ -89,13 +89,13 @@ func TestDifferencesAreCountedAndAgreeWithTheDigest(t *testing.T) {
 			func(tx *store.Tx) error {
 				return tx.SetBlockType(schema.BlockType{ID: 1, Name: "chest", Color: color.RGBA{R: 1, A: 255}})
 			},
-			diff.Report{Blocks: section(1, diff.Difference{ID: id, A: "chest, 5", B: "chest, #010000ff"})},
+			diff.Report{BlockTable: section(1, diff.Difference{ID: id, A: "chest, 5", B: "chest, #010000ff"})},
 		},
 		"an old name": {
 			func(tx *store.Tx) error {
 				return errors.Join(tx.SetBlockType(schema.BlockType{ID: 1, Name: "box"}), base(tx))
 			},
-			diff.Report{Blocks: section(1, diff.Difference{Name: "box", B: "id 1"})},
+			diff.Report{BlockTable: section(1, diff.Difference{Name: "box", B: "id 1"})},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

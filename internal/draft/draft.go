@@ -86,7 +86,7 @@ func (d *Draft) Fetch(k item.Key) (item.Value, error) {
 // unpack decodes an amended item, and keeps the result if there is room.
 func (d *Draft) unpack(it *Item, packed item.Packed) (item.Value, error) {
 	v, err := item.Decode(it.key.Kind(), packed)
-	if err == nil && d.Reserve(int64(v.Size())) == nil {
+	if err == nil && d.Reserve(int64(v.MemoryBytes())) == nil {
 		d.save(it)
 		it.Value = v
 		d.Log(it, it.Edits)
@@ -147,7 +147,7 @@ const maxEdits = 24 << 10
 
 // Log records that it.Edits, extended, are now edits.
 func (d *Draft) Log(it *Item, edits journal.Edits) {
-	size := it.Value.Size()
+	size := it.Value.MemoryBytes()
 	switch {
 	case it.whole:
 		edits = edits[:0] // to be written over, rather than allocated again
@@ -164,7 +164,7 @@ func (d *Draft) Rewrite(it *Item) {
 	if it.Value == nil {
 		d.resize(it, 0)
 	} else {
-		d.resize(it, it.Value.Size())
+		d.resize(it, it.Value.MemoryBytes())
 	}
 }
 

@@ -25,7 +25,7 @@ const maxLineBytes = 4 * components.MaxValueBytes
 // Apply makes the edits of a batch in tx, in order, and returns their number. An
 // error names the line. It leaves the earlier lines in tx, which must roll back.
 func Apply(ctx context.Context, tx *store.Tx, batch io.Reader) (count int, err error) {
-	table, err := tx.Blocks()
+	table, err := tx.BlockTable()
 	if err != nil {
 		return 0, err
 	}

@@ -104,7 +104,7 @@ func TestLinesChangeOnlyWhatTheyGive(t *testing.T) {
 		if got, want := strings.Join(values, " "), `Sign={"a,b":["}",":\"\\"],"n":9007199254740993} kept=false`; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		table, _ := tx.Blocks()
+		table, _ := tx.BlockTable()
 		want := schema.BlockType{ID: 40, Name: "fern", Color: color.RGBA{0x4a, 0x8f, 0x3c, 255}, NotSurface: true}
 		if got, _ := table.Type(40); !got.Equal(want) {
 			t.Errorf("got %v, want %v", got, want)

@@ -57,8 +57,8 @@ func (p *Patch) Clone() *Patch {
 	return &Patch{rows: p.rows, count: p.count}
 }
 
-// Size returns the memory that p holds, in bytes.
-func (p *Patch) Size() int {
+// MemoryBytes returns the memory that p holds, in bytes.
+func (p *Patch) MemoryBytes() int {
 	const header, rowBytes = 288, 8 * chunk.Size
 	return header + p.count*rowBytes
 }

@@ -33,8 +33,8 @@ func (s *Set) Clone() *Set {
 	return clone
 }
 
-// Size returns the memory that s holds.
-func (s *Set) Size() int { return Bytes }
+// MemoryBytes returns the memory that s holds.
+func (s *Set) MemoryBytes() int { return Bytes }
 
 // AppendBinary appends the bits of s, without trailing zero bytes.
 func (s *Set) AppendBinary(dst []byte) ([]byte, error) {

@@ -33,7 +33,7 @@ type CensusOptions struct {
 func Blocks(ctx context.Context, w *store.World, opts CensusOptions) (*Census, error) {
 	c := &Census{Types: []TypeCount{}}
 	err := w.View(func(tx *store.Tx) error {
-		table, err := tx.Blocks()
+		table, err := tx.BlockTable()
 		if err != nil {
 			return err
 		}

@@ -54,7 +54,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 	}
 	s := &Summary{Path: path, FileBytes: file.Size(), FormatVersion: schema.FormatVersion, Shape: Shape(w.Shape())}
 	err = w.View(func(tx *store.Tx) error {
-		blocks, err := tx.Blocks()
+		blocks, err := tx.BlockTable()
 		if err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, errs.Advise(err))
 		}
-		s.Commit, s.BlockTypes, s.Migrations = tx.Commit(), blocks.Len(), append([]string{}, migrations...)
+		s.Commit, s.BlockTypes, s.Migrations = tx.Cursor().Commit, blocks.Len(), append([]string{}, migrations...)
 		for _, err := range tx.Records("") {
 			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err

@@ -45,7 +45,7 @@ func Peek(w *store.World, p voxel.Pos) (*Cell, error) {
 }
 
 func (c *Cell) read(tx *store.Tx, p voxel.Pos) error {
-	table, err := tx.Blocks()
+	table, err := tx.BlockTable()
 	if err != nil {
 		return err
 	}

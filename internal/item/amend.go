@@ -11,8 +11,8 @@ import (
 // Packed stands in for a value that has not been decoded: it is the payload.
 type Packed []byte
 
-// Size returns the memory that p holds.
-func (p Packed) Size() int { return cap(p) }
+// MemoryBytes returns the memory that p holds.
+func (p Packed) MemoryBytes() int { return cap(p) }
 
 // AppendBinary appends p as it is.
 func (p Packed) AppendBinary(dst []byte) ([]byte, error) { return append(dst, p...), nil }

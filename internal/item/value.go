@@ -17,16 +17,16 @@ import (
 // A Value is an item's content, of the type that its [Kind] names. Nil is an
 // absent item. A value never changes once it is committed.
 type Value interface {
-	// Size estimates the memory that the value holds.
-	Size() int
+	// MemoryBytes estimates the memory that the value holds.
+	MemoryBytes() int
 	encoding.BinaryAppender
 }
 
 // Raw is the value of a record.
 type Raw components.Raw
 
-// Size returns the memory that r holds.
-func (r Raw) Size() int { return cap(r) }
+// MemoryBytes returns the memory that r holds.
+func (r Raw) MemoryBytes() int { return cap(r) }
 
 // AppendBinary appends r as it is.
 func (r Raw) AppendBinary(dst []byte) ([]byte, error) { return append(dst, r...), nil }

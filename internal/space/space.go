@@ -61,22 +61,27 @@ func Split(s schema.Shape, b voxel.Box) ([]Span, error) {
 	}
 	var spans []Span
 	shift := b.Min.Sub(s.Wrap(b.Min))
-	for _, dx := range laps(s.SizeX) {
-		for _, dz := range laps(s.SizeZ) {
-			shift := shift.Add(voxel.At(dx, 0, dz))
-			if part := b.Sub(shift).Intersect(s.Bounds()); !part.Empty() {
-				spans = append(spans, Span{part, shift, spans})
-			}
+	for dx, dz := range Laps(s, 0, 1) {
+		shift := shift.Add(voxel.At(dx, 0, dz))
+		if part := b.Sub(shift).Intersect(s.Bounds()); !part.Empty() {
+			spans = append(spans, Span{part, shift, spans})
 		}
 	}
 	return spans, nil
 }
 
-func laps(size int) []int {
-	if size == 0 {
-		return []int{0}
+// Laps yields the offsets in x and z that go round the world from first to last
+// times, a range that includes 0. An unbounded axis has only 0.
+func Laps(s schema.Shape, first, last int) iter.Seq2[int, int] {
+	return func(yield func(dx, dz int) bool) {
+		for x := first; x <= last; x++ {
+			for z := first; z <= last; z++ {
+				if (x == 0 || s.SizeX != 0) && (z == 0 || s.SizeZ != 0) && !yield(x*s.SizeX, z*s.SizeZ) {
+					return
+				}
+			}
+		}
 	}
-	return []int{0, size}
 }
 
 // FromSeam returns the cells of b, starting at 0 on any axis that it goes all the way round.

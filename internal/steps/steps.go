@@ -42,7 +42,7 @@ func (r *Request) Empty() bool {
 func (r *Request) Steps(w *store.World) ([]migrate.Step, error) {
 	p := plan{merged: map[voxel.BlockID]voxel.BlockID{}}
 	err := w.View(func(tx *store.Tx) (err error) {
-		p.table, err = tx.Blocks()
+		p.table, err = tx.BlockTable()
 		return err
 	})
 	if err != nil {

@@ -38,7 +38,7 @@ func imported(t *testing.T, source string, opts *anvil.Options) *result {
 	}
 	r := &result{Report: report, t: t, world: must(store.Open(path, &store.Options{ReadOnly: true}))}
 	t.Cleanup(func() { check(r.world.Close()) })
-	r.view(func(tx *store.Tx) { r.table = must(tx.Blocks()) })
+	r.view(func(tx *store.Tx) { r.table = must(tx.BlockTable()) })
 	return r
 }
 

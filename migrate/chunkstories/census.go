@@ -102,7 +102,7 @@ func (c *census) addChunk(v version, a arrival) {
 
 func (m *importer) completeReport(tx *store.Tx) error {
 	c, r := &m.census, &m.report
-	table, err := tx.Blocks()
+	table, err := tx.BlockTable()
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ type exporter struct {
 }
 
 func (x *exporter) write() (err error) {
-	if x.table, err = x.tx.Blocks(); err != nil {
+	if x.table, err = x.tx.BlockTable(); err != nil {
 		return err
 	}
 	x.place.note(&x.report)

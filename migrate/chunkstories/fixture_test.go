@@ -252,7 +252,7 @@ func dumpOf(t testing.TB, w *store.World) dump {
 			check(t, err)
 			d.Records[r.Key] = text(r.Value)
 		}
-		for b := range must(tx.Blocks()).All() {
+		for b := range must(tx.BlockTable()).All() {
 			d.Blocks[b.ID] = b.Name
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -86,10 +87,9 @@ func (b *batch) dense(budget int) bool {
 // order returns b's chunks so that those stored together come together, and each
 // column from the top down, which settles its heights soonest.
 func (b *batch) order() []chunk.Pos {
-	const regionShift = 3
 	return slices.SortedFunc(maps.Keys(b.chunks), func(p, q chunk.Pos) int {
 		return cmp.Or(
-			cmp.Compare(p.X>>regionShift, q.X>>regionShift), cmp.Compare(p.Z>>regionShift, q.Z>>regionShift),
+			cmp.Compare(region.Of(p).X, region.Of(q).X), cmp.Compare(region.Of(p).Z, region.Of(q).Z),
 			cmp.Compare(p.X, q.X), cmp.Compare(p.Z, q.Z), cmp.Compare(q.Y, p.Y))
 	})
 }

@@ -47,7 +47,7 @@ func idText(id voxel.BlockID) string { return fmt.Sprintf("id %d", id) }
 
 // complete fills in the counts and notes of r, once tx sees the whole world.
 func (c *census) complete(r *migrate.Report, tx *store.Tx) error {
-	table, err := tx.Blocks()
+	table, err := tx.BlockTable()
 	if err != nil {
 		return err
 	}

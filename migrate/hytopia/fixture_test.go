@@ -132,7 +132,7 @@ func load(t *testing.T, world string, report *migrate.Report) contents {
 		for _, r := range all(t, tx.Records("")) {
 			c.records[r.Key] = r.Value
 		}
-		c.table, err = tx.Blocks()
+		c.table, err = tx.BlockTable()
 		return err
 	}))
 	equal(t, "reported blocks, chunks, types, components and records",

@@ -43,7 +43,7 @@ func isChunkStories(tx *store.Tx) (bool, error) {
 // choosePalette keeps the unused types too, if all fit.
 func (e *exporter) choosePalette() (err error) {
 	p := &e.palette
-	if p.table, err = e.tx.Blocks(); err != nil {
+	if p.table, err = e.tx.BlockTable(); err != nil {
 		return err
 	}
 	used, err := e.usedIDs()

@@ -3,11 +3,11 @@ package hytopia
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/space"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -19,30 +19,13 @@ func boxesOf(shape schema.Shape, box *voxel.Box) ([]voxel.Box, error) {
 	if box == nil {
 		return []voxel.Box{shape.Bounds()}, nil
 	}
-	b := box.Intersect(schema.Shape{MinY: shape.MinY, MaxY: shape.MaxY}.Bounds())
-	if b.Empty() {
-		return nil, nil
-	}
-	if shape.Clip(b) != b {
-		return nil, fmt.Errorf("%w: the box %v is wider than the world (%v)", store.ErrOutOfBounds, *box, shape)
-	}
-	start := shape.Wrap(b.Min)
+	// A map's coordinates have 32 bits, even where the world wraps.
+	spans, err := space.Split(shape, box.Intersect(schema.Shape{}.Bounds()))
 	var boxes []voxel.Box
-	for _, x := range spans(b.Min.X, b.Max.X, start.X, shape.SizeX) {
-		for _, z := range spans(b.Min.Z, b.Max.Z, start.Z, shape.SizeZ) {
-			boxes = append(boxes, voxel.Box{Min: voxel.At(x[0], b.Min.Y, z[0]), Max: voxel.At(x[1], b.Max.Y, z[1])})
-		}
+	for _, span := range spans {
+		boxes = append(boxes, span.Box.Add(span.Shift))
 	}
-	return boxes, nil
-}
-
-// spans cuts a range at the seam of an axis on which from wraps to start.
-func spans(from, to, start, size int) [][2]int {
-	if size == 0 || to-from <= size-start {
-		return [][2]int{{from, to}}
-	}
-	seam := from + (size - start)
-	return [][2]int{{from, seam}, {seam, to}}
+	return boxes, err
 }
 
 // A piece is the part of one chunk that is exported.

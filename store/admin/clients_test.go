@@ -22,7 +22,7 @@ import (
 
 // rewriteRecords writes 3 MiB that do not compress, which no socket can buffer.
 func rewriteRecords(tx *store.Tx) (err error) {
-	random, value := rand.NewChaCha8([32]byte{byte(tx.Commit())}), make([]byte, 128<<10)
+	random, value := rand.NewChaCha8([32]byte{byte(tx.Cursor().Commit)}), make([]byte, 128<<10)
 	for i := range 24 {
 		err = errors.Join(err, st.Err(random.Read(value)), tx.SetRecord(strconv.Itoa(i), value))
 	}
@@ -107,7 +107,7 @@ func TestCopyThatIsCutShortLeavesNoFile(t *testing.T) {
 func TestConcurrentClientsEachSeeOneCommit(t *testing.T) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
 	row := st.Box(0, 0, 0, 300, 1, 1)
-	next := func(tx *store.Tx) error { return tx.Fill(row, voxel.Block(voxel.BlockID(tx.Commit()+1))) }
+	next := func(tx *store.Tx) error { return tx.Fill(row, voxel.Block(voxel.BlockID(tx.Cursor().Commit+1))) }
 	st.Check(t, w.Update(next))
 	serve(t, w)
 	var clients sync.WaitGroup

@@ -88,7 +88,7 @@ func write(ctx context.Context, e *engine.Engine, tx *store.Tx, dst io.Writer, o
 	// If a crash lost this commit, no later backup could lead on from this one.
 	e.TrySync()
 	snap := bridge.Snapshot(tx)
-	h := stream.Header{World: e.Header, History: e.History.UpTo(tx.Commit()), Head: tx.Commit()}
+	h := stream.Header{World: e.Header, History: e.History.UpTo(tx.Cursor().Commit), Head: tx.Cursor().Commit}
 	if o.Since != nil {
 		if err := leadsTo(*o.Since, h); err != nil {
 			return Info{}, fmt.Errorf("the earlier backup is %w; take a full one", err)

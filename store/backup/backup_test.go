@@ -265,7 +265,7 @@ func TestABackupThatFailsSaysSoAndReplacesNothing(t *testing.T) {
 	st.WantErr(t, st.Err(backup.WriteFile(cancelled, w, old.path, &backup.Options{Overwrite: true})), context.Canceled)
 	st.WantErr(t, st.Err(backup.WriteFile(t.Context(), w, old.path, nil)), fs.ErrExist)
 	st.WantErr(t, st.Err(backup.WriteFile(t.Context(), w, w.Path(), &backup.Options{Overwrite: true})), fs.ErrExist)
-	st.WantErr(t, st.Err(backup.Restore(t.Context(), linksOf(old), old.path, &store.WriteOptions{Overwrite: true})), fs.ErrExist)
-	st.WantErr(t, st.Err(backup.Restore(t.Context(), linksOf(old), w.Path(), &store.WriteOptions{Overwrite: true})), store.ErrLocked)
+	st.WantErr(t, st.Err(backup.Restore(t.Context(), linksOf(old), old.path, &backup.RestoreOptions{Overwrite: true})), fs.ErrExist)
+	st.WantErr(t, st.Err(backup.Restore(t.Context(), linksOf(old), w.Path(), &backup.RestoreOptions{Overwrite: true})), store.ErrLocked)
 	st.Equal(t, "the old backup is intact", bytes.Equal(st.ReadFile(t, old.path), before), true)
 }

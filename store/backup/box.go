@@ -245,7 +245,7 @@ func (a *area) match(tx *store.Tx, id voxel.BlockID) (voxel.BlockID, error) {
 	if matched, known := a.ids[id]; known {
 		return matched, nil
 	}
-	blocks, err := tx.Blocks()
+	blocks, err := tx.BlockTable()
 	if err != nil {
 		return 0, err
 	}

@@ -71,7 +71,7 @@ func TestRestoredBlocksAreMatchedByName(t *testing.T) {
 			st.WantCell(t, tx, voxel.At(x, 0, 0), want)
 		}
 		st.WantText(t, tx, voxel.At(3, 0, 0), "inventory", "gold")
-		blocks, err := tx.Blocks()
+		blocks, err := tx.BlockTable()
 		st.Check(t, err)
 		st.Equal(t, "types", blocks.Len(), 4)
 		st.Equal(t, "mist is surface", blocks.IsSurface(5), false)

@@ -18,7 +18,7 @@ import (
 // A Link is one part of a chain.
 type Link struct {
 	// Name is the path of a backup or of a world file. With a Reader, it is not
-	// opened, and need not be a path.
+	// opened, and need not be a path; if it is one, [Restore] follows its permissions.
 	Name   string
 	Reader io.Reader // of a backup; may be nil
 }

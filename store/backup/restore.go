@@ -33,11 +33,19 @@ func Check(ctx context.Context, links []Link, opts *CheckOptions) (Info, error) 
 	return c.info(), nil
 }
 
+// RestoreOptions say how [Restore] works. Nil is the zero value.
+type RestoreOptions struct {
+	// Overwrite replaces an existing file, unless it is a world in use.
+	// Otherwise an existing file is an [io/fs.ErrExist].
+	Overwrite bool
+	Progress  store.Progress // may be nil
+}
+
 // Restore makes a world at path from the newest commit of a chain, whose links
 // may be in any order. The file appears only once every link has proved whole
 // and the world has been read back. Incremental backups of the restored world
 // lead on from the chain. It is as private as the file that the newest link names.
-func Restore(ctx context.Context, links []Link, path string, opts *store.WriteOptions) (Info, error) {
+func Restore(ctx context.Context, links []Link, path string, opts *RestoreOptions) (Info, error) {
 	for _, l := range links {
 		if l.Reader == nil && stage.SameFile(l.Name, path) {
 			return Info{}, fmt.Errorf("%s is one of the backups: %w", path, fs.ErrExist)

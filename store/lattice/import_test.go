@@ -36,7 +36,7 @@ func TestRealMapsHaveEveryBlockAndCollider(t *testing.T) {
 		engine.apply(t, f.tick())
 		var solid [256]bool
 		check(t, f.world.View(func(tx *store.Tx) error {
-			for b := range must(tx.Blocks()).All() {
+			for b := range must(tx.BlockTable()).All() {
 				solid[b.ID] = lattice.NotLiquid(b)
 			}
 			return nil

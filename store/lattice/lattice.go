@@ -114,7 +114,7 @@ func (l *Lattice) Chunks() iter.Seq2[*Chunk, error] {
 // is left despawned and empty: despawn it first to keep its blocks.
 func (l *Lattice) Clear() error {
 	return l.transition(nil, func(tx Tx) (func(), error) {
-		before := tx.store.Commit()
+		before := tx.store.Cursor().Commit
 		return func() {
 			l.handles.unbindAll(l)
 			l.bodies.retireAll(before)

@@ -159,7 +159,7 @@ func (c *Chunk) Despawn() error {
 		if err := tx.replace(o, content{}); err != nil {
 			return nil, err
 		}
-		before := tx.store.Commit()
+		before := tx.store.Cursor().Commit
 		return func() {
 			c.content = taken
 			l.handles.unbind(l, o)

@@ -59,7 +59,7 @@ func (t *tick) readFeed(ctx context.Context) (tableChanged bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		tableChanged = tableChanged || change.Blocks
+		tableChanged = tableChanged || change.BlockTable
 		for _, c := range change.Chunks {
 			touched := t.stale[c.Pos]
 			for _, b := range c.Cells {
@@ -84,7 +84,7 @@ func (t *tick) readChangedChunks(ctx context.Context) error {
 }
 
 func (t *tick) followTable() error {
-	table, err := t.tx.store.Blocks()
+	table, err := t.tx.store.BlockTable()
 	if err != nil {
 		return err
 	}

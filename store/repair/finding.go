@@ -20,7 +20,7 @@ const (
 	Components Kind = "components" // of one chunk and its cells
 	Heights    Kind = "heights"    // over one column of chunks
 	Record     Kind = "record"
-	Blocks     Kind = "blocks"    // the block table
+	BlockTable Kind = "blockTable"
 	StoredIDs  Kind = "storedIds" // the set of block ids ever stored
 	Migration  Kind = "migration" // the mark of one that was applied
 )
@@ -36,7 +36,7 @@ const (
 
 var kinds = [...]Kind{
 	item.Cells: Chunk, item.Components: Components, item.Heights: Heights, item.Record: Record,
-	item.Blocks: Blocks, item.StoredIDs: StoredIDs, item.Migration: Migration,
+	item.Blocks: BlockTable, item.StoredIDs: StoredIDs, item.Migration: Migration,
 }
 
 // A Problem is what is wrong with a part.
@@ -155,7 +155,7 @@ func (f Finding) Covers(p Place) bool {
 func (f Finding) String() string {
 	where := f.Place.String()
 	switch first, last := f.Commits[0], f.Commits[1]; {
-	case f.Problem == Unindexed && f.Kind != Blocks && f.Kind != StoredIDs:
+	case f.Problem == Unindexed && f.Kind != BlockTable && f.Kind != StoredIDs:
 		where = "all " + strings.TrimSuffix(string(f.Kind), "s") + "s"
 		if f.From != nil {
 			where += " from " + f.From.String()

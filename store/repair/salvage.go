@@ -120,7 +120,7 @@ func (s *salvage) fill(w *store.World, r *rescue) error {
 		if s.done++; progress != nil {
 			progress(s.done, s.total)
 		}
-		return out.Add(v.Size(), func(tx *store.Tx) error { return s.put(tx, k, v) })
+		return out.Add(v.MemoryBytes(), func(tx *store.Tx) error { return s.put(tx, k, v) })
 	}
 	// Heights need the block table, and components their chunk.
 	for _, kind := range []item.Kind{item.Blocks, item.StoredIDs, item.Cells, item.Components, item.Record, item.Migration} {

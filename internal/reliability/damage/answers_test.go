@@ -79,8 +79,8 @@ func appendContent(b []byte, tx *store.Tx, p repair.Place) ([]byte, error) {
 		var value string
 		_, err := tx.Record(p.Key, &value)
 		return append(b, value...), err
-	case repair.Blocks:
-		table, err := tx.Blocks()
+	case repair.BlockTable:
+		table, err := tx.BlockTable()
 		if err != nil || table.Len() == 0 {
 			return b, err
 		}
@@ -130,7 +130,7 @@ func appendInts(b []byte, numbers ...int) []byte {
 
 var itemKinds = map[repair.Kind]item.Kind{
 	repair.Chunk: item.Cells, repair.Components: item.Components, repair.Heights: item.Heights, repair.Record: item.Record,
-	repair.Blocks: item.Blocks, repair.StoredIDs: item.StoredIDs, repair.Migration: item.Migration,
+	repair.BlockTable: item.Blocks, repair.StoredIDs: item.StoredIDs, repair.Migration: item.Migration,
 }
 
 func keyOf(p repair.Place) item.Key {

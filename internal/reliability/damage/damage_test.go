@@ -186,7 +186,7 @@ func explains(findings []repair.Finding, p repair.Place) bool {
 		case p.Kind == repair.Heights && f.Kind == repair.Chunk:
 			return f.Problem == repair.Unindexed || f.Chunk.X == p.Chunk.X && f.Chunk.Z == p.Chunk.Z
 		}
-		return f.Covers(p) || p.Kind == repair.Heights && f.Kind == repair.Blocks
+		return f.Covers(p) || p.Kind == repair.Heights && f.Kind == repair.BlockTable
 	})
 }
 

@@ -63,7 +63,7 @@ func newPlan(big bool) *plan {
 		p.records = append(p.records, key)
 		p.places = append(p.places, repair.Place{Kind: repair.Record, Key: key})
 	}
-	p.places = append(p.places, chunkList, recordList, repair.Place{Kind: repair.Blocks},
+	p.places = append(p.places, chunkList, recordList, repair.Place{Kind: repair.BlockTable},
 		repair.Place{Kind: repair.StoredIDs}, repair.Place{Kind: repair.Migration, Key: "first"})
 	return p
 }

@@ -112,7 +112,7 @@ func TestACopyOrRewriteThatRunsOutOfSpaceLeavesTheOriginalAndNothingElse(t *test
 				return withWorld(world, func(w *store.World) error { return storetest.Err(w.CopyTo(ctx, dest, overwrite)) })
 			},
 			"restore": func(world, dest string) error {
-				return storetest.Err(backup.Restore(ctx, backup.Files(world), dest, overwrite))
+				return storetest.Err(backup.Restore(ctx, backup.Files(world), dest, &backup.RestoreOptions{Overwrite: true}))
 			},
 			"compact": func(world, _ string) error { return storetest.Err(migrate.Compact(ctx, world, nil)) },
 			"rewrite": func(world, _ string) error {

@@ -27,9 +27,9 @@ const withPlayer = -1
 func stop(commit uint64) int { return trip[commit%uint64(len(trip))] }
 
 func moveDiamond(tx *store.Tx) error {
-	from, to := stop(tx.Commit()), stop(tx.Commit()+1)
+	from, to := stop(tx.Cursor().Commit), stop(tx.Cursor().Commit+1)
 	// Terrain elsewhere evicts the chests, and keeps checkpoints running.
-	err := tx.SetChunk(chunk.Pos{X: int(tx.Commit() % 16), Z: 1}, storetest.Rough(tx.Commit()))
+	err := tx.SetChunk(chunk.Pos{X: int(tx.Cursor().Commit % 16), Z: 1}, storetest.Rough(tx.Cursor().Commit))
 	if from == withPlayer {
 		err = errors.Join(err, tx.DeleteRecord("player"))
 	} else {
@@ -72,7 +72,7 @@ func wantOneDiamond(t *testing.T, tx *store.Tx) {
 	t.Helper()
 	for _, x := range trip {
 		cell, want := voxel.Empty, ""
-		if x == stop(tx.Commit()) {
+		if x == stop(tx.Cursor().Commit) {
 			cell, want = chest, "diamond"
 		}
 		if x == withPlayer {

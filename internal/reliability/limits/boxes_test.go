@@ -96,7 +96,7 @@ func refusedCalls(t *testing.T, of string, w *store.World, b voxel.Box) {
 		"Chunk.Fill":          func(*store.Tx) error { return new(chunk.Chunk).Fill(b, stone) },
 		"NewCanvas":           func(*store.Tx) error { return storetest.Err(heightmap.NewCanvas(b, 1)) },
 		"Render": func(tx *store.Tx) error {
-			return storetest.Err(tx.Render(t.Context(), &store.RenderOptions{Box: b, Scale: 1}))
+			return storetest.Err(tx.Render(t.Context(), &store.RenderOptions{Box: &b, Scale: 1}))
 		},
 	} {
 		quickly(t, name+of, try(w, call), refusals...)
@@ -124,7 +124,7 @@ func cheapCalls(t *testing.T, of string, w *store.World, b voxel.Box) {
 		"SubscribeBox":       func(tx *store.Tx) error { return storetest.Err(w.SubscribeBox(tx.Cursor(), b)) },
 		"Copy and Paste":     paste(nil),
 		"Paste without air":  paste(&store.PasteOptions{SkipAir: true}),
-		"Render to fit":      func(tx *store.Tx) error { return storetest.Err(tx.Render(t.Context(), &store.RenderOptions{Box: b})) },
+		"Render to fit":      func(tx *store.Tx) error { return storetest.Err(tx.Render(t.Context(), &store.RenderOptions{Box: &b})) },
 	} {
 		quickly(t, name+of, try(w, call), anyOutcome...)
 	}

@@ -48,7 +48,7 @@ func (c *race) update(r *rand.Rand) error {
 	var x *transaction
 	end := c.begin()
 	err := c.world.Update(func(tx *store.Tx) (err error) {
-		x = &transaction{read: tx.Commit()}
+		x = &transaction{read: tx.Cursor().Commit}
 		for range 1 + r.IntN(6) {
 			if at := register(r.IntN(registers)); r.IntN(2) == 0 {
 				err = errors.Join(err, x.get(tx, at))
@@ -81,7 +81,7 @@ func (c *race) view(r *rand.Rand, pause func()) error {
 	var x *transaction
 	end := c.begin()
 	err := c.world.View(func(tx *store.Tx) error {
-		x = &transaction{read: tx.Commit()}
+		x = &transaction{read: tx.Cursor().Commit}
 		for _, at := range r.Perm(registers)[:1+r.IntN(registers)] {
 			pause()
 			if err := x.get(tx, register(at)); err != nil {
@@ -129,7 +129,7 @@ func (c *race) checkpoint(r *rand.Rand) error {
 // backUp takes a backup or a copy, which counts as a read of every register.
 func (c *race) backUp(r *rand.Rand) (err error) {
 	path, x := c.world.Path()+".copy", new(transaction)
-	o := &store.WriteOptions{Overwrite: true}
+	o := &backup.RestoreOptions{Overwrite: true}
 	slowly := func(_, _ int64) { c.awaitCommits(uint64(r.IntN(3) / 2)) }
 	var stream bytes.Buffer
 	end := c.begin()
@@ -155,7 +155,7 @@ func (x *transaction) readFile(path string) error {
 		return err
 	}
 	return errors.Join(w.View(func(tx *store.Tx) (err error) {
-		x.read = tx.Commit()
+		x.read = tx.Cursor().Commit
 		for r := range register(registers) {
 			err = errors.Join(err, x.get(tx, r))
 		}

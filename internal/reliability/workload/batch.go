@@ -41,7 +41,7 @@ type writer interface {
 
 // Next returns an Update that commits the batch after the one that it reads.
 func Next(seed uint64) func(*store.Tx) error {
-	return func(tx *store.Tx) error { return write(tx, seed, tx.Commit()+1) }
+	return func(tx *store.Tx) error { return write(tx, seed, tx.Cursor().Commit+1) }
 }
 
 func write(w writer, seed, n uint64) error {

@@ -117,7 +117,7 @@ func (f facts) observeValues(tx *store.Tx) error {
 }
 
 func (f facts) observeBlocks(tx *store.Tx) error {
-	table, err := tx.Blocks()
+	table, err := tx.BlockTable()
 	if err != nil {
 		return err
 	}

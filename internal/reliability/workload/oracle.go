@@ -50,7 +50,7 @@ func Exactly(commit uint64) Range { return Range{commit, commit} }
 // allowed, and w holds exactly what the batches up to it wrote.
 func (o *Oracle) Check(w *store.World, allowed Range) (commit uint64, err error) {
 	err = w.View(func(tx *store.Tx) error {
-		if commit = tx.Commit(); commit < allowed.Oldest || commit > allowed.Newest {
+		if commit = tx.Cursor().Commit; commit < allowed.Oldest || commit > allowed.Newest {
 			return fmt.Errorf("the world is at commit %d, not %d to %d", commit, allowed.Oldest, allowed.Newest)
 		}
 		got, err := observe(tx)
