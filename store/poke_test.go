@@ -1,7 +1,9 @@
 package store_test
 
 import (
+	"errors"
 	"testing"
+	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
@@ -125,4 +127,67 @@ func TestHeightsAndComponentsFollowPokesToColdChunks(t *testing.T) {
 			wantComponent(t, tx, at(x, 9), "sign", []string{"here", "", "", "here", "here"}[x])
 		}
 	})
+}
+
+func TestChunksThatAreAcquiredAfterTheirPokeCountAsHeld(t *testing.T) {
+	const limit = 2 << 20
+	w, _ := crowded(t, 200, store.Options{HeldBytes: limit})
+	token := w.NewToken("player")
+	defer token.ReleaseAll()
+	var err error
+	for x := 0; x < 100 && err == nil; x++ {
+		err = w.Update(func(tx *store.Tx) error {
+			check(t, tx.Poke(underground(x, 0), dirt))
+			load, err := token.AcquireChunk(chunk.Pos{X: x})
+			check(t, err)
+			return load.Wait(t.Context())
+		})
+	}
+	wantErr(t, err, store.ErrTooLarge)
+}
+
+// pillars returns a world with one chunk in each of n columns, which takes a
+// hundred times the memory that it takes on disk, as do its heights.
+func pillars(t *testing.T, n int, o store.Options) (*store.World, *tap) {
+	t.Helper()
+	c, w := new(chunk.Chunk), newWorld(t, nil)
+	for z := range 32 {
+		check(t, c.Fill(box(0, 0, z, 32, 4+z%2*28, z+1), stone))
+	}
+	update(t, w, func(tx *store.Tx) {
+		for x := range n {
+			check(t, tx.SetChunk(chunk.Pos{X: x}, c))
+		}
+	})
+	return tapWorld(t, w, o)
+}
+
+func TestWritersWaitForWhatTheirUnsyncedCommitsReplaced(t *testing.T) {
+	o := store.Options{CacheBytes: 1 << 20, SyncInterval: time.Hour}
+	w, _ := pillars(t, 400, o)
+	for x := range 400 {
+		update(t, w, func(tx *store.Tx) {
+			c, _, err := tx.Chunk(chunk.Pos{X: x})
+			c.Set(5, dirt)
+			check(t, errors.Join(err, tx.SetChunk(chunk.Pos{X: x}, c)))
+		})
+		if s := w.Stats(); s.SnapshotBytes > o.CacheBytes+128<<10 {
+			t.Fatalf("after %d chunks: %+v", x, s)
+		}
+	}
+}
+
+func TestReplayKeepsHeightsCompressed(t *testing.T) {
+	const chunks = 400
+	w, tap := pillars(t, chunks, store.Options{})
+	update(t, w, func(tx *store.Tx) {
+		for x := range chunks {
+			check(t, tx.Poke(voxel.At(32*x, 3, 0), stone.WithMeta(1)))
+		}
+	})
+	w = tap.crash(t, &store.Options{ReadOnly: true})
+	view(t, w, func(tx *store.Tx) { wantSurface(t, tx, 32, 0, heightmap.Surface{Y: 3, ID: 1}) })
+	if dirty := w.Stats().DirtyBytes; dirty > chunks<<10 {
+		t.Errorf("%d bytes are dirty", dirty)
+	}
 }

@@ -36,10 +36,11 @@ type Cache struct {
 
 // Usage is what a cache holds.
 type Usage struct {
-	Bytes      int64 // of newest versions, unless held: what the capacity limits
-	DirtyBytes int64 // of newest versions that are not on disk, less what eviction can free
-	HeldBytes  int64 // of newest versions that are held
-	OldBytes   int64 // of older versions
+	Bytes       int64 // of newest versions, unless held: what the capacity limits
+	DirtyBytes  int64 // of newest versions that are not on disk, less what eviction can free
+	HeldBytes   int64 // of newest versions that are held
+	OldBytes    int64 // of older versions
+	SystemBytes int64 // the part of OldBytes that System pins hold
 }
 
 // New returns an empty cache of a world whose last commit is head.
@@ -173,6 +174,14 @@ func (c *Cache) Rollback(p *Pin) {
 
 // Hold keeps items in memory, once they are loaded, until a matching [Cache.Unhold].
 func (c *Cache) Hold(keys ...item.Key) { c.addHolds(keys, 1) }
+
+// Held reports whether an item is held.
+func (c *Cache) Held(k item.Key) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.table.find(k)
+	return e != nil && e.holds > 0
+}
 
 // HeldGrowth returns how much installing changes would add to the held bytes.
 func (c *Cache) HeldGrowth(changes []Change) (bytes int64) {

@@ -181,7 +181,9 @@ func (c *Cache) drop(e *entry, v *version) {
 func (c *Cache) charge(v *version, p *Pin) {
 	book := func(sign int64) {
 		if v.holder != nil {
-			c.usage.OldBytes += sign * v.size
+			if c.usage.OldBytes += sign * v.size; v.holder.role == System {
+				c.usage.SystemBytes += sign * v.size
+			}
 			if v.holder.bytes += sign * v.size; v.Value != nil {
 				v.holder.loose += sign * v.size
 			}

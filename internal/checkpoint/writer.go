@@ -53,7 +53,10 @@ func (w *Writer) Count() uint64 { return w.count.Load() }
 
 // over reports whether either limit, divided by n, is exceeded.
 func (w *Writer) over(n int64) bool {
-	return w.Cache.Usage().DirtyBytes > w.DirtyBytes/n || w.Log.Status().JournalBytes > w.JournalBytes/n
+	// What a small dirty item replaced may be large, and is kept for the last durable
+	// commit and for a running checkpoint.
+	usage := w.Cache.Usage()
+	return max(usage.DirtyBytes, usage.SystemBytes) > w.DirtyBytes/n || w.Log.Status().JournalBytes > w.JournalBytes/n
 }
 
 func (w *Writer) nudge() {

@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/commit"
 	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/item"
 	"github.com/voxeldb/voxeldb/internal/snapshot"
 )
 
@@ -103,15 +104,34 @@ func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func(
 	if err != nil {
 		return nil, err
 	}
-	// Held chunks cannot be evicted, so writing to them is bounded as loading them is.
-	if held := e.Cache.Usage().HeldBytes; held > 0 && held+2*d.Size() > e.config.HeldBytes {
-		if growth := e.Cache.HeldGrowth(changes); growth > 0 && held+growth > e.config.HeldBytes {
-			return nil, errs.HeldTooMuch(e.config.HeldBytes)
-		}
+	if err := e.checkHeld(changes, d.Size()); err != nil {
+		return nil, err
 	}
 	group, err := e.log.Append(rec, changes)
 	e.writeback.Committed()
 	return group, err
+}
+
+// checkHeld bounds writing to held items as loading them is: they cannot be evicted.
+// It decodes those that were acquired after the transaction amended them.
+func (e *Engine) checkHeld(changes []cache.Change, draftBytes int64) (err error) {
+	held := e.Cache.Usage().HeldBytes
+	if held == 0 {
+		return nil
+	}
+	for i, c := range changes {
+		if c.Value == nil && c.Payload != nil && e.Cache.Held(c.Key) {
+			if changes[i].Value, err = item.Decode(c.Key.Kind(), c.Payload); err != nil {
+				return c.Key.Wrap(err)
+			}
+		}
+	}
+	if held+2*draftBytes > e.config.HeldBytes {
+		if growth := e.Cache.HeldGrowth(changes); growth > 0 && held+growth > e.config.HeldBytes {
+			return errs.HeldTooMuch(e.config.HeldBytes)
+		}
+	}
+	return nil
 }
 
 // admit returns nil once the cache's head may be read and there is room to write.

@@ -36,8 +36,9 @@ func (r *replay) forgetHeights(number uint64, e journal.Entry) error {
 	return nil
 }
 
-// settleHeights marks as unresolved the columns that forgetHeights noted.
-func (r *replay) settleHeights(k item.Key, t *target) error {
+// settleHeights marks as unresolved the columns that forgetHeights noted. The result
+// is packed, as many of those writes will have left the heights as they were.
+func (r *replay) settleHeights(k item.Key, t *target) (err error) {
 	if len(t.written.boxes) == 0 {
 		return nil
 	}
@@ -52,8 +53,8 @@ func (r *replay) settleHeights(k item.Key, t *target) error {
 	for _, b := range t.written.boxes {
 		affected = patch.Forget(voxel.Span(b.first.Local(), b.last.Local()), int(b.base)) || affected
 	}
-	if *t = (target{commit: t.written.commit}); affected {
-		t.value, t.changed = patch, true
+	if *t = (target{commit: t.written.commit, changed: affected}); affected {
+		t.payload, err = item.Encode(item.Heights, patch)
 	}
-	return nil
+	return err
 }
