@@ -23,7 +23,7 @@ type planeWriter struct {
 	codes, runs, copies []byte
 }
 
-// compare fills in w.differs.
+// compare fills in w.differs, with the neighbours spelt out in their order.
 func (w *planeWriter) compare(p *plane) {
 	const window = planeStart + 8
 	for i := planeStart; i < planeEnd; i += 8 {
@@ -48,15 +48,15 @@ func (w *planeWriter) longestCopy(i int) (code, n int) {
 		gone |= gone << 16
 		gone |= gone << 32
 		if gone>>56 == 0xFF {
-			agreed := bits.Len64(^gone) + 7
-			out = (gone<<8 | out) >> (agreed &^ 7 & 63)
-			return bits.TrailingZeros8(^uint8(out)), n + agreed>>3
+			agreed := (bits.Len64(^gone) + 7) >> 3 // bytes
+			beforeLast := uint8((gone<<8 | out) >> (8 * agreed & 63))
+			return bits.TrailingZeros8(^beforeLast), n + agreed
 		}
 		out = gone >> 56
 	}
 }
 
-// run returns how many times byte i repeats, or 0 if that is less than least.
+// run returns how many times byte i repeats.
 func (p *plane) run(i int) int {
 	same := uint64(p[i]) * everyByte
 	for end := i; end < planeEnd; end += 8 {
