@@ -74,7 +74,8 @@ func (enc *encoder) add(e Entry) {
 
 func decodeNode(payload []byte) (*node, error) {
 	r := wire.NewReader(payload)
-	n := &node{level: r.Byte()}
+	const shortEntry = 10 // bytes, as most chunks have
+	n := &node{level: r.Byte(), entries: make([]Entry, 0, min(len(payload), nodeBytes)/shortEntry)}
 	var key []byte
 	for last := (item.Key{}); r.Len() > 0; {
 		shared := r.Int(len(key))
