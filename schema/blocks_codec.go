@@ -11,7 +11,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// MaxTableBytes limits the [BlockTable.Size] of a block table, which is above
+// MaxTableBytes limits the [BlockTable.MemoryBytes] of a block table, which is above
 // the size of its encoding.
 const MaxTableBytes = 256 << 20
 

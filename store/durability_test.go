@@ -188,8 +188,8 @@ func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 
 // Each slice of the checkpoint is held back until a commit has gone ahead of it.
 func TestCommitsGoOnWhileThousandsOfChunksAreCheckpointed(t *testing.T) {
-	w, tap := newTapped(t, store.Options{CacheBytes: 20 << 20}) // which they fill by more than half
-	const chunks = 5000
+	chunks := scaled(5000)
+	w, tap := newTapped(t, store.Options{CacheBytes: int64(chunks) * 4000}) // which they fill by more than half
 	var ticks atomic.Int64
 	tap.intercept(func(b kv.Batch, apply func() error) error {
 		if isCommit(b) {
@@ -206,13 +206,13 @@ func TestCommitsGoOnWhileThousandsOfChunksAreCheckpointed(t *testing.T) {
 	})
 	update(t, w, func(tx *store.Tx) {
 		for i, c := 0, rough(0); i < chunks; i++ {
-			check(t, tx.SetChunk(chunk.Pos{X: i % 25, Y: i / 625, Z: i / 25 % 25}, c))
+			check(t, tx.SetChunk(chunk.Pos{X: i / 8 % 25, Y: i % 8, Z: i / 200}, c))
 		}
 	})
 	eventually(t, "the checkpoint ends", func() bool { return w.Stats().Checkpoints > 0 })
 	tap.intercept(nil)
-	equal(t, "many commits landed meanwhile", ticks.Load() > 20, true)
-	wantCell(t, tap.crash(t, nil), voxel.At(20, 0, 0), voxel.Block(99))
+	equal(t, "many commits landed meanwhile", ticks.Load() > int64(chunks/250), true)
+	wantCell(t, tap.crash(t, nil), voxel.At(chunks/250, 0, 0), voxel.Block(99))
 }
 
 func TestCloseWaitsForUpdatesAndLosesNone(t *testing.T) {

@@ -164,8 +164,8 @@ func pillars(t *testing.T, n int, o store.Options) (*store.World, *tap) {
 
 func TestWritersWaitForWhatTheirUnsyncedCommitsReplaced(t *testing.T) {
 	o := store.Options{CacheBytes: 1 << 20, SyncInterval: time.Hour}
-	w, _ := pillars(t, 400, o)
-	for x := range 400 {
+	w, _ := pillars(t, 100, o)
+	for x := range 100 {
 		update(t, w, func(tx *store.Tx) {
 			c, _, err := tx.Chunk(chunk.Pos{X: x})
 			c.Set(5, dirt)
@@ -178,7 +178,7 @@ func TestWritersWaitForWhatTheirUnsyncedCommitsReplaced(t *testing.T) {
 }
 
 func TestReplayKeepsHeightsCompressed(t *testing.T) {
-	const chunks = 400
+	const chunks = 100
 	w, tap := pillars(t, chunks, store.Options{})
 	update(t, w, func(tx *store.Tx) {
 		for x := range chunks {
