@@ -164,19 +164,14 @@ func (c *Chunk) Runs() iter.Seq2[voxel.Cell, int] {
 func (c *Chunk) Contains(match func(voxel.Cell) bool) bool {
 	var cleared []voxel.Cell // a palette without a match, which later layers may share
 	for y, l := range c.layers {
-		if y > 0 && l == c.layers[y-1] {
-			continue
-		}
-		if l.uniform() || l.notes > 0 {
-			if l.contains(match) {
-				return true
-			}
-		} else if len(cleared) != len(l.palette) || &cleared[0] != &l.palette[0] {
-			if !slices.ContainsFunc(l.palette, match) {
-				cleared = l.palette
-			} else if l.contains(match) {
-				return true
-			}
+		onlyPalette := !l.uniform() && l.notes == 0
+		switch {
+		case y > 0 && l == c.layers[y-1]:
+		case onlyPalette && len(cleared) == len(l.palette) && &cleared[0] == &l.palette[0]:
+		case onlyPalette && !slices.ContainsFunc(l.palette, match):
+			cleared = l.palette
+		case l.contains(match):
+			return true
 		}
 	}
 	return false

@@ -18,7 +18,7 @@ const (
 
 // A plane has a byte for each cell of a chunk. It is stored as steps, each a run
 // of one byte or a copy from a neighbour. Which comes next cannot be predicted, so
-// the code that reads and writes them avoids branching on it.
+// reading treats them alike, and writing tries all the neighbours at once.
 type plane [planeBytes]uint8
 
 func (p *plane) layer(y int) *[area]uint8 { return (*[area]uint8)(p[planeStart+y*area:]) }

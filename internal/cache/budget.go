@@ -32,7 +32,7 @@ func (c *Cache) Relieve(budget int64) error {
 			return nil
 		}
 		for _, l := range loose {
-			payload, err := item.Encode(l.entry.key.Kind(), l.version.Value)
+			payload, err := l.payload()
 			if err != nil {
 				return l.entry.key.Wrap(err)
 			}
@@ -44,6 +44,13 @@ func (c *Cache) Relieve(budget int64) error {
 type looseVersion struct {
 	entry   *entry
 	version *version
+}
+
+func (l looseVersion) payload() ([]byte, error) {
+	if l.version.redundant() {
+		return l.version.Payload, nil
+	}
+	return item.Encode(l.entry.key.Kind(), l.version.Value)
 }
 
 // takeLoose returns the versions to pack next, revoking pins that packing cannot help.

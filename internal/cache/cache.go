@@ -121,8 +121,11 @@ type Change struct {
 	Payload []byte // its stored form, if that is at hand
 }
 
+// Packed reports whether c has only its payload.
+func (c Change) Packed() bool { return c.Value == nil && c.Payload != nil }
+
 func (c Change) version() Version {
-	if c.Value == nil && c.Payload != nil {
+	if c.Packed() {
 		return Version{Commit: c.Commit, Form: Packed, Payload: c.Payload}
 	}
 	return Version{Commit: c.Commit, Value: c.Value, Payload: c.Payload}

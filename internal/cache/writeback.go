@@ -71,7 +71,7 @@ func (c *Cache) Saved(changes []Change) {
 		e.saved = change.Commit
 		switch v := e.newest.Load(); {
 		case v.Commit != change.Commit:
-		case change.version().Form == Loaded:
+		case !change.Packed():
 			c.swap(e, v, Version{Commit: v.Commit, Value: change.Value})
 		case v.redundant():
 			c.swap(e, v, Version{Commit: v.Commit, Value: v.Value})

@@ -120,7 +120,7 @@ func (e *Engine) checkHeld(changes []cache.Change, draftBytes int64) (err error)
 		return nil
 	}
 	for i, c := range changes {
-		if c.Value == nil && c.Payload != nil && e.Cache.Held(c.Key) {
+		if c.Packed() && e.Cache.Held(c.Key) {
 			if changes[i].Value, err = item.Decode(c.Key.Kind(), c.Payload); err != nil {
 				return c.Key.Wrap(err)
 			}
