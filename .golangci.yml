@@ -43,9 +43,9 @@ linters:
           allow:
             - $gostd
             - github.com/voxeldb/voxeldb/voxel
-            - github.com/voxeldb/voxeldb/internal/compress
-            - github.com/voxeldb/voxeldb/internal/errs
-            - github.com/voxeldb/voxeldb/internal/wire
+            - github.com/voxeldb/voxeldb/internal/base/compress
+            - github.com/voxeldb/voxeldb/internal/base/errs
+            - github.com/voxeldb/voxeldb/internal/base/wire
         region:
           files:
             - "**/region/*.go"
@@ -63,7 +63,7 @@ linters:
             - github.com/voxeldb/voxeldb/voxel
             - github.com/voxeldb/voxeldb/chunk
             - github.com/voxeldb/voxeldb/region
-            - github.com/voxeldb/voxeldb/internal/errs
+            - github.com/voxeldb/voxeldb/internal/base/errs
         components:
           files:
             - "**/components/**"
@@ -74,8 +74,8 @@ linters:
             - github.com/voxeldb/voxeldb/voxel
             - github.com/voxeldb/voxeldb/chunk
             - github.com/voxeldb/voxeldb/components/internal
-            - github.com/voxeldb/voxeldb/internal/arg
-            - github.com/voxeldb/voxeldb/internal/errs
+            - github.com/voxeldb/voxeldb/internal/base/arg
+            - github.com/voxeldb/voxeldb/internal/base/errs
         schema:
           files:
             - "**/schema/*.go"
@@ -87,10 +87,10 @@ linters:
             - github.com/voxeldb/voxeldb/region
             - github.com/voxeldb/voxeldb/heightmap
             - github.com/voxeldb/voxeldb/components
-            - github.com/voxeldb/voxeldb/internal/arg
-            - github.com/voxeldb/voxeldb/internal/errs
-            - github.com/voxeldb/voxeldb/internal/idset
-            - github.com/voxeldb/voxeldb/internal/wire
+            - github.com/voxeldb/voxeldb/internal/base/arg
+            - github.com/voxeldb/voxeldb/internal/base/errs
+            - github.com/voxeldb/voxeldb/internal/base/idset
+            - github.com/voxeldb/voxeldb/internal/base/wire
         no-files:
           files:
             - "**/{voxel,chunk,region,heightmap,components,schema}/*.go"
@@ -100,16 +100,61 @@ linters:
             - {pkg: os, desc: these packages are pure data and codecs}
             - {pkg: net, desc: these packages are pure data and codecs}
             - {pkg: syscall, desc: these packages are pure data and codecs}
-        # Every internal package is under store, unless it is listed as being over it.
-        under-store:
-          files:
-            - "**/internal/**"
-            - "!**/{bench,migrate}/internal/**"
-            - "!**/internal/{access,batch,diff,edits,formats,inspect,reliability,steps,storetest}/**"
-            - "!$test"
+        # The layers of internal/, from the bottom up. Each imports only those below it.
+        base:
+          files: ["**/internal/base/**", "!$test"]
           deny:
-            - {pkg: github.com/voxeldb/voxeldb/store, desc: store sits on this package}
-            - {pkg: github.com/voxeldb/voxeldb/migrate, desc: store sits on this package}
+            - {pkg: github.com/voxeldb/voxeldb/internal/files, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/kv, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/format, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+        files:
+          files: ["**/internal/files/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/internal/kv, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/format, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+        kv:
+          files: ["**/internal/kv/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/internal/format, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+        format:
+          files: ["**/internal/format/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+        geometry:
+          files: ["**/internal/geometry/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+        engine:
+          files: ["**/internal/engine/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+        under-store:
+          files: ["**/internal/{base,files,kv,format,geometry,engine,bridge}/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/store, desc: it is built on this package}
+            - {pkg: github.com/voxeldb/voxeldb/migrate, desc: it is built on this package}
+            - {pkg: github.com/voxeldb/voxeldb/internal/admin, desc: it is built on this package}
+            - {pkg: github.com/voxeldb/voxeldb/internal/batch, desc: it is built on this package}
+        test-support:
+          files: ["!**/internal/test/**", "!**/bench/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/internal/test, desc: it is only for tests}
+        behind-the-bridge:
+          files: ["**/{migrate,cmd}/**", "**/store/{admin,backup,lattice}/**", "**/internal/{admin,batch}/**", "!$test"]
+          deny:
+            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: reach the engine through internal/bridge}
         store:
           files:
             - "**/store/*.go"
@@ -119,7 +164,7 @@ linters:
         under-migrate:
           files:
             - "**/store/**"
-            - "**/internal/{access,batch,inspect}/**"
+            - "**/internal/{admin,batch}/**"
             - "!$test"
           deny:
             - {pkg: github.com/voxeldb/voxeldb/migrate, desc: migrate sits on store}

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"github.com/voxeldb/voxeldb/internal/compress"
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/wire"
+	"github.com/voxeldb/voxeldb/internal/base/compress"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

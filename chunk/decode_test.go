@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/internal/compress"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/compress"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

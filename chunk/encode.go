@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"github.com/voxeldb/voxeldb/internal/compress"
+	"github.com/voxeldb/voxeldb/internal/base/compress"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

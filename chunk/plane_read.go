@@ -1,7 +1,7 @@
 package chunk
 
 import (
-	"github.com/voxeldb/voxeldb/internal/wire"
+	"github.com/voxeldb/voxeldb/internal/base/wire"
 )
 
 // A planeReader has a plane and, after it, a stride of each byte, so that a run

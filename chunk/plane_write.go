@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/voxeldb/voxeldb/internal/wire"
+	"github.com/voxeldb/voxeldb/internal/base/wire"
 )
 
 const (

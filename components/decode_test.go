@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/arg"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 )
 
 func TestMalformedValuesAreRefusedEverywhere(t *testing.T) {

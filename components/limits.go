@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/components/internal/pack"
-	"github.com/voxeldb/voxeldb/internal/arg"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // The limits, all inclusive.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/components/internal/bind"
 	"github.com/voxeldb/voxeldb/components/internal/pack"
-	"github.com/voxeldb/voxeldb/internal/arg"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 )
 
 // Raw is exactly one msgpack value.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components/internal/pack"
-	"github.com/voxeldb/voxeldb/internal/arg"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 )
 
 // An Owner is what a component is attached to: the cell with that

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components/internal/pack"
-	"github.com/voxeldb/voxeldb/internal/arg"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 const entryFields = 3 // owner, name and value

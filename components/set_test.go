@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 func entry(o components.Owner, name string, value components.Raw) components.Entry {

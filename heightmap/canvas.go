@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/heightmap"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

@@ -5,11 +5,10 @@ import (
 	"context"
 	"iter"
 
+	"github.com/voxeldb/voxeldb/internal/base/parallel"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/bulk"
-	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/parallel"
+	"github.com/voxeldb/voxeldb/internal/format/bulk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -34,12 +33,12 @@ func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
 		return nil, err
 	}
 	err = w.View(func(tx *store.Tx) error {
-		snap := bridge.Snapshot(tx)
-		step, err := engine.Stepper(ctx, snap, 0, 2, j.phase(1, phases))
+		snap := bridge.SnapshotOf(tx)
+		step, err := snap.Stepper(ctx, 0, 2, j.phase(1, phases))
 		if err != nil {
 			return err
 		}
-		source := bridge.Engine(w).Export(snap)
+		source := snap.Export()
 		source.Items = recompress(source.Items)
 		return bulk.WriteFile(ctx, file, source, step)
 	})

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/arg"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -172,7 +172,7 @@ func pending(w *store.World, migrations []Migration) (had []string, todo []Migra
 // Applied returns the names of the migrations that a world has had, in order.
 func Applied(w *store.World) (names []string, err error) {
 	err = w.View(func(tx *store.Tx) error {
-		names, err = bridge.Snapshot(tx).Migrations()
+		names, err = bridge.SnapshotOf(tx).Migrations()
 		return within(w.Path(), err)
 	})
 	return names, err
@@ -186,7 +186,7 @@ func record(w *store.World, names []string) error {
 			if err != nil {
 				return err
 			}
-			bridge.Draft(tx).Put(item.Named(item.Migration, name), item.Raw(value))
+			bridge.Put(tx, item.Named(item.Migration, name), item.Raw(value))
 		}
 		return nil
 	})

@@ -9,10 +9,10 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/internal/batch"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/idset"
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -145,7 +145,7 @@ func (p *pass) fill(ctx context.Context, w *store.World, progress store.Progress
 func silent(_, _ int64) {}
 
 func (p *pass) copyCatalog(tx *store.Tx) error {
-	stored, err := bridge.Snapshot(p.source).Get(item.Named(item.StoredIDs, ""))
+	stored, err := bridge.SnapshotOf(p.source).Get(item.Named(item.StoredIDs, ""))
 	if err != nil {
 		return within(p.path, err)
 	}
@@ -155,7 +155,7 @@ func (p *pass) copyCatalog(tx *store.Tx) error {
 		}
 	}
 	if p.want.addBlocks(p.blocks); p.blocks.Len() > 0 {
-		bridge.Draft(tx).Put(item.Named(item.Blocks, ""), p.blocks.Clone())
+		bridge.Put(tx, item.Named(item.Blocks, ""), p.blocks.Clone())
 	}
 	return bridge.NoteStored(tx, p.retired)
 }
@@ -207,7 +207,7 @@ func (p *pass) load(at chunk.Pos) (*parcel, error) {
 	if c.cells, _, err = p.source.Chunk(at); err != nil {
 		return nil, err
 	}
-	set, err := bridge.Snapshot(p.source).Get(item.At(item.Components, at))
+	set, err := bridge.SnapshotOf(p.source).Get(item.At(item.Components, at))
 	if err != nil {
 		return nil, within(p.path, err)
 	}

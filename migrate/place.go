@@ -3,7 +3,7 @@ package migrate
 import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )

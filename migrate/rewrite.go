@@ -8,8 +8,8 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/voxeldb/voxeldb/internal/progress"
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/base/progress"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 )
 

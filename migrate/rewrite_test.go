@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	st "github.com/voxeldb/voxeldb/internal/storetest"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"

@@ -8,7 +8,7 @@ import (
 	"hash/maphash"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/internal/wire"
+	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/arg"
-	"github.com/voxeldb/voxeldb/internal/idset"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/mutants.bash
 source "$(dirname "$0")/mutants.bash"
 
-# Each harness is a package under internal/reliability, and its arguments.
+# Each harness is a package under internal/test/reliability, and its arguments.
 declare -A harnesses=(
   [kills]="kills -run AKilledWorld -kills 800"
   [power]="faults -run APowerCutLeaves -images 1000"
@@ -18,9 +18,9 @@ declare -A harnesses=(
 
 mutant "skip the commit's syncs" internal/kv/boltkv/open.go \
   'db.AllocSize = allocSize' 'db.AllocSize, db.NoSync = allocSize, true' power
-mutant "skip the new file's sync" internal/stage/publish.go \
+mutant "skip the new file's sync" internal/files/stage/publish.go \
   'err = f.Sync()' 'err = nil' creation
-mutant "skip the directory's sync" internal/stage/publish.go \
+mutant "skip the directory's sync" internal/files/stage/publish.go \
   'dirsync.Sync(filepath.Dir(s.dest))' 'dirsync.Sync(filepath.Dir(path))' creation
 mutant "build on an unsynced commit" internal/kv/boltkv/settle.go \
   'if !i.unsettled {' 'if true {' unsynced
@@ -28,23 +28,23 @@ mutant "trust a sync after a failed one" internal/kv/boltkv/settle.go \
   's.file.WriteAt(page, offset)' 's.file.ReadAt(page, offset)' unsynced
 mutant "acknowledge before the sync" internal/engine/transactions.go \
   'e.log.Wait(group)' 'func() error { go e.log.Wait(group); return nil }()' kills power serial
-mutant "drop the journal early" internal/checkpoint/checkpoint.go \
+mutant "drop the journal early" internal/engine/checkpoint/checkpoint.go \
   'for !p.drained || len(p.ready) > 0 {' \
   'early := w.Aside[:0:0]; journal.DropThrough(&early, pin.Commit()); w.Disk.Advance(pin.Commit(), 0, early)
    for !p.drained || len(p.ready) > 0 {' kills power
-mutant "skip the replay of heights" internal/recovery/recovery.go \
+mutant "skip the replay of heights" internal/engine/recovery/recovery.go \
   'err = r.forgetHeights(number, e)' 'err = nil' kills power
-mutant "skip the heights of stored chunks" internal/recovery/recovery.go \
+mutant "skip the heights of stored chunks" internal/engine/recovery/recovery.go \
   'e.Key.Kind() == item.Cells' 'e.Key.Kind() == item.Cells && r.targets[e.Key].changed' power
-mutant "lose a poke to a packed chunk in replay" internal/recovery/recovery.go \
+mutant "lose a poke to a packed chunk in replay" internal/engine/recovery/recovery.go \
   't.payload = amended' '_ = amended' kills power
-mutant "skip preserving an old version" internal/checkpoint/checkpoint.go \
-  'p.Cache.Endangered(c.Key)' 'false' serial
-mutant "hide a failed write" internal/commit/log.go \
+mutant "skip preserving an old version" internal/engine/checkpoint/checkpoint.go \
+  'p.Cache.DiskVersionPinned(c.Key)' 'false' serial
+mutant "hide a failed write" internal/engine/commit/log.go \
   'return g.err' 'return nil' errors
 mutant "call an unknown outcome a failure" internal/kv/boltkv/apply.go \
   'attempted && s.mayHaveLanded(id)' 'false' errors
-mutant "leak a descriptor" internal/stage/publish.go \
+mutant "leak a descriptor" internal/files/stage/publish.go \
   'errors.Join(err, f.Close())' 'err' errors
 mutant "leave a failed copy behind" store/copy.go \
   'defer s.Discard()' '' full

@@ -5,24 +5,24 @@
 # shellcheck source=scripts/mutants.bash
 source "$(dirname "$0")/mutants.bash"
 
-# Each harness is a package under internal/reliability, and its arguments.
+# Each harness is a package under internal/test/reliability, and its arguments.
 declare -A harnesses=(
   [damage]="damage -run NeverSilent -failfast -damage.files 3000"
   [fuzz]="fuzz -run None -fuzz FuzzRecovery -fuzztime 60s -fuzzminimizetime 1x"
   [limits]="limits"
 )
 
-mutant "skip the checksum" internal/seal/seal.go \
+mutant "skip the checksum" internal/format/seal/seal.go \
   'keyedSum(key, data[:n-crc32.Size]) != binary.BigEndian.Uint32(data[n-crc32.Size:])' 'false' damage
-mutant "skip the check against the index" internal/disk/read.go \
+mutant "skip the check against the index" internal/format/disk/read.go \
   'v.Commit != e.Commit || len(v.Payload) != e.Size || seal.Sum(v.Payload) != e.Sum' 'false' damage
-mutant "skip the check of an index node" internal/index/tree.go \
+mutant "skip the check of an index node" internal/format/index/tree.go \
   'v.Commit != ref.Commit || seal.Sum(v.Payload) != ref.Sum' 'false' damage
-mutant "skip the meta page check" internal/kv/pages/meta.go \
+mutant "skip the meta page check" internal/kv/boltkv/pages/meta.go \
   'sum.Sum64() != order.Uint64(body[56:]) || order.Uint32(body) != magic' 'false' damage
-mutant "fall back on the other meta page" internal/kv/pages/meta.go \
+mutant "fall back on the other meta page" internal/kv/boltkv/pages/meta.go \
   $'case err != nil:\n\t\treturn Meta{}, err' $'case err != nil:\n\t\treturn first, nil' damage
-mutant "skip a damaged journal" internal/journal/journal.go \
+mutant "skip a damaged journal" internal/format/journal/journal.go \
   'return fmt.Errorf("journal at commit %d: %w", commit+1, err)' 'return nil' damage
 mutant "write to an unchecked file" internal/kv/boltkv/open.go \
   's.writer.check.start(state.Check)' '' damage
@@ -34,11 +34,11 @@ mutant "salvage only what a page leads to" store/repair/rescue.go \
   'r.carveFor(kind, missing)' '' damage
 mutant "salvage without what was set aside" store/repair/edits.go \
   'r.readAside()' '' damage
-mutant "trust a length in the index" internal/index/node.go \
+mutant "trust a length in the index" internal/format/index/node.go \
   'r.Int(len(key))' 'r.Int(math.MaxInt32)' fuzz
-mutant "trust the length of a backup's block" internal/stream/reader.go \
+mutant "trust the length of a backup's block" internal/format/stream/reader.go \
   'min(n, 1<<20)' 'n' limits
-mutant "unpack without a limit" internal/compress/compress.go \
+mutant "unpack without a limit" internal/base/compress/compress.go \
   'zstd.WithDecodeAllCapLimit(true)' 'zstd.WithDecodeAllCapLimit(false)' limits
 
 exit $status

@@ -25,7 +25,7 @@ mutant() {
   for harness; do
     read -r package arguments <<<"${harnesses[$harness]}"
     # shellcheck disable=SC2086 # the arguments are several words
-    if go test -trimpath -vet=off -count=1 -timeout=10m "./internal/reliability/$package" $arguments >output 2>&1; then
+    if go test -trimpath -vet=off -count=1 -timeout=10m "./internal/test/reliability/$package" $arguments >output 2>&1; then
       verdict=SURVIVED status=1
     elif grep -q -e '--- FAIL' output; then
       verdict=caught

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/internal/idset"
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/base/idset"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )

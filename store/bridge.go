@@ -4,20 +4,32 @@ import (
 	"context"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/snapshot"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/bulk"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
+// bridgedSnapshot implements [bridge.Snapshot].
+type bridgedSnapshot struct {
+	*snapshot.Snapshot
+	engine *engine.Engine
+}
+
+func (s bridgedSnapshot) Export() bulk.World { return s.engine.Export(s.Snapshot) }
+
 func init() {
-	bridge.Engine = func(w bridge.World) *engine.Engine { return w.(*World).engine }
-	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).lifetime }
-	bridge.Snapshot = func(tx bridge.Tx) *snapshot.Snapshot { return tx.(*Tx).snap }
-	bridge.Draft = func(t bridge.Tx) *draft.Draft {
+	bridge.SnapshotOf = func(t bridge.Tx) bridge.Snapshot {
+		tx := t.(*Tx)
+		return bridgedSnapshot{tx.snap, tx.world.engine}
+	}
+	bridge.Put = func(t bridge.Tx, k item.Key, v item.Value) {
 		tx := t.(*Tx)
 		tx.near, tx.catalog = nearby{}, catalog{}
-		return tx.draft
+		tx.draft.Put(k, v)
 	}
 	bridge.NoteStored = func(t bridge.Tx, ids []voxel.BlockID) error {
 		tx := t.(*Tx)
@@ -28,4 +40,18 @@ func init() {
 			return nil
 		})
 	}
+
+	engineOf := func(w bridge.World) *engine.Engine { return w.(*World).engine }
+	bridge.Newest = func(w bridge.World) bridge.Snapshot {
+		snap := engineOf(w).Snapshot(cache.System)
+		return bridgedSnapshot{&snap, engineOf(w)}
+	}
+	bridge.CheckOpen = func(w bridge.World) error { return engineOf(w).Err() }
+	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).lifetime }
+	bridge.TrySync = func(w bridge.World) { engineOf(w).TrySync() }
+	bridge.TxBytes = func(w bridge.World) int64 { return w.(*World).txBytes }
+
+	bridge.Checkpoint = func(ctx context.Context, w bridge.World) error { return engineOf(w).Checkpoint(ctx) }
+	bridge.Discard = func(w bridge.World) error { return engineOf(w).Discard() }
+	bridge.Disk = func(w bridge.World) *disk.Items { return engineOf(w).Disk }
 }

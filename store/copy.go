@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/voxeldb/voxeldb/internal/bulk"
-	"github.com/voxeldb/voxeldb/internal/cache"
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/bulk"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
-	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
 )
 
@@ -58,7 +57,7 @@ func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress)
 	defer w.engine.Release(&snap)
 	// If a crash lost this commit, no incremental backup could lead on from the copy.
 	w.engine.TrySync()
-	step, err := engine.Stepper(ctx, &snap, 0, 2, progress) // written, then read back
+	step, err := snap.Stepper(ctx, 0, 2, progress) // written, then read back
 	if err == nil {
 		err = bulk.Publish(ctx, s, w.engine.Export(&snap), step)
 	}

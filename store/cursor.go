@@ -6,8 +6,8 @@ import (
 	"iter"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -40,11 +40,11 @@ func (c *Cursor) UnmarshalText(text []byte) error {
 func (tx *Tx) Cursor() Cursor { return tx.world.cursorAt(tx.pin.Commit()) }
 
 func (w *World) cursorAt(commit uint64) Cursor {
-	return Cursor{w.engine.History.EpochOf(commit), commit}
+	return Cursor{w.engine.Epochs.EpochOf(commit), commit}
 }
 
 func (w *World) checkCursor(c Cursor, head uint64) error {
-	if !w.engine.History.Has(c.Epoch, c.Commit, head) {
+	if !w.engine.Epochs.Has(c.Epoch, c.Commit, head) {
 		return fmt.Errorf("%w: commit %v does not lead to this world's commit %d: it was lost in a crash, or is another world's or a later one", ErrUnknownCursor, c, head)
 	}
 	return nil

@@ -10,9 +10,8 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/wire"
+	"github.com/voxeldb/voxeldb/internal/base/wire"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 )
 
@@ -28,7 +27,7 @@ func (tx *Tx) Digest(ctx context.Context, opts *DigestOptions) (string, error) {
 	if err := tx.readable(); err != nil {
 		return "", tx.fail(err)
 	}
-	step, err := engine.Stepper(ctx, tx.snap, 0, 1, cmp.Or(opts, new(DigestOptions)).Progress)
+	step, err := tx.snap.Stepper(ctx, 0, 1, cmp.Or(opts, new(DigestOptions)).Progress)
 	if err != nil {
 		return "", tx.fail(err)
 	}

@@ -3,7 +3,7 @@ package store
 import (
 	"errors"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // Errors from opening a world, for [errors.Is]. A missing file is [io/fs.ErrNotExist].

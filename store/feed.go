@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/journal"
-	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

@@ -7,14 +7,14 @@ import (
 	"io/fs"
 	"runtime"
 
-	"github.com/voxeldb/voxeldb/internal/bulk"
-	"github.com/voxeldb/voxeldb/internal/disk"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/engine/residency"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/bulk"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
-	"github.com/voxeldb/voxeldb/internal/residency"
-	"github.com/voxeldb/voxeldb/internal/stage"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/voxeldb/voxeldb/internal/disk"
 	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

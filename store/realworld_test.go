@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/voxeldb/voxeldb/internal/testworlds"
+	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"

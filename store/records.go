@@ -7,8 +7,8 @@ import (
 	"iter"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/arg"
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
 // SetRecord stores v under a key: a player, a setting. Values are as for

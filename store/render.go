@@ -7,8 +7,8 @@ import (
 	"image/color"
 
 	"github.com/voxeldb/voxeldb/heightmap"
-	"github.com/voxeldb/voxeldb/internal/framing"
-	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/internal/geometry/framing"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/voxeldb/voxeldb/internal/cache"
-	"github.com/voxeldb/voxeldb/internal/draft"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/snapshot"
-	"github.com/voxeldb/voxeldb/internal/surface"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/draft"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/engine/surface"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/voxeldb/voxeldb/internal/cache"
-	"github.com/voxeldb/voxeldb/internal/draft"
 	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/residency"
-	"github.com/voxeldb/voxeldb/internal/snapshot"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/draft"
+	"github.com/voxeldb/voxeldb/internal/engine/residency"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )

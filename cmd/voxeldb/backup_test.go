@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	st "github.com/voxeldb/voxeldb/internal/storetest"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
 // chainOfThree adds to the sample the backups 1.vxb to 3.vxb, of commits 1 to 3.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/internal/diff"
+	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/diff"
 	"github.com/voxeldb/voxeldb/store"
 )
 

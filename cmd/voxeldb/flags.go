@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

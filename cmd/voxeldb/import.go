@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/internal/formats"
+	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/formats"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/chunkstories"
 	"github.com/voxeldb/voxeldb/store"

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	st "github.com/voxeldb/voxeldb/internal/storetest"
-	"github.com/voxeldb/voxeldb/internal/testworlds"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
+	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/admin"

@@ -13,7 +13,7 @@ import (
 	"os/exec"
 	"testing"
 
-	st "github.com/voxeldb/voxeldb/internal/storetest"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/admin"
 	"github.com/voxeldb/voxeldb/voxel"

@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 )
 
 // checkOutput refuses, before any work, an output that is in the way or is one

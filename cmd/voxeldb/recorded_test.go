@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/voxeldb/voxeldb/internal/release"
+	"github.com/voxeldb/voxeldb/internal/test/release"
 )
 
 func TestTheCommandLineIsAsRecorded(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	st "github.com/voxeldb/voxeldb/internal/storetest"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/internal/access"
-	"github.com/voxeldb/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"

@@ -1,13 +1,15 @@
-// Package bridge lets the packages built on store reach what it does not export.
-// Package store sets these functions when it is initialised.
+// Package bridge gives the packages built on store the few operations that store
+// does not export. Go has no friend packages, so store assigns these functions
+// when it is initialised.
 package bridge
 
 import (
 	"context"
+	"iter"
 
-	"github.com/voxeldb/voxeldb/internal/draft"
-	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/bulk"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -18,16 +20,50 @@ type World interface{ Path() string }
 // A Tx is a *store.Tx whose function is still running.
 type Tx interface{ Shape() schema.Shape }
 
+// A Snapshot reads the items of one commit. Package snapshot documents the
+// methods, except Export.
+type Snapshot interface {
+	Get(item.Key) (item.Value, error)
+	Keys(item.Range) iter.Seq2[item.Key, error]
+	ExportChanges(keys item.Range, since uint64) iter.Seq2[item.Stored, error]
+	Migrations() ([]string, error)
+	Stepper(ctx context.Context, since uint64, steps int64, progress func(done, total int64)) (func(), error)
+	// Export describes the whole commit, for writing to another file.
+	Export() bulk.World
+}
+
+// Operations on a transaction.
 var (
-	// Engine returns the engine of a world.
-	Engine func(World) *engine.Engine
-	// Lifetime returns a context that is done once a world has closed.
-	Lifetime func(World) context.Context
-	// Snapshot returns the commit that a transaction reads, without its own writes.
-	Snapshot func(Tx) *snapshot.Snapshot
-	// Draft returns the writes of an Update. Whoever changes items through it
-	// must keep the rules that a Tx would.
-	Draft func(Tx) *draft.Draft
+	// SnapshotOf returns the commit that a transaction reads, without its own writes.
+	SnapshotOf func(Tx) Snapshot
+	// Put replaces an item in an Update, or deletes it if the value is nil. The
+	// caller must keep heights, components and the stored ids consistent.
+	Put func(Tx, item.Key, item.Value)
 	// NoteStored counts ids as having been stored, so that no new name gets one.
 	NoteStored func(Tx, []voxel.BlockID) error
+)
+
+// Operations on a world.
+var (
+	// Newest returns the newest commit, which stays readable until the world closes.
+	Newest func(World) Snapshot
+	// CheckOpen returns ErrClosed if a world has closed.
+	CheckOpen func(World) error
+	// Lifetime returns a context that is done once a world has closed.
+	Lifetime func(World) context.Context
+	// TrySync makes the commits so far durable if it can. A failure is left for the
+	// world's next Update, Sync or Close to report.
+	TrySync func(World)
+	// TxBytes returns the memory that one Update may take.
+	TxBytes func(World) int64
+)
+
+// Operations for the reliability tests.
+var (
+	// Checkpoint runs a checkpoint, and waits for it.
+	Checkpoint func(context.Context, World) error
+	// Discard closes a world's file without saving anything, as a crash would.
+	Discard func(World) error
+	// Disk returns the items as they are stored, without the cache or the journal.
+	Disk func(World) *disk.Items
 )

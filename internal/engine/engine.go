@@ -11,16 +11,16 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/voxeldb/voxeldb/internal/cache"
-	"github.com/voxeldb/voxeldb/internal/checkpoint"
-	"github.com/voxeldb/voxeldb/internal/commit"
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/feed"
-	"github.com/voxeldb/voxeldb/internal/history"
-	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/checkpoint"
+	"github.com/voxeldb/voxeldb/internal/engine/commit"
+	"github.com/voxeldb/voxeldb/internal/engine/feed"
+	"github.com/voxeldb/voxeldb/internal/engine/recovery"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/epoch"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/recovery"
 )
 
 // Config has no defaults: every limit must be set.
@@ -35,11 +35,11 @@ type Config struct {
 
 // An Engine is an open world. It is safe for concurrent use.
 type Engine struct {
-	Header  disk.Header
-	History history.History
-	Cache   *cache.Cache
-	Disk    *disk.Items
-	Feed    *feed.Feed
+	Header disk.Header
+	Epochs epoch.List
+	Cache  *cache.Cache
+	Disk   *disk.Items
+	Feed   *feed.Feed
 
 	config     Config
 	store      kv.Store
@@ -70,11 +70,11 @@ func Open(store kv.Store, c Config) (*Engine, error) {
 		return nil, err
 	}
 	if !c.ReadOnly {
-		e.History = e.History.Extend(e.opened + 1)
+		e.Epochs = e.Epochs.Extend(e.opened + 1)
 	}
 	e.Feed = feed.New(c.FeedBytes, e.opened)
 	e.log = commit.New(commit.Config{
-		Store: store, Cache: e.Cache, History: e.History, Interval: c.SyncInterval,
+		Store: store, Cache: e.Cache, Epochs: e.Epochs, Interval: c.SyncInterval,
 		JournalBytes: recovered.JournalBytes, Publish: e.Feed.Publish,
 	})
 	// Below this, a checkpoint would follow nearly every commit.
@@ -93,7 +93,7 @@ func (e *Engine) recover() (recovery.Result, error) {
 		if e.Header, err = disk.ReadHeader(r); err != nil {
 			return err
 		}
-		if e.opened, e.History, err = journal.ReadHead(r); err != nil {
+		if e.opened, e.Epochs, err = journal.ReadHead(r); err != nil {
 			return err
 		}
 		state, err = disk.ReadState(r)

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 
-	"github.com/voxeldb/voxeldb/internal/cache"
-	"github.com/voxeldb/voxeldb/internal/commit"
-	"github.com/voxeldb/voxeldb/internal/draft"
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/snapshot"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/commit"
+	"github.com/voxeldb/voxeldb/internal/engine/draft"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
 // Snapshot returns the newest visible commit. The caller must release it.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 

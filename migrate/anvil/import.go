@@ -8,8 +8,8 @@ import (
 	"io/fs"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/parallel"
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/base/parallel"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/store"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/voxeldb/voxeldb/internal/testworlds"
+	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/migrate/anvil"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/store"

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
 	"github.com/voxeldb/voxeldb/migrate/internal/skips"
 	"github.com/voxeldb/voxeldb/region"

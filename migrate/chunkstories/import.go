@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/store"

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/store"
 )
 

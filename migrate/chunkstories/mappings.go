@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/voxeldb/voxeldb/internal/arg"
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/heightmap"
-	"github.com/voxeldb/voxeldb/internal/testworlds"
+	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 )
 
 // wrappedPrefix starts the name of a component that JSON cannot hold, whose data

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/schema"
 )

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"unicode/utf8"
 
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 

@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
 	"github.com/voxeldb/voxeldb/store"

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/voxeldb/voxeldb/internal/testworlds"
+	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/voxel"

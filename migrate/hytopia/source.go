@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxeldb/voxeldb/internal/textio"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 

@@ -15,9 +15,9 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/voxeldb/voxeldb/internal/access"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/socket"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/socket"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -55,7 +55,7 @@ var starting sync.Mutex
 var servers sync.Map
 
 func serve(w *store.World) (*Server, error) {
-	if err := bridge.Engine(w).Err(); err != nil {
+	if err := bridge.CheckOpen(w); err != nil {
 		return nil, err
 	}
 	path, err := socket.Resolve(w.Path())

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/voxeldb/voxeldb/internal/access"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/socket"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/socket"
-	st "github.com/voxeldb/voxeldb/internal/storetest"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -91,7 +91,7 @@ func TestErrorsReachTheClientAsThemselves(t *testing.T) {
 	st.WantErr(t, st.Err(c.Backup(t.Context(), io.Discard, &backup.Info{World: "another"}, nil)), backup.ErrOtherWorld)
 
 	resume := stall(t.Context(), t, w)
-	st.Check(t, errors.Join(w.Update(rewriteRecords), bridge.Engine(w).Checkpoint(t.Context())))
+	st.Check(t, errors.Join(w.Update(rewriteRecords), bridge.Checkpoint(t.Context(), w)))
 	st.WantErr(t, resume(), store.ErrSnapshotTooOld)
 }
 

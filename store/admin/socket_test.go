@@ -16,8 +16,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/voxeldb/voxeldb/internal/access"
-	st "github.com/voxeldb/voxeldb/internal/storetest"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/admin"
 	"github.com/voxeldb/voxeldb/voxel"

@@ -17,12 +17,11 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/engine"
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/stage"
-	"github.com/voxeldb/voxeldb/internal/stream"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/stream"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -50,7 +49,7 @@ type Info struct {
 }
 
 func infoOf(h stream.Header, bytes int64) Info {
-	return Info{hex.EncodeToString(h.World.ID[:]), store.Cursor{Epoch: h.History.EpochOf(h.Head), Commit: h.Head}, h.Incremental, h.Since, bytes}
+	return Info{hex.EncodeToString(h.World.ID[:]), store.Cursor{Epoch: h.Epochs.EpochOf(h.Head), Commit: h.Head}, h.Incremental, h.Since, bytes}
 }
 
 // Options say how to write a backup. Nil is the zero value.
@@ -76,7 +75,7 @@ func orZero[T any](options *T) T {
 // what was written cannot be mistaken for a whole backup.
 func Write(ctx context.Context, w *store.World, dst io.Writer, opts *Options) (info Info, err error) {
 	err = w.View(func(tx *store.Tx) error {
-		if info, err = write(ctx, bridge.Engine(w), tx, dst, orZero(opts)); err != nil {
+		if info, err = write(ctx, w, tx, dst, orZero(opts)); err != nil {
 			return errs.Advise(fmt.Errorf("backing up %s: %w", w.Path(), err))
 		}
 		return nil
@@ -84,11 +83,12 @@ func Write(ctx context.Context, w *store.World, dst io.Writer, opts *Options) (i
 	return info, err
 }
 
-func write(ctx context.Context, e *engine.Engine, tx *store.Tx, dst io.Writer, o Options) (Info, error) {
+func write(ctx context.Context, w *store.World, tx *store.Tx, dst io.Writer, o Options) (Info, error) {
 	// If a crash lost this commit, no later backup could lead on from this one.
-	e.TrySync()
-	snap := bridge.Snapshot(tx)
-	h := stream.Header{World: e.Header, History: e.History.UpTo(tx.Cursor().Commit), Head: tx.Cursor().Commit}
+	bridge.TrySync(w)
+	snap := bridge.SnapshotOf(tx)
+	world := snap.Export()
+	h := stream.Header{World: world.Header, Epochs: world.Epochs.UpTo(world.Head), Head: world.Head}
 	if o.Since != nil {
 		if err := leadsTo(*o.Since, h); err != nil {
 			return Info{}, fmt.Errorf("the earlier backup is %w; take a full one", err)
@@ -96,7 +96,7 @@ func write(ctx context.Context, e *engine.Engine, tx *store.Tx, dst io.Writer, o
 		h.Incremental, h.Since = true, o.Since.Cursor.Commit
 	}
 	horizon := func() (uint64, error) {
-		horizon, err := snap.Horizon()
+		horizon, err := world.Horizon()
 		if err == nil && h.Incremental && h.Since < horizon {
 			err = fmt.Errorf("%w: deletions since the earlier backup have been forgotten; take a full one", store.ErrUnknownCursor)
 		}
@@ -105,7 +105,7 @@ func write(ctx context.Context, e *engine.Engine, tx *store.Tx, dst io.Writer, o
 	if _, err := horizon(); err != nil {
 		return Info{}, err
 	}
-	step, err := engine.Stepper(ctx, snap, h.Since, 1, o.Progress)
+	step, err := snap.Stepper(ctx, h.Since, 1, o.Progress)
 	if err != nil {
 		return Info{}, err
 	}
@@ -131,12 +131,12 @@ func write(ctx context.Context, e *engine.Engine, tx *store.Tx, dst io.Writer, o
 	return infoOf(h, size), err
 }
 
-// leadsTo checks that a backup's commit is in the history of a later one.
+// leadsTo checks that a backup's commit leads to a later one.
 func leadsTo(earlier Info, later stream.Header) error {
 	switch {
 	case earlier.World != infoOf(later, 0).World:
 		return ErrOtherWorld
-	case !later.History.Has(earlier.Cursor.Epoch, earlier.Cursor.Commit, later.Head):
+	case !later.Epochs.Has(earlier.Cursor.Epoch, earlier.Cursor.Commit, later.Head):
 		return fmt.Errorf("%w: its commit %d does not lead to commit %d", ErrDiverged, earlier.Cursor.Commit, later.Head)
 	}
 	return nil

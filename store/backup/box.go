@@ -11,8 +11,8 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/space"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -50,7 +50,7 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 		spans, _ = space.Split(w.Shape(), b)
 	}
 	a := area{box: b, shape: c.newest().World.Shape, payloads: map[item.Key][]byte{}, chunks: map[chunk.Pos]bool{}}
-	if err := a.read(ctx, c, bridge.Engine(w).TxBytes(), progress); err != nil {
+	if err := a.read(ctx, c, bridge.TxBytes(w), progress); err != nil {
 		return Info{}, err
 	}
 	return c.info(), w.UpdateContext(ctx, func(tx *store.Tx) error { return a.write(ctx, tx, spans) })

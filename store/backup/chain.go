@@ -8,7 +8,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/store"
 )
 

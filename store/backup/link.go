@@ -9,9 +9,8 @@ import (
 	"os"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/cache"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/stream"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/stream"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -95,10 +94,10 @@ func (l *link) openWorld() error {
 	if err != nil {
 		return err
 	}
-	e := bridge.Engine(w)
-	snap := e.Snapshot(cache.System)
-	l.Header = stream.Header{World: e.Header, History: e.History, Head: snap.Pin.Commit()}
-	l.file, l.close, l.horizon = nil, func() { _ = w.Close() }, snap.Horizon
+	snap := bridge.Newest(w)
+	world := snap.Export()
+	l.Header = stream.Header{World: world.Header, Epochs: world.Epochs, Head: world.Head}
+	l.file, l.close, l.horizon = nil, func() { _ = w.Close() }, world.Horizon
 	l.items = func(keys item.Range) iter.Seq2[item.Stored, error] { return snap.ExportChanges(keys, 0) }
 	return nil
 }

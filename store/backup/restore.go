@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/voxeldb/voxeldb/internal/bulk"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/bulk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -64,7 +64,7 @@ func Restore(ctx context.Context, links []Link, path string, opts *RestoreOption
 	defer s.Discard()
 	last := c.newest()
 	s.AsPrivateAs(last.name)
-	world := bulk.World{Header: last.World, History: last.History, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, item.All, o.Progress)}
+	world := bulk.World{Header: last.World, Epochs: last.Epochs, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, item.All, o.Progress)}
 	if err := bulk.Publish(ctx, s, world, nil); err != nil {
 		return Info{}, err
 	}

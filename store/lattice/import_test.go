@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/voxeldb/voxeldb/internal/testworlds"
+	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/lattice"

@@ -6,12 +6,12 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/index"
-	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/index"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/seal"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/journal"
-	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

@@ -11,11 +11,11 @@ import (
 	"os"
 	"time"
 
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/files/flock"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/kv/flock"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 )
 
 const (

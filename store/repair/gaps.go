@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/index"
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/index"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
 // bridge keeps the items of a kind in the gaps of the index, which are in order.

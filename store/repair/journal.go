@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
 
 // commitsIn returns, in order, the commits that have an intact seal under their

@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/index"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/index"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

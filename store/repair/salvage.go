@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/base/idset"
+	"github.com/voxeldb/voxeldb/internal/base/progress"
 	"github.com/voxeldb/voxeldb/internal/batch"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/idset"
-	"github.com/voxeldb/voxeldb/internal/index"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/progress"
-	"github.com/voxeldb/voxeldb/internal/stage"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/index"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -152,7 +152,7 @@ func (s *salvage) put(tx *store.Tx, k item.Key, v item.Value) error {
 		}
 		return bridge.NoteStored(tx, ids)
 	}
-	bridge.Draft(tx).Put(k, v)
+	bridge.Put(tx, k, v)
 	return nil
 }
 

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/journal"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/storetest"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"

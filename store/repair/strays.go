@@ -8,11 +8,11 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/internal/blob"
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
-	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/internal/format/blob"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 )
 
 // strays are the intact seals of a file that its tree does not lead to: in pages

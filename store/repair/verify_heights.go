@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/internal/heights"
-	"github.com/voxeldb/voxeldb/internal/index"
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/format/heights"
+	"github.com/voxeldb/voxeldb/internal/format/index"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

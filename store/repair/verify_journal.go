@@ -4,12 +4,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/internal/cache"
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/journal"
-	"github.com/voxeldb/voxeldb/internal/recovery"
-	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/recovery"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/schema"
 )
 

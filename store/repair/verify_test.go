@@ -13,12 +13,12 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/item"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
-	"github.com/voxeldb/voxeldb/internal/storetest"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -55,14 +55,14 @@ func TestEachDamageIsNamedUntilItIsReplaced(t *testing.T) {
 
 func TestItemsThatDisagreeWithTheChunksAreFound(t *testing.T) {
 	for want, forge := range map[string]func(*store.Tx){
-		"components of chunk (0,1,0): mismatch": func(tx *store.Tx) { bridge.Draft(tx).Put(item.At(item.Cells, middle), nil) },
-		"set of stored block ids: mismatch":     func(tx *store.Tx) { bridge.Draft(tx).Put(item.At(item.Cells, middle), chunk.New(voxel.Block(99))) },
+		"components of chunk (0,1,0): mismatch": func(tx *store.Tx) { bridge.Put(tx, item.At(item.Cells, middle), nil) },
+		"set of stored block ids: mismatch":     func(tx *store.Tx) { bridge.Put(tx, item.At(item.Cells, middle), chunk.New(voxel.Block(99))) },
 		"heightmap over chunks (0,*,0): mismatch": func(tx *store.Tx) {
-			bridge.Draft(tx).Put(item.At(item.Cells, chunk.Pos{Y: 5}), chunk.New(stone))
+			bridge.Put(tx, item.At(item.Cells, chunk.Pos{Y: 5}), chunk.New(stone))
 		},
 		"heightmap over chunks (3,*,0): mismatch": func(tx *store.Tx) {
 			check(t, tx.Poke(voxel.At(96, 0, 0), stone))
-			bridge.Draft(tx).Put(item.At(item.Cells, chunk.Pos{X: 3}), nil)
+			bridge.Put(tx, item.At(item.Cells, chunk.Pos{X: 3}), nil)
 		},
 	} {
 		path := sample(t)

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/internal/disk"
-	"github.com/voxeldb/voxeldb/internal/item"
-	"github.com/voxeldb/voxeldb/internal/journal"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
-	"github.com/voxeldb/voxeldb/internal/seal"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 	"github.com/voxeldb/voxeldb/schema"
 )
 
@@ -57,7 +57,7 @@ func (v *verifier) checkValue(bucket string, key, value []byte) bool {
 	case schema.BucketRecords:
 		return v.checkListed(item.Record, key)
 	case schema.BucketCatalog:
-		return bytes.HasPrefix(key, []byte(disk.HistoryPrefix)) || v.checkListed(item.Kind(key[0]), key)
+		return bytes.HasPrefix(key, []byte(disk.EpochsPrefix)) || v.checkListed(item.Kind(key[0]), key)
 	case schema.BucketIndex:
 		return v.hasGaps || len(key) == 8 && v.nodes[binary.BigEndian.Uint64(key)]
 	case schema.BucketJournal:

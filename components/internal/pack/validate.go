@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // The limits on one value. Depth counts nested arrays and maps.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
 

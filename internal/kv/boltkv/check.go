@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // A check is the structure check that must pass before the first write. The

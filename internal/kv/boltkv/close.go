@@ -6,8 +6,8 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/kv/flock"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/files/flock"
 )
 
 // Close waits for calls in progress, cuts off the unused end of the file if

@@ -12,9 +12,9 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 )
 
 func TestDamagedStructureStopsWritesButNotReads(t *testing.T) {

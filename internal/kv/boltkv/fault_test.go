@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // private returns a pointer to a field of s's bolt.DB, which has no other way

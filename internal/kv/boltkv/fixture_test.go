@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -11,9 +11,9 @@ import (
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
-	"github.com/voxeldb/voxeldb/internal/kv/flock"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/files/flock"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/voxeldb/voxeldb/internal/dirsync"
+	"github.com/voxeldb/voxeldb/internal/files/dirsync"
 )
 
 // An inheritance is the state that a file was opened in, which may be only in

@@ -4,9 +4,9 @@ import (
 	"runtime/debug"
 	"unsafe"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/kv/pages"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 )
 
 // View implements [kv.Store]. It can see a batch just before its Apply returns.

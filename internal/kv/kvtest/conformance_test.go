@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 	"github.com/voxeldb/voxeldb/internal/kv/kvtest"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 var (

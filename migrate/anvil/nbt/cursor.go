@@ -3,7 +3,7 @@ package nbt
 import (
 	"fmt"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // The limits, both inclusive. Exceeding one matches store.ErrTooLarge.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 var errFolder = errors.New("is a folder")

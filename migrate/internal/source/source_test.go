@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 

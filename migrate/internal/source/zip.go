@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/voxeldb/voxeldb/internal/errs"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // The limits of a zip.

@@ -1,0 +1,100 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/admin/socket"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// A Server answers for an open world on the socket beside it.
+type Server struct {
+	world    local
+	file     fs.FileInfo
+	listener net.Listener
+	cancel   context.CancelFunc
+	running  sync.WaitGroup
+}
+
+// Serve starts to serve w, whose path [socket.Resolve] has resolved.
+func Serve(w *store.World, resolved string) (*Server, error) {
+	file, err := os.Stat(resolved)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := socket.Listen(resolved)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &Server{world: local{w, resolved}, file: file, listener: listener, cancel: cancel}
+	s.running.Go(func() { s.accept(ctx) })
+	return s, nil
+}
+
+// Close removes the socket, hangs up on every client and waits for their calls
+// to end. It leaves the world open, and may be called once.
+func (s *Server) Close() error {
+	err := s.listener.Close()
+	s.cancel()
+	s.running.Wait()
+	return err
+}
+
+func (s *Server) accept(ctx context.Context) {
+	const pause = 100 * time.Millisecond
+	for {
+		conn, err := s.listener.Accept()
+		if err == nil {
+			s.running.Go(func() { s.converse(ctx, conn) })
+			continue
+		}
+		select { // a shortage of descriptors or of memory may pass
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// converse answers one call. Closing conn is what ends a write to a stalled client.
+func (s *Server) converse(ctx context.Context, conn net.Conn) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.running.Go(func() {
+		<-ctx.Done()
+		_ = conn.Close() // the client knows from the frames whether it has a whole reply
+	})
+	kind, body, err := readFrame(conn, nil, maxRequestBytes)
+	if err != nil || kind != requestFrame {
+		return
+	}
+	s.running.Go(func() {
+		_, _ = conn.Read(make([]byte, 1)) // returns when either end hangs up
+		cancel()
+	})
+	r := &reply{conn: conn}
+	if err = s.checkFile(); err == nil {
+		err = r.answer(ctx, s.world, body)
+	}
+	if err != nil && ctx.Err() == nil {
+		_ = send(r, errorFrame, newRemoteError(err)) // there is nobody else to tell
+	}
+}
+
+// checkFile keeps a client that means the file now at the world's path from
+// being told about another.
+func (s *Server) checkFile() error {
+	now, err := os.Stat(s.world.path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, s.file) {
+		return fmt.Errorf("%s was moved or replaced after its server opened it; put it back, or restart the server", s.world.path)
+	}
+	return err
+}

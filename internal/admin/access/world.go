@@ -1,0 +1,72 @@
+// Package access reads a world in one way, whether this process can open it or a
+// server holds it and answers on its admin socket. It has both ends of that socket.
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/admin/socket"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A World can be read. Each call sees one commit, and its progress may be nil.
+type World interface {
+	Info(ctx context.Context) (*inspect.Summary, error)
+	// Blocks counts blocks. With unused, it lists the named types that no cell has too.
+	Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.Census, error)
+	Peek(ctx context.Context, p voxel.Pos) (*inspect.Cell, error)
+	Render(ctx context.Context, view View, progress store.Progress) (*store.Map, error)
+	Digest(ctx context.Context, progress store.Progress) (Digest, error)
+	// Backup writes a full backup or, if since is set, an incremental one.
+	Backup(ctx context.Context, dst io.Writer, since *backup.Info, progress store.Progress) (backup.Info, error)
+	Close() error
+}
+
+// A View is what a map shows, as in [store.RenderOptions].
+type View struct {
+	Box   *voxel.Box `json:"box"`
+	Scale float64    `json:"scale"`
+}
+
+// A Digest is the hash of a commit's content.
+type Digest struct {
+	Digest string `json:"digest"`
+	Commit uint64 `json:"commit"`
+}
+
+// ErrUnreachable comes with the [store.ErrLocked] of a world whose server cannot
+// be asked either.
+var ErrUnreachable = errors.New("its server cannot be reached")
+
+// ReadOptions suit one pass over a world, for which a large cache would only take memory.
+func ReadOptions() store.Options { return store.Options{ReadOnly: true, CacheBytes: 32 << 20} }
+
+// Open opens the world at path for reading or, if it is in use, finds its server.
+func Open(ctx context.Context, path string) (World, error) {
+	w, err := store.Open(path, new(ReadOptions()))
+	if err == nil {
+		return local{w, path}, nil
+	}
+	if !errors.Is(err, store.ErrLocked) {
+		return nil, err
+	}
+	c, err := findServer(ctx, path)
+	switch {
+	case err == nil:
+		return c, nil
+	case errors.Is(err, socket.ErrNoListener):
+		err = errors.New("it has no admin socket; have it call admin.Serve(world) from package store/admin, or stop it")
+	case errors.Is(err, fs.ErrPermission):
+		err = fmt.Errorf("%w; run this as the user that the server runs as", err)
+	case errors.Is(err, errors.ErrUnsupported):
+		err = fmt.Errorf("%w; stop the server", err)
+	}
+	return nil, fmt.Errorf("%s: %w, and %w: %w", path, store.ErrLocked, ErrUnreachable, err)
+}

@@ -1,0 +1,196 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/commit"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/kv"
+)
+
+// Config is what a [Writer] works with.
+type Config struct {
+	Cache *cache.Cache
+	Disk  *disk.Items
+	Log   *commit.Log
+
+	// Writers wait at these limits. A checkpoint starts at half of either.
+	DirtyBytes, JournalBytes int64
+	// SnapshotBytes is the budget of each Viewer pin.
+	SnapshotBytes int64
+	// Aside is applied along with the first checkpoint.
+	Aside kv.Batch
+}
+
+const (
+	// maxAge bounds the journal of a quiet world, and so the time to reopen it.
+	maxAge     = time.Minute
+	retryDelay = time.Second
+)
+
+// A Writer writes dirty items back. It is safe for concurrent use.
+type Writer struct {
+	Config
+	running  sync.Mutex // held through a checkpoint
+	wake     chan struct{}
+	demanded atomic.Bool // checkpoint now, even after a failure
+	waiting  atomic.Bool // a writer is
+	progress broadcast
+	count    atomic.Uint64
+}
+
+// New returns a Writer.
+func New(c Config) *Writer { return &Writer{Config: c, wake: make(chan struct{}, 1)} }
+
+// Count returns the number of checkpoints so far.
+func (w *Writer) Count() uint64 { return w.count.Load() }
+
+// over reports whether either limit, divided by n, is exceeded.
+func (w *Writer) over(n int64) bool {
+	// What a small dirty item replaced may be large, and is kept for the last durable
+	// commit and for a running checkpoint.
+	usage := w.Cache.Usage()
+	return max(usage.DirtyBytes, usage.SystemBytes) > w.DirtyBytes/n || w.Log.Status().JournalBytes > w.JournalBytes/n
+}
+
+func (w *Writer) nudge() {
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Committed starts whatever work a commit has made due.
+func (w *Writer) Committed() {
+	if w.over(2) || w.Cache.NeedsTrimming(w.SnapshotBytes) {
+		w.nudge()
+	}
+}
+
+// Demand starts a checkpoint in the background.
+func (w *Writer) Demand() {
+	w.demanded.Store(true)
+	w.nudge()
+}
+
+// Admit returns once there is room for another commit, or with the error of
+// the checkpoint that should have made room. The caller has the turn to write.
+func (w *Writer) Admit(ctx context.Context) error {
+	if !w.over(1) {
+		return nil
+	}
+	w.waiting.Store(true)
+	defer w.waiting.Store(false)
+	for w.over(1) {
+		next := w.progress.next()
+		if !w.over(1) {
+			break
+		}
+		w.Demand()
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-next.done:
+			if next.err != nil {
+				return next.err
+			}
+		}
+		// A commit that failed meanwhile is dirty until it is rolled back.
+		if err := w.Log.Ready(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Checkpoint stores every commit so far, and empties the journal of them.
+func (w *Writer) Checkpoint(ctx context.Context) error { return w.run(ctx, true) }
+
+func (w *Writer) run(ctx context.Context, hurried bool) error {
+	w.running.Lock()
+	defer w.running.Unlock()
+	if err := w.Log.Flush(); err != nil {
+		return err
+	}
+	done, err := w.checkpoint(ctx, hurried)
+	if done {
+		w.count.Add(1)
+	}
+	if err == nil {
+		err = w.Cache.TrimViews(w.SnapshotBytes)
+	}
+	return err
+}
+
+// Run does the work that comes due, until ctx is done. It passes failures
+// through report, and gives the result to any writer that is waiting.
+func (w *Writer) Run(ctx context.Context, report func(error) error) {
+	timer := time.NewTimer(maxAge)
+	defer timer.Stop()
+	for failing := false; ; {
+		due := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+			due = true
+		case <-w.wake:
+		}
+		err := w.Cache.TrimViews(w.SnapshotBytes)
+		due = w.demanded.Swap(false) || due
+		if err == nil && !due && (failing || !w.over(2)) {
+			continue
+		}
+		if err == nil {
+			err = w.run(ctx, false)
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		timer.Reset(maxAge)
+		if failing = err != nil; failing {
+			err = report(err)
+			timer.Reset(retryDelay)
+		}
+		if errors.Is(err, errs.ErrOutcomeUnknown) {
+			timer.Stop() // no write can succeed any more
+		}
+		w.progress.announce(err)
+	}
+}
+
+// A broadcast wakes everyone who waits for the next event.
+type broadcast struct {
+	mu      sync.Mutex
+	pending *event
+}
+
+type event struct {
+	done chan struct{}
+	err  error
+}
+
+func (b *broadcast) next() *event {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.pending == nil {
+		b.pending = &event{done: make(chan struct{})}
+	}
+	return b.pending
+}
+
+func (b *broadcast) announce(err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.pending != nil {
+		b.pending.err = err
+		close(b.pending.done)
+		b.pending = nil
+	}
+}

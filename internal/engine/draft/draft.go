@@ -1,0 +1,216 @@
+// Package draft holds the writes of one transaction over the snapshot that it
+// reads, until they are committed or thrown away.
+package draft
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/ordered"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
+)
+
+// A Draft reads its own writes. It belongs to one goroutine.
+type Draft struct {
+	base  *snapshot.Snapshot
+	limit int64
+
+	items   table
+	created ordered.Set[item.Key] // at least the items that base does not list
+	size    int64
+
+	marks      []mark
+	undo       []undo
+	generation int
+}
+
+// New returns an empty draft that may hold limit bytes.
+func New(base *snapshot.Snapshot, limit int64) *Draft {
+	return &Draft{base: base, limit: limit}
+}
+
+// An Item is a changed item. Whoever changes its Value in place must then say
+// how, with [Draft.Log] or [Draft.Rewrite].
+type Item struct {
+	Value item.Value
+	Edits journal.Edits
+
+	key        item.Key
+	whole      bool // it is journalled as its value, not as Edits
+	size       int64
+	generation int // of the last mark that it has been saved for
+}
+
+// ItemBytes is the least that a changed item costs.
+const ItemBytes = 384
+
+// Size returns the memory that the draft holds.
+func (d *Draft) Size() int64 { return d.size }
+
+// Reserve returns ErrTooLarge if the draft cannot take that many more bytes.
+func (d *Draft) Reserve(bytes int64) error {
+	if bytes > d.limit-d.size {
+		return d.tooLarge()
+	}
+	return nil
+}
+
+func (d *Draft) tooLarge() error {
+	return fmt.Errorf("transaction: %w: it would hold more than %d bytes; split it into several", errs.ErrTooLarge, d.limit)
+}
+
+// Get returns an item's value, or nil if it is absent. The next write to the
+// item may change that value in place.
+func (d *Draft) Get(k item.Key) (item.Value, error) {
+	it := d.items.find(k)
+	if it == nil {
+		return d.base.Get(k)
+	}
+	if packed, ok := it.Value.(item.Packed); ok {
+		return d.unpack(it, packed)
+	}
+	return it.Value, nil
+}
+
+// Fetch is Get, but may return an [item.Packed], as [snapshot.Snapshot.Fetch] does.
+func (d *Draft) Fetch(k item.Key) (item.Value, error) {
+	if it := d.items.find(k); it != nil {
+		return it.Value, nil
+	}
+	return d.base.Fetch(k)
+}
+
+// unpack decodes an amended item, and keeps the result if there is room.
+func (d *Draft) unpack(it *Item, packed item.Packed) (item.Value, error) {
+	v, err := item.Decode(it.key.Kind(), packed)
+	if err == nil && d.Reserve(int64(v.MemoryBytes())) == nil {
+		d.save(it)
+		it.Value = v
+		d.Log(it, it.Edits)
+	}
+	return v, it.key.Wrap(err)
+}
+
+// Exists says whether an item exists, without reading its value.
+func (d *Draft) Exists(k item.Key) (bool, error) {
+	if it := d.items.find(k); it != nil {
+		return it.Value != nil, nil
+	}
+	return d.base.Exists(k)
+}
+
+// Edit returns an item whose Value may be changed in place, until the next
+// [Draft.Mark] or [Draft.Undo]. Current is what Get returns for it.
+func (d *Draft) Edit(k item.Key, current item.Value) *Item {
+	it, shared := d.touch(k)
+	if _, packed := it.Value.(item.Packed); shared || packed || it.Value == nil {
+		it.Value = item.Clone(k.Kind(), current)
+	}
+	// A checkpoint may yet find that the base's heights have no surface, and drop them.
+	if current == nil || shared && k.Kind() == item.Heights {
+		d.created.Add(k)
+	}
+	return it
+}
+
+// Amend gives an item that Fetch found packed a new payload. The caller must then
+// [Draft.Log] the difference.
+func (d *Draft) Amend(k item.Key, payload item.Packed) *Item {
+	it, _ := d.touch(k)
+	it.Value = payload
+	return it
+}
+
+// Put replaces an item, or deletes it if v is nil. The draft takes v over.
+func (d *Draft) Put(k item.Key, v item.Value) {
+	it, _ := d.touch(k)
+	it.Value = v
+	d.created.Add(k)
+	d.Rewrite(it)
+}
+
+// touch returns the item of k, and whether someone else needs its present value.
+func (d *Draft) touch(k item.Key) (it *Item, shared bool) {
+	if it = d.items.find(k); it != nil {
+		return it, d.save(it)
+	}
+	it = d.items.add(k)
+	it.generation = d.generation
+	return it, true
+}
+
+// maxEdits is where a list of edits becomes dearer than the item's payload.
+const maxEdits = 24 << 10
+
+// Log records that it.Edits, extended, are now edits.
+func (d *Draft) Log(it *Item, edits journal.Edits) {
+	size := it.Value.MemoryBytes()
+	switch {
+	case it.whole:
+		edits = edits[:0] // to be written over, rather than allocated again
+	case len(edits) > maxEdits && (it.key.Kind() == item.Cells || len(edits) > size):
+		it.whole, edits = true, nil // a mark may have saved the start of them
+	}
+	it.Edits = edits
+	d.resize(it, size+cap(edits))
+}
+
+// Rewrite records that it.Value has changed in a way that edits do not describe.
+func (d *Draft) Rewrite(it *Item) {
+	it.whole, it.Edits = true, nil
+	if it.Value == nil {
+		d.resize(it, 0)
+	} else {
+		d.resize(it, it.Value.MemoryBytes())
+	}
+}
+
+func (d *Draft) resize(it *Item, bytes int) {
+	size := int64(ItemBytes + len(it.key.Name()) + bytes)
+	d.size, it.size = d.size+size-it.size, size
+}
+
+// Keys yields, in order, the items in keys that exist. The draft may change
+// meanwhile. An error ends it.
+func (d *Draft) Keys(keys item.Range) iter.Seq2[item.Key, error] {
+	return func(yield func(item.Key, error) bool) {
+		var from item.Key
+		// ownBefore yields the draft's new items below end, or all if end is nil.
+		ownBefore := func(end *item.Key) bool {
+			for {
+				k, ok := first(keys.Select(&d.created, from))
+				if !ok || end != nil && k.Compare(*end) >= 0 {
+					return true
+				}
+				from = k.Next()
+				if it := d.items.find(k); it != nil && it.Value != nil && !yield(k, nil) {
+					return false
+				}
+			}
+		}
+		for k, err := range d.base.Keys(keys) {
+			if err != nil {
+				yield(k, err)
+				return
+			}
+			if !ownBefore(&k) {
+				return
+			}
+			from = k.Next()
+			if it := d.items.find(k); (it == nil || it.Value != nil) && !yield(k, nil) {
+				return
+			}
+		}
+		ownBefore(nil)
+	}
+}
+
+func first[T any](seq iter.Seq[T]) (v T, ok bool) {
+	for v := range seq {
+		return v, true
+	}
+	return v, false
+}

@@ -1,0 +1,64 @@
+package draft
+
+import (
+	"math/bits"
+
+	"github.com/voxeldb/voxeldb/internal/format/item"
+)
+
+// A table holds a draft's items in the order in which they were added, and finds
+// them by key. It is several times cheaper than a map for the thousand short-lived
+// entries of a typical commit.
+type table struct {
+	order []*Item
+	slots []uint32 // open addressing: a place in order, plus one
+	spare []Item   // allocated together
+	kinds uint32   // a bit for each kind that has ever been added
+}
+
+// slot returns the slot of k, or the empty one where it belongs.
+func (t *table) slot(k item.Key) *uint32 {
+	i, _ := bits.Mul64(k.Hash(), uint64(len(t.slots)))
+	for t.slots[i] != 0 && t.order[t.slots[i]-1].key != k {
+		i = (i + 1) & uint64(len(t.slots)-1)
+	}
+	return &t.slots[i]
+}
+
+func (t *table) find(k item.Key) *Item {
+	if t.kinds&(1<<k.Kind()) == 0 {
+		return nil
+	}
+	if place := *t.slot(k); place != 0 {
+		return t.order[place-1]
+	}
+	return nil
+}
+
+// add returns a new item for a key that t does not have.
+func (t *table) add(k item.Key) *Item {
+	if 2*len(t.order) >= len(t.slots) {
+		t.slots = make([]uint32, max(16, 4*len(t.slots)))
+		for i, it := range t.order {
+			*t.slot(it.key) = uint32(i + 1)
+		}
+	}
+	if len(t.spare) == 0 {
+		t.spare = make([]Item, min(2+len(t.order), 256))
+	}
+	it := &t.spare[0]
+	it.key, t.spare = k, t.spare[1:]
+	*t.slot(k) = uint32(len(t.order) + 1)
+	t.order, t.kinds = append(t.order, it), t.kinds|1<<k.Kind()
+	return it
+}
+
+// truncate removes all but the first n items. Taking the newest first leaves the
+// slots as they were before it came.
+func (t *table) truncate(n int) {
+	for last := len(t.order) - 1; last >= n; last-- {
+		*t.slot(t.order[last].key) = 0
+		*t.order[last] = Item{}
+		t.order = t.order[:last]
+	}
+}

@@ -1,0 +1,93 @@
+// Package surface finishes the heights that writes left unresolved, by looking
+// at the chunks below them.
+package surface
+
+import (
+	"iter"
+	"math"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/format/heights"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A World is one consistent state.
+type World interface {
+	Get(item.Key) (item.Value, error)
+	Keys(item.Range) iter.Seq2[item.Key, error]
+}
+
+// descend shows fn the stored chunks under a patch, from the one that holds y
+// downwards, for as long as fn returns the y of something left to resolve.
+func descend(w World, patch item.Key, y int32, fn func(heights.Slab) (y int32, more bool)) error {
+	blocks, err := w.Get(item.Named(item.Blocks, ""))
+	if err != nil {
+		return err
+	}
+	top, bottom := patch.Pos(), patch.Pos()
+	top.Y, bottom.Y = chunk.Of(voxel.At(0, int(y), 0)).Y, math.MinInt32/chunk.Size
+	for k, err := range w.Keys(item.Within(item.Cells, bottom, top)) {
+		if err != nil {
+			return err
+		}
+		base := k.Pos().Origin().Y
+		if base > int(y) {
+			continue
+		}
+		cells, err := w.Get(k)
+		if err != nil {
+			return err
+		}
+		var more bool
+		if y, more = fn(heights.Slab{Cells: item.As[*chunk.Chunk](cells), Base: base, Blocks: item.As[*schema.BlockTable](blocks)}); !more {
+			break
+		}
+	}
+	return nil
+}
+
+// Column resolves c, which is at x, z in the patch with the given key.
+func Column(w World, patch item.Key, c heights.Column, x, z int) (heights.Column, error) {
+	if !c.Unresolved {
+		return c, nil
+	}
+	err := descend(w, patch, c.Y, func(s heights.Slab) (int32, bool) {
+		c = s.Resolve(c, x, z)
+		return c.Y, c.Unresolved
+	})
+	if c.Unresolved {
+		c = heights.Column{}
+	}
+	return c, err
+}
+
+// Patch returns p with every column resolved, or nil if it has no surface. With
+// an error it returns a patch that is right but resolved only in part.
+func Patch(w World, key item.Key, p *heights.Patch) (*heights.Patch, error) {
+	occupied, highest := p.Survey()
+	if highest.Unresolved {
+		p = p.Clone()
+		err := descend(w, key, highest.Y, func(s heights.Slab) (int32, bool) {
+			s = s.Surveyed()
+			p.Map(func(x, z int, c heights.Column) heights.Column { return s.Resolve(c, x, z) })
+			_, highest = p.Survey()
+			return highest.Y, highest.Unresolved
+		})
+		if err != nil {
+			return p, err
+		}
+		p.Map(func(_, _ int, c heights.Column) heights.Column {
+			if c.Unresolved {
+				return heights.Column{}
+			}
+			return c
+		})
+		occupied, _ = p.Survey()
+	}
+	if !occupied {
+		return nil, nil
+	}
+	return p, nil
+}

@@ -1,0 +1,125 @@
+package stage
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/voxeldb/voxeldb/internal/files/flock"
+)
+
+// An occupiedError is an [fs.ErrExist] that overwriting does not get around.
+type occupiedError string
+
+func (e occupiedError) Error() string      { return string(e) }
+func (occupiedError) Is(target error) bool { return target == fs.ErrExist }
+
+const (
+	errDirectory  occupiedError = "is a directory"
+	errNotRegular occupiedError = "is not a regular file"
+)
+
+// resolve returns path as an absolute one with no links in its directory. With
+// follow, a link at its end is resolved too, even if its target is missing.
+func resolve(path string, follow bool) (string, error) {
+	const maxLinks = 40
+	if path == "" {
+		return "", errors.New("empty file name")
+	}
+	for range maxLinks {
+		dir, name := filepath.Split(path)
+		dir, err := realDir(dir)
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, name)
+		if !follow {
+			return path, nil
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil // not a link; any other trouble shows on first use
+		}
+		path = target
+		if !filepath.IsAbs(target) {
+			// Join would cancel a ".." against a link before it.
+			path = dir + string(filepath.Separator) + target
+		}
+	}
+	return "", syscall.ELOOP
+}
+
+func realDir(dir string) (string, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", err
+	}
+	if !strings.HasPrefix(dir, "..") {
+		return filepath.Abs(dir)
+	}
+	// The working directory may be known by a link, whose parent is another.
+	wd, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(wd + string(filepath.Separator) + dir)
+}
+
+// An oldFile is the file about to be replaced, locked so that nobody opens it
+// as a world and commits to a file without a name.
+type oldFile struct {
+	info fs.FileInfo // nil if there is no file
+	lock *os.File
+}
+
+// claim checks that the destination may be written, and locks what is there.
+func (s *Stage) claim() (oldFile, error) {
+	info, err := os.Lstat(s.dest)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return oldFile{}, nil
+	case err != nil:
+		return oldFile{}, err
+	case info.IsDir():
+		return oldFile{}, errDirectory
+	case !s.overwrite:
+		return oldFile{}, fs.ErrExist
+	case !info.Mode().IsRegular():
+		return oldFile{}, errNotRegular
+	case s.locked:
+		return oldFile{info: info}, nil
+	}
+	// NFS gives an exclusive lock only to a writer.
+	lock, err := flock.Open(s.dest, os.O_RDWR, flock.Exclusive, 0)
+	if errors.Is(err, fs.ErrPermission) {
+		lock, err = flock.Open(s.dest, os.O_RDONLY, flock.Exclusive, 0)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return oldFile{}, nil
+	case cannotLock(err):
+		return oldFile{info: info}, nil // so no world can be open here
+	case err != nil:
+		return oldFile{}, err
+	case runtime.GOOS == "windows":
+		// An open file cannot be replaced here, which is as good as the lock.
+		return oldFile{info: info}, flock.Close(lock)
+	default:
+		return oldFile{info: info, lock: lock}, nil
+	}
+}
+
+func (o oldFile) release() {
+	if o.lock != nil {
+		_ = flock.Close(o.lock) // nothing was written
+	}
+}
+
+// cannotLock reports whether err says that the file system has no locks.
+func cannotLock(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK)
+}

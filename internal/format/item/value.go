@@ -1,0 +1,141 @@
+package item
+
+import (
+	"bytes"
+	"encoding"
+	"fmt"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/base/compress"
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/idset"
+	"github.com/voxeldb/voxeldb/internal/format/heights"
+	"github.com/voxeldb/voxeldb/schema"
+)
+
+// A Value is an item's content, of the type that its [Kind] names. Nil is an
+// absent item. A value never changes once it is committed.
+type Value interface {
+	// MemoryBytes estimates the memory that the value holds.
+	MemoryBytes() int
+	encoding.BinaryAppender
+}
+
+// Raw is the value of a record.
+type Raw components.Raw
+
+// MemoryBytes returns the memory that r holds.
+func (r Raw) MemoryBytes() int { return cap(r) }
+
+// AppendBinary appends r as it is.
+func (r Raw) AppendBinary(dst []byte) ([]byte, error) { return append(dst, r...), nil }
+
+// Clone returns a value that can be changed without changing v. For nil, it is
+// the empty value of the kind. Records are replaced, never changed.
+func Clone(kind Kind, v Value) Value {
+	switch kind {
+	case Cells:
+		if v == nil {
+			return new(chunk.Chunk)
+		}
+		return v.(*chunk.Chunk).Clone()
+	case Components:
+		return As[*components.Set](v).Clone()
+	case Heights:
+		return As[*heights.Patch](v).Clone()
+	case Blocks:
+		return As[*schema.BlockTable](v).Clone()
+	case StoredIDs:
+		return As[*idset.Set](v).Clone()
+	}
+	return v
+}
+
+// As returns v as the type of its kind, which is nil if v is.
+func As[T Value](v Value) T {
+	typed, _ := v.(T)
+	return typed
+}
+
+// codecPacked is the first byte of every payload but a chunk's, which has codecs
+// of its own.
+const codecPacked = 1
+
+// Encode returns the payload that stores v, which is nil if v is.
+func Encode(kind Kind, v Value) ([]byte, error) {
+	if v == nil {
+		return nil, nil
+	}
+	raw, err := v.AppendBinary(nil)
+	if err != nil || kind == Cells {
+		return raw, err
+	}
+	// Records are encoded on the way to each commit, and most are small.
+	const worthCompressing = 256
+	level := compress.Fast
+	if kind == Record && len(raw) < worthCompressing {
+		level = compress.None
+	}
+	return compress.Pack([]byte{codecPacked}, raw, level), nil
+}
+
+var maxRaw = [endOfKinds]int{
+	Cells:      1 << 20,
+	Components: components.MaxSetBytes,
+	Heights:    heights.MaxEncoded,
+	Record:     components.MaxValueBytes,
+	Blocks:     schema.MaxTableBytes,
+	StoredIDs:  idset.Bytes,
+	Migration:  components.MaxValueBytes,
+}
+
+// Decode is the reverse of [Encode]. Its errors are ErrCorrupt.
+func Decode(kind Kind, payload []byte) (Value, error) {
+	if payload == nil {
+		return nil, nil
+	}
+	if kind == Cells {
+		return decodeCells(payload)
+	}
+	if !bytes.HasPrefix(payload, []byte{codecPacked}) {
+		return nil, errs.Corrupt("unknown encoding")
+	}
+	raw, err := compress.Unpack(nil, payload[1:], maxRaw[kind])
+	if err != nil {
+		return nil, err
+	}
+	v := Clone(kind, nil)
+	if v == nil {
+		if err := components.Raw(raw).Validate(); err != nil {
+			return nil, errs.Corrupt("%s", err.Error())
+		}
+		return Raw(raw), nil
+	}
+	if err := v.(encoding.BinaryUnmarshaler).UnmarshalBinary(raw); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// Stored is an item in its stored form.
+type Stored struct {
+	Key     Key
+	Commit  uint64 // that last changed it; 0 if it never existed
+	Payload []byte // nil if it is absent
+}
+
+// A Stamp says whether an item exists, and when that or its value last changed.
+type Stamp struct {
+	Key    Key
+	Commit uint64
+	Exists bool
+}
+
+// Wrap names the item that err is about.
+func (k Key) Wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%v: %w", k, err)
+}

@@ -1,0 +1,81 @@
+package journal
+
+import (
+	"encoding/binary"
+	"iter"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/base/wire"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+)
+
+// A Record is one commit: an entry for each item that it changed. Heights have
+// none, as they follow from the cells.
+type Record []byte
+
+// An Entry is one item's part of a commit.
+type Entry struct {
+	Key   item.Key
+	Edits Edits
+}
+
+// Append appends an entry.
+func (rec Record) Append(e Entry) Record {
+	if rec = append(rec, byte(e.Key.Kind())); e.Key.Kind().Spatial() {
+		p := e.Key.Pos()
+		rec = append(rec, dimension)
+		rec = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(rec, int64(p.X)), int64(p.Y)), int64(p.Z))
+	} else {
+		rec = wire.AppendBytes(rec, e.Key.Name())
+	}
+	return wire.AppendBytes(rec, e.Edits)
+}
+
+const dimension = 0
+
+// Entries yields the entries, whose edits alias rec. An error ends it.
+func (rec Record) Entries() iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for r := wire.NewReader(rec); r.Len() > 0; {
+			e := Entry{readKey(r), r.Bytes()}
+			if r.Failed() {
+				yield(Entry{}, r.Close("journal record"))
+			} else if !yield(e, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Outline returns a record that names the same items and cells, without their
+// payloads. It cannot be replayed.
+func (rec Record) Outline() Record {
+	var outline Record
+	for e, err := range rec.Entries() {
+		if err != nil {
+			return rec
+		}
+		if e.Key.Kind() != item.Cells || e.Edits.Replaces() {
+			e.Edits = e.Edits[:min(len(e.Edits), 2)]
+		}
+		outline = outline.Append(e)
+	}
+	return outline
+}
+
+func readKey(r *wire.Reader) item.Key {
+	var k item.Key
+	if kind := item.Kind(r.Byte()); kind.Spatial() {
+		known := r.Byte() == dimension
+		p := chunk.Pos{X: int(r.Varint()), Y: int(r.Varint()), Z: int(r.Varint())}
+		if k = item.At(kind, p); !known || k.Pos() != p || kind == item.Heights {
+			r.Fail()
+		}
+	} else {
+		k = item.Named(kind, string(r.Bytes()))
+	}
+	if !k.Valid() {
+		r.Fail()
+	}
+	return k
+}

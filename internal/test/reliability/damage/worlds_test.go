@@ -1,0 +1,196 @@
+package damage
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/repair"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+var shape = schema.Shape{SizeX: 1024, MinY: -320, MaxY: 1024}
+
+// A world is a sound file, and all that is known about it.
+type world struct {
+	image
+	name    string
+	crashed bool
+	earlier []image // of the same file, to roll back to
+
+	*plan
+	history []answers // by commit
+}
+
+func (w *world) truth() answers { return w.history[len(w.history)-1] }
+
+// A plan is where a world may have something.
+type plan struct {
+	chunks  []chunk.Pos
+	records []string
+	places  []repair.Place
+	// big says whether it has rough chunks, and values of several segments.
+	big bool
+}
+
+func newPlan(big bool) *plan {
+	p := &plan{big: big}
+	columns, height, records := []chunk.Pos{{}, {X: 31, Z: -1}}, 2, 3
+	if big {
+		columns, height, records = append(columns, chunk.Pos{X: 1}, chunk.Pos{X: 2, Z: 3}, chunk.Pos{X: 8}, chunk.Pos{X: 9, Z: 40}), 12, 90
+	}
+	for _, column := range columns {
+		p.places = append(p.places, repair.Place{Kind: repair.Heights, Chunk: column})
+		for y := range height {
+			at := chunk.Pos{X: column.X, Y: y - 2, Z: column.Z}
+			p.chunks = append(p.chunks, at)
+			p.places = append(p.places, repair.Place{Kind: repair.Chunk, Chunk: at}, repair.Place{Kind: repair.Components, Chunk: at})
+		}
+	}
+	for i := range records {
+		key := fmt.Sprintf("%03d", i)
+		if big {
+			key += strings.Repeat("/player", 25) // so that the index and the records have branches
+		}
+		p.records = append(p.records, key)
+		p.places = append(p.places, repair.Place{Kind: repair.Record, Key: key})
+	}
+	p.places = append(p.places, chunkList, recordList, repair.Place{Kind: repair.BlockTable},
+		repair.Place{Kind: repair.StoredIDs}, repair.Place{Kind: repair.Migration, Key: "first"})
+	return p
+}
+
+func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
+
+// noise returns a string that does not compress.
+func noise(r *rand.Rand, n int) string {
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = byte(r.Uint32())
+	}
+	return string(b)
+}
+
+func somewhereIn(r *rand.Rand, p chunk.Pos) voxel.Pos {
+	return p.Origin().Add(chunk.Index(r.IntN(chunk.Volume)).Local())
+}
+
+func (p *plan) populate(r *rand.Rand, tx *store.Tx) (err error) {
+	bridge.Put(tx, item.Named(item.Migration, "first"), item.Raw{0})
+	for id, name := range []string{"stone", "dirt", "glass"} {
+		err = errors.Join(err, tx.SetBlockType(schema.BlockType{ID: voxel.BlockID(id + 1), Name: name, NotSurface: name == "glass"}))
+	}
+	for i, at := range p.chunks {
+		switch {
+		case i%7 == 3:
+			continue
+		case p.big && i%3 == 0:
+			err = errors.Join(err, tx.SetChunk(at, storetest.Rough(r.Uint64())))
+		default:
+			err = errors.Join(err, tx.Fill(voxel.Span(at.Origin(), somewhereIn(r, at)), voxel.Block(2)))
+		}
+		if i%2 == 0 {
+			err = errors.Join(err, tx.SetComponent(somewhereIn(r, at), "sign", noise(r, 10+r.IntN(len(p.chunks)*8))))
+		}
+	}
+	for _, key := range p.records[1:] {
+		err = errors.Join(err, tx.SetRecord(key, noise(r, 20)))
+	}
+	return err
+}
+
+// change makes a few edits of every sort.
+func (p *plan) change(r *rand.Rand, tx *store.Tx) (err error) {
+	for range 1 + len(p.chunks)/8 {
+		at, key := pick(r, p.chunks), pick(r, p.records)
+		switch r.IntN(10) {
+		case 0:
+			err = errors.Join(err, tx.DeleteChunk(at))
+		case 1:
+			err = errors.Join(err, tx.DeleteRecord(key))
+		case 2:
+			err = errors.Join(err, tx.SetChunk(at, chunk.New(voxel.Block(voxel.BlockID(r.IntN(4))))))
+		case 3:
+			err = errors.Join(err, tx.SetChunkComponent(at, "biome", noise(r, 8)))
+		case 4:
+			err = errors.Join(err, tx.SetComponent(somewhereIn(r, at), "chest", noise(r, 30)))
+		case 5:
+			err = errors.Join(err, tx.SetBlockType(schema.BlockType{ID: 1, Name: fmt.Sprint("rock", r.IntN(100))}))
+		case 6:
+			err = errors.Join(err, tx.Fill(voxel.Span(somewhereIn(r, at), somewhereIn(r, at)), voxel.Empty))
+		default:
+			err = errors.Join(err, tx.Poke(somewhereIn(r, at), voxel.Block(voxel.BlockID(1+r.IntN(30)))))
+		}
+	}
+	return errors.Join(err, tx.SetRecord(pick(r, p.records), noise(r, 20)))
+}
+
+// makeWorlds returns one world at several stages of its life.
+func makeWorlds(t *testing.T, r *rand.Rand, big bool) (worlds []*world) {
+	p, path, size := newPlan(big), storetest.Path(t, "world.db"), "small"
+	if big {
+		size = "big"
+	}
+	var (
+		w       *store.World
+		history []answers
+		earlier []image
+	)
+	commit := func(fn func(*rand.Rand, *store.Tx) error) {
+		storetest.Check(t, w.Update(func(tx *store.Tx) error { return fn(r, tx) }))
+		history = append(history, observe(t, w, p.places))
+	}
+	keep := func(name, path string, crashed bool) {
+		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + name, crashed, earlier, p, history})
+	}
+	const segments = 70 << 10
+	for session := range 3 {
+		if w != nil {
+			storetest.Check(t, w.Close())
+			earlier = append(earlier, newImage(storetest.ReadFile(t, path)))
+		}
+		if w = storetest.Open(t, path, &store.Options{Shape: shape}); session == 0 {
+			history = append(history, observe(t, w, p.places))
+			commit(p.populate)
+		}
+		for i := range 4 {
+			if commit(p.change); big && i == 1 && session > 0 {
+				commit(func(r *rand.Rand, tx *store.Tx) error { return tx.SetRecord(p.records[7], noise(r, segments)) })
+			}
+			if i == 2 {
+				earlier = append(earlier, newImage(storetest.ReadFile(t, path)))
+			}
+		}
+	}
+	keep("crashed", path, true)
+	startCheckpoint(t, r, w)
+	keep("interrupted", path, true)
+	copied := storetest.Path(t, "copy.db")
+	storetest.Check(t, errors.Join(storetest.Err(w.CopyTo(t.Context(), copied, nil)), w.Close()))
+	keep("closed", path, false)
+	keep("copied", copied, false)
+	return worlds
+}
+
+// startCheckpoint stores some of what has changed, as the first slice of a checkpoint does.
+func startCheckpoint(t *testing.T, r *rand.Rand, w *store.World) {
+	items := bridge.Disk(w)
+	state, err := items.State()
+	storetest.Check(t, err)
+	storetest.Check(t, w.View(func(tx *store.Tx) error {
+		var changed []item.Stored
+		for it, err := range bridge.SnapshotOf(tx).ExportChanges(item.All, state.Checkpoint) {
+			storetest.Check(t, err)
+			changed = append(changed, it)
+		}
+		return storetest.Err(items.Write(changed[:1+r.IntN(len(changed))], 1<<20))
+	}))
+}

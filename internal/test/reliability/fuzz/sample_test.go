@@ -1,0 +1,103 @@
+package fuzz
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"testing"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/index"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
+	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+var here = chunk.Pos{X: 1, Y: -1, Z: 2}
+
+// sampleWorld returns an open world with an item of each kind at commit 1, and
+// an edit of each sort in its journal.
+func sampleWorld(t testing.TB) *store.World {
+	at := here.Origin()
+	w := storetest.Open(t, storetest.Make(t, nil, func(tx *store.Tx) error {
+		bridge.Put(tx, item.Named(item.Migration, "m"), item.Raw{0})
+		return errors.Join(tx.SetBlockType(schema.BlockType{ID: 1, Name: "stone"}), tx.Poke(at, voxel.Block(1)),
+			tx.SetComponent(at, "a", 1), tx.SetChunkComponent(here, "b", []any{"x", 1.5}), tx.SetRecord("r", map[string]int{"k": 1}))
+	}), nil)
+	storetest.Check(t, w.Update(func(tx *store.Tx) error {
+		return errors.Join(tx.SetBlockType(schema.BlockType{ID: 1, Name: "rock"}), tx.Poke(at, voxel.Block(2)), tx.SetComponent(at, "c", 2),
+			tx.Fill(voxel.Span(at.Add(voxel.At(1, 1, 1)), at.Add(voxel.At(3, 3, 3))), voxel.Block(1)),
+			tx.SetChunk(chunk.Pos{}, chunk.New(voxel.Block(1))), tx.DeleteRecord("r"), tx.SetRecord("s", "text"))
+	}))
+	return w
+}
+
+func sampleItems(t testing.TB) (items []item.Stored) {
+	storetest.Check(t, sampleWorld(t).View(func(tx *store.Tx) error {
+		for it, err := range bridge.SnapshotOf(tx).ExportChanges(item.All, 0) {
+			if storetest.Check(t, err); it.Payload != nil {
+				items = append(items, it)
+			}
+		}
+		return nil
+	}))
+	return items
+}
+
+// A sample is the file that a crash of the sample world leaves.
+type sample struct {
+	file   []byte
+	values kv.Batch
+	// seals are the values that are not items.
+	seals []sealed
+}
+
+type sealed struct {
+	bucket string
+	disk.Part
+}
+
+func newSample(t testing.TB) (s sample) {
+	s.file = storetest.ReadFile(t, sampleWorld(t).Path())
+	f, err := pages.Open(bytes.NewReader(s.file), int64(len(s.file)))
+	storetest.Check(t, err)
+	s.file = s.file[:f.Meta().Size()]
+	_, err = f.Survey(t.Context(), pages.Visitor{Value: func(bucket string, key, value []byte) error {
+		s.values.Put(bucket, key, value)
+		for p := range disk.Parts(key, value) {
+			if item.Kind(p.Kind) > item.Migration {
+				s.seals = append(s.seals, sealed{bucket, p})
+			}
+		}
+		return nil
+	}})
+	storetest.Check(t, err)
+	return s
+}
+
+func (s sample) addSeals(f *testing.F) {
+	for i, v := range s.seals {
+		f.Add(uint8(i), v.Commit, v.Payload)
+	}
+}
+
+// forge gives one of the seals other content, and makes every checksum fit.
+func (s sample) forge(which uint8, commit uint64, payload []byte) (b kv.Batch) {
+	v := s.seals[int(which)%len(s.seals)]
+	b.Put(v.bucket, v.Key, seal.Value{Kind: v.Kind, Commit: commit, Payload: payload}.Append(nil, v.Key))
+	for _, state := range s.seals {
+		if v.Kind == index.SealKind && string(state.Key) == "state" {
+			const sumBytes = 4
+			numbers := bytes.Clone(state.Payload[:len(state.Payload)-sumBytes])
+			disk.PutMeta(&b, "state", state.Commit, binary.BigEndian.AppendUint32(numbers, seal.Sum(payload)))
+		}
+	}
+	return b
+}

@@ -1,0 +1,210 @@
+package serial
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/test/reliability/workload"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
+)
+
+var (
+	seed      = flag.Uint64("seed", 1, "the seed of the transactions")
+	histories = flag.Int("histories", 0, "how many histories to check")
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// A race is one world and the clients that use it until it is closed under them.
+type race struct {
+	history
+	t       *testing.T
+	world   *store.World
+	stopped atomic.Bool
+	backups atomic.Int64
+}
+
+// A client makes one call to the world.
+type client func(*rand.Rand) error
+
+var errRollback = errors.New("roll back")
+
+func (c *race) update(r *rand.Rand) error {
+	var x *transaction
+	end := c.begin()
+	err := c.world.Update(func(tx *store.Tx) (err error) {
+		x = &transaction{read: tx.Cursor().Commit}
+		for range 1 + r.IntN(6) {
+			if at := register(r.IntN(registers)); r.IntN(2) == 0 {
+				err = errors.Join(err, x.get(tx, at))
+			} else {
+				err = errors.Join(err, x.set(tx, at, value(r.IntN(tallest+1)*min(1, r.IntN(6)))))
+			}
+		}
+		if err == nil && r.IntN(8) == 0 {
+			return errRollback
+		}
+		// The record makes it a commit even if its other writes changed nothing.
+		x.committed = slices.ContainsFunc(x.accesses, func(a access) bool { return a.write })
+		if x.committed {
+			err = errors.Join(err, tx.SetRecord("commit", x.read+1))
+		}
+		return err
+	})
+	if x != nil {
+		x.committed = x.committed && err == nil
+		end(x)
+	}
+	if errors.Is(err, errRollback) {
+		return nil
+	}
+	return err
+}
+
+// view reads some registers, calling pause before each.
+func (c *race) view(r *rand.Rand, pause func()) error {
+	var x *transaction
+	end := c.begin()
+	err := c.world.View(func(tx *store.Tx) error {
+		x = &transaction{read: tx.Cursor().Commit}
+		for _, at := range r.Perm(registers)[:1+r.IntN(registers)] {
+			pause()
+			if err := x.get(tx, register(at)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if x != nil {
+		end(x)
+	}
+	return err
+}
+
+// await waits until the world's figures satisfy done, or the race is over.
+func (c *race) await(done func(store.Stats) bool) {
+	for !c.stopped.Load() && !done(c.world.Stats()) {
+		time.Sleep(100 * time.Microsecond)
+	}
+}
+
+func (c *race) awaitCommits(n uint64) {
+	goal := c.world.Stats().LastCommit + n
+	c.await(func(s store.Stats) bool { return s.LastCommit >= goal })
+}
+
+func (c *race) quickView(r *rand.Rand) error {
+	defer time.Sleep(time.Duration(r.IntN(200)) * time.Microsecond)
+	return c.view(r, runtime.Gosched)
+}
+
+// slowView lasts while what it has yet to read is overwritten on disk.
+func (c *race) slowView(r *rand.Rand) error {
+	return c.view(r, func() { c.awaitCommits(uint64(r.IntN(8))) })
+}
+
+func (c *race) checkpoint(r *rand.Rand) error {
+	c.awaitCommits(uint64(1 + r.IntN(30)))
+	if r.IntN(2) == 0 {
+		return c.world.Sync()
+	}
+	return bridge.Checkpoint(c.t.Context(), c.world)
+}
+
+// backUp takes a backup or a copy, which counts as a read of every register.
+func (c *race) backUp(r *rand.Rand) (err error) {
+	path, x := c.world.Path()+".copy", new(transaction)
+	o := &backup.RestoreOptions{Overwrite: true}
+	slowly := func(_, _ int64) { c.awaitCommits(uint64(r.IntN(3) / 2)) }
+	var stream bytes.Buffer
+	end := c.begin()
+	if r.IntN(2) == 0 {
+		_, err = c.world.CopyTo(c.t.Context(), path, &store.WriteOptions{Overwrite: true, Progress: slowly})
+	} else {
+		_, err = backup.Write(c.t.Context(), c.world, &stream, &backup.Options{Progress: slowly})
+	}
+	if err != nil {
+		return err
+	}
+	end(x)
+	c.backups.Add(1)
+	if stream.Len() > 0 {
+		_, err = backup.Restore(c.t.Context(), []backup.Link{{Name: "stream", Reader: &stream}}, path, o)
+	}
+	return errors.Join(err, x.readFile(path))
+}
+
+func (x *transaction) readFile(path string) error {
+	w, err := store.Open(path, &store.Options{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(w.View(func(tx *store.Tx) (err error) {
+		x.read = tx.Cursor().Commit
+		for r := range register(registers) {
+			err = errors.Join(err, x.get(tx, r))
+		}
+		return err
+	}), w.Close())
+}
+
+func (c *race) run(seed uint64) {
+	var wg sync.WaitGroup
+	for i, call := range []client{c.update, c.update, c.update, c.quickView, c.quickView, c.slowView, c.slowView, c.checkpoint, c.backUp} {
+		wg.Go(func() {
+			r := rand.New(rand.NewPCG(seed, uint64(i)))
+			var err error
+			for err == nil {
+				err = call(r)
+			}
+			if c.stopped.Store(true); !errors.Is(err, store.ErrClosed) {
+				c.t.Errorf("client %d: %v", i, err)
+			}
+		})
+	}
+	c.awaitCommits(uint64(workload.Brief(0, 100+int(seed%100))))
+	err := c.world.Close()
+	wg.Wait()
+	storetest.Check(c.t, err)
+
+	x, end := new(transaction), c.begin()
+	storetest.Check(c.t, x.readFile(c.world.Path()))
+	end(x)
+}
+
+func TestConcurrentTransactionsAreStrictlySerializable(t *testing.T) {
+	var transactions, backups, checkpoints int
+	count := max(4, workload.Brief(*histories, 12))
+	for i := range count {
+		seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
+		passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {
+			o := &store.Options{SyncInterval: workload.SyncModes[mode], CacheBytes: []int64{1, 64 << 10}[i/2%2]}
+			c := &race{t: t, world: storetest.Open(t, filepath.Join(workload.Dir(t), "world.db"), o)}
+			c.run(seed)
+			if !c.strictlySerializable() {
+				t.Fatalf("no order explains these %d transactions", len(c.operations))
+			}
+			transactions, backups = transactions+len(c.operations), backups+int(c.backups.Load())
+			checkpoints += int(c.world.Stats().Checkpoints)
+		})
+		if !passed {
+			return
+		}
+	}
+	t.Logf("%d histories of %d transactions, with %d backups and %d checkpoints", count, transactions, backups, checkpoints)
+}

@@ -1,0 +1,102 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// Options returns those of a world for batches. Its cache holds a few chunks, so
+// that most reads evict one and a checkpoint follows every few commits.
+func Options(syncInterval time.Duration) *store.Options {
+	return &store.Options{Shape: Shape, CacheBytes: 128 << 10, SyncInterval: syncInterval}
+}
+
+// SyncModes names a SyncInterval for each kind of durability.
+var SyncModes = map[string]time.Duration{"synced": 0, "interval": 4 * time.Millisecond}
+
+// An Oracle knows each commit of one seed. It belongs to one goroutine.
+type Oracle struct {
+	Seed    uint64
+	model   *model
+	commits []facts
+}
+
+// NewOracle returns the oracle of a seed.
+func NewOracle(seed uint64) *Oracle {
+	m := newModel()
+	return &Oracle{seed, m, []facts{m.facts()}}
+}
+
+func (o *Oracle) at(commit uint64) facts {
+	for n := uint64(len(o.commits)); n <= commit; n++ {
+		_ = write(o.model, o.Seed, n) // a model never fails
+		o.commits = append(o.commits, o.model.facts())
+	}
+	return o.commits[commit]
+}
+
+// A Range is the commits that a world may be at, from Oldest to Newest inclusive.
+type Range struct{ Oldest, Newest uint64 }
+
+// Exactly returns the range of one commit.
+func Exactly(commit uint64) Range { return Range{commit, commit} }
+
+// Check reads all of w, and returns its commit. It fails unless that is in
+// allowed, and w holds exactly what the batches up to it wrote.
+func (o *Oracle) Check(w *store.World, allowed Range) (commit uint64, err error) {
+	err = w.View(func(tx *store.Tx) error {
+		if commit = tx.Cursor().Commit; commit < allowed.Oldest || commit > allowed.Newest {
+			return fmt.Errorf("the world is at commit %d, not %d to %d", commit, allowed.Oldest, allowed.Newest)
+		}
+		got, err := observe(tx)
+		if err != nil {
+			return fmt.Errorf("reading commit %d: %w", commit, err)
+		}
+		if names := got.differences(o.at(commit)); len(names) > 0 {
+			return fmt.Errorf("commit %d has %d differences: %s", commit, len(names), strings.Join(names[:min(len(names), 5)], ", "))
+		}
+		return nil
+	})
+	return commit, err
+}
+
+// Found is the state that a file was in.
+type Found struct {
+	Commit        uint64
+	Replayed      bool // it had a journal
+	MidCheckpoint bool // some slices of a checkpoint were stored, but not its end
+}
+
+// CheckFile is [Oracle.Check] for a world that is not open. It writes nothing.
+func (o *Oracle) CheckFile(path string, allowed Range) (Found, error) {
+	w, err := store.Open(path, &store.Options{ReadOnly: true})
+	if err != nil {
+		return Found{}, err
+	}
+	commit, err := o.Check(w, allowed)
+	state, stateErr := bridge.Disk(w).State()
+	found := Found{commit, commit > state.Checkpoint, state.Index.Commit > state.Checkpoint}
+	return found, errors.Join(err, stateErr, w.Close())
+}
+
+// CheckResumes checks that the world at path, which is at a commit, can be
+// recovered for writing, take the next batch and be closed.
+func (o *Oracle) CheckResumes(path string, commit uint64) error {
+	w, err := store.Open(path, Options(0))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(w.Update(Next(o.Seed)), w.Close()); err != nil {
+		return err
+	}
+	found, err := o.CheckFile(path, Exactly(commit+1))
+	if found.Replayed {
+		err = errors.Join(err, errors.New("a closed world has a journal"))
+	}
+	return err
+}
