@@ -8,11 +8,20 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// For calls fn with each index below n, on up to workers goroutines, or on one
-// for each core if workers is 0. It stops early at an error, and returns it.
+// MaxWorkers is the most goroutines that one job spreads its work over. Each
+// worker has buffers of its own, so this keeps memory from growing with the
+// number of cores.
+const MaxWorkers = 8
+
+// Workers returns how many goroutines a CPU-bound job should use: GOMAXPROCS,
+// up to [MaxWorkers].
+func Workers() int { return min(runtime.GOMAXPROCS(0), MaxWorkers) }
+
+// For calls fn with each index below n, on up to workers goroutines, or on up
+// to [Workers] if workers is 0. It stops early at an error, and returns it.
 func For(n, workers int, fn func(i int) error) error {
 	if workers == 0 {
-		workers = runtime.GOMAXPROCS(0)
+		workers = Workers()
 	}
 	var next atomic.Int64
 	work := func() error {

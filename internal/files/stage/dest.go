@@ -32,7 +32,7 @@ func resolve(path string, follow bool) (string, error) {
 	}
 	for range maxLinks {
 		dir, name := filepath.Split(path)
-		dir, err := realDir(dir)
+		dir, err := realPath(dir)
 		if err != nil {
 			return "", err
 		}
@@ -53,20 +53,24 @@ func resolve(path string, follow bool) (string, error) {
 	return "", syscall.ELOOP
 }
 
-func realDir(dir string) (string, error) {
-	dir, err := filepath.EvalSymlinks(dir)
+// realPath returns an absolute path with no symbolic links for a file or folder that exists.
+func realPath(path string) (string, error) {
+	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
 	}
-	if !strings.HasPrefix(dir, "..") {
-		return filepath.Abs(dir)
-	}
-	// The working directory may be known by a link, whose parent is another.
-	wd, err := os.Getwd()
-	if err != nil {
+	if strings.HasPrefix(path, "..") {
+		// The working directory may have been entered through a link. Abs
+		// would then apply ".." to the link's name, and not to its target.
+		wd, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		path = wd + string(filepath.Separator) + path
+	} else if path, err = filepath.Abs(path); err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(wd + string(filepath.Separator) + dir)
+	return filepath.EvalSymlinks(path)
 }
 
 // An oldFile is the file about to be replaced, locked so that nobody opens it
