@@ -27,7 +27,7 @@ mutant "build on an unsynced commit" internal/kv/boltkv/settle.go \
 mutant "trust a sync after a failed one" internal/kv/boltkv/settle.go \
   's.file.WriteAt(page, offset)' 's.file.ReadAt(page, offset)' unsynced
 mutant "acknowledge before the sync" internal/engine/transactions.go \
-  'e.log.Wait(group)' 'func() error { go e.log.Wait(group); return nil }()' kills power serial
+  'e.log.Commit(group)' 'func() error { go e.log.Commit(group); return nil }()' kills power serial
 mutant "drop the journal early" internal/engine/checkpoint/checkpoint.go \
   'for !p.drained || len(p.ready) > 0 {' \
   'early := w.Aside[:0:0]; journal.DropThrough(&early, pin.Commit()); w.Disk.Advance(pin.Commit(), 0, early)

@@ -21,7 +21,7 @@ type DigestOptions struct {
 }
 
 // Digest returns a hash, in hex, of the world's content: its shape, block table,
-// stored chunks, components and records. It does not depend on history, on
+// stored chunks, components and records. It does not depend on commit numbers, on
 // compression, or on how equal values were encoded.
 func (tx *Tx) Digest(ctx context.Context, opts *DigestOptions) (string, error) {
 	if err := tx.readable(); err != nil {

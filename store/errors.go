@@ -45,7 +45,8 @@ var (
 	ErrReleased = errs.ErrReleased
 	// ErrBehind means that a subscription's next commit is no longer remembered.
 	ErrBehind = errs.ErrBehind
-	// ErrUnknownCursor means that a cursor is from lost or foreign history, or is
+	// ErrUnknownCursor means that a cursor names a commit that a crash lost, or
+	// another world's, or is
 	// older than the world's memory of deletions. Read everything afresh.
 	ErrUnknownCursor = errors.New("unknown cursor")
 	// ErrOutcomeUnknown means that a sync failed, so that a commit may or may not

@@ -122,7 +122,7 @@ func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (err erro
 	if err != nil {
 		return err
 	}
-	return w.engine.UpdateQuietly(ctx, w.updater(func(tx *Tx) error {
+	return w.engine.BackgroundUpdate(ctx, w.updater(func(tx *Tx) error {
 		if needed, err := tx.needsGenerating(p); !needed {
 			return err // a write got there first
 		}
@@ -133,8 +133,8 @@ func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (err erro
 	}))
 }
 
-// vanished returns the chunks that tx has deleted, and that need generating again.
-func (tx *Tx) vanished() []item.Key {
+// toRegenerate returns the chunks that tx has deleted, and that need generating again.
+func (tx *Tx) toRegenerate() []item.Key {
 	return slices.DeleteFunc(tx.deleted, func(k item.Key) bool {
 		needed, _ := tx.needsGenerating(k.Pos())
 		return !needed

@@ -123,14 +123,14 @@ func list[T any](tx *Tx, walk func(emit func(T) bool) error) iter.Seq2[T, error]
 	return func(yield func(T, error) bool) {
 		err, wanted := tx.readable(), true
 		if err == nil {
-			var lapsed error
+			var ended error
 			err = walk(func(v T) bool {
 				wanted = yield(v, nil)
-				lapsed = tx.readable()
-				return wanted && lapsed == nil
+				ended = tx.readable()
+				return wanted && ended == nil
 			})
 			if err == nil {
-				err = lapsed
+				err = ended
 			}
 		}
 		if err != nil && wanted {

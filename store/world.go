@@ -45,18 +45,18 @@ func (w *World) Update(fn func(*Tx) error) error { return w.UpdateContext(contex
 // UpdateContext is [World.Update], but gives up if ctx is done before its turn
 // comes. Once fn has started, ctx has no effect.
 func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
-	var refusal error
-	var vanished []item.Key
+	var fnErr error
+	var toRegenerate []item.Key
 	err := w.engine.Update(ctx, w.updater(func(tx *Tx) error {
-		refusal = fn(tx)
-		vanished = tx.vanished()
-		return refusal
+		fnErr = fn(tx)
+		toRegenerate = tx.toRegenerate()
+		return fnErr
 	}))
-	if refusal != nil {
+	if fnErr != nil {
 		return err
 	}
-	if err == nil && len(vanished) > 0 {
-		w.residency.Reload(vanished)
+	if err == nil && len(toRegenerate) > 0 {
+		w.residency.Reload(toRegenerate)
 	}
 	return named(w.path, err)
 }

@@ -46,7 +46,7 @@ type Engine struct {
 	log        *commit.Log
 	writeback  *checkpoint.Writer
 	opened     uint64        // the last commit when it was opened
-	turn       chan struct{} // held by the one running Update, and by Close
+	writeLock  chan struct{} // held by the one running Update, and by Close
 	closing    chan struct{}
 	closed     atomic.Bool
 	closeOnce  sync.Once
@@ -63,7 +63,7 @@ func Open(store kv.Store, c Config) (*Engine, error) {
 	const indexShare = 32
 	e := &Engine{
 		config: c, store: store, Disk: disk.New(store, c.CacheBytes/indexShare),
-		turn: make(chan struct{}, 1), closing: make(chan struct{}),
+		writeLock: make(chan struct{}, 1), closing: make(chan struct{}),
 	}
 	recovered, err := e.recover()
 	if err != nil {
@@ -160,7 +160,7 @@ func (e *Engine) takeFailure() error {
 	return nil
 }
 
-// Err returns ErrClosed once Close has seen the last Update out.
+// Err returns ErrClosed once Close has been called and the last Update has ended.
 func (e *Engine) Err() error {
 	if e.closed.Load() {
 		return errs.ErrClosed
@@ -178,10 +178,10 @@ func (e *Engine) Sync() error {
 
 // Checkpoint stores every commit so far in the items that it changed.
 func (e *Engine) Checkpoint(ctx context.Context) error {
-	if err := e.takeTurn(ctx); err != nil {
+	if err := e.lockWriter(ctx); err != nil {
 		return err
 	}
-	defer e.endTurn()
+	defer e.unlockWriter()
 	err := e.writeback.Checkpoint(ctx)
 	e.haltIfUnknown(err)
 	return err
@@ -197,7 +197,7 @@ func (e *Engine) Discard() error { return e.close(false) }
 func (e *Engine) close(save bool) (err error) {
 	e.closeOnce.Do(func() {
 		close(e.closing)
-		e.turn <- struct{}{}
+		e.writeLock <- struct{}{}
 		e.closed.Store(true)
 		e.Cache.RevokeViewers(errs.ErrClosed)
 		e.stop()

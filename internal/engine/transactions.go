@@ -27,7 +27,7 @@ func (e *Engine) Release(s *snapshot.Snapshot) {
 	}
 }
 
-func (e *Engine) takeTurn(ctx context.Context) error {
+func (e *Engine) lockWriter(ctx context.Context) error {
 	if err := errors.Join(e.Err(), ctx.Err()); err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (e *Engine) takeTurn(ctx context.Context) error {
 		return errs.ErrReadOnly
 	}
 	select {
-	case e.turn <- struct{}{}:
+	case e.writeLock <- struct{}{}:
 		return nil
 	case <-e.closing:
 		return errs.ErrClosed
@@ -44,31 +44,31 @@ func (e *Engine) takeTurn(ctx context.Context) error {
 	}
 }
 
-func (e *Engine) endTurn() { <-e.turn }
+func (e *Engine) unlockWriter() { <-e.writeLock }
 
 // A Transaction writes to a draft over a snapshot.
 type Transaction func(*snapshot.Snapshot, *draft.Draft) error
 
 // Update runs fn once, on a draft over the last commit, and commits the draft if
-// fn returns nil. The turn to write passes on before the sync, so that
+// fn returns nil. The write lock is released before the sync, so that
 // concurrent Updates share one.
 func (e *Engine) Update(ctx context.Context, fn Transaction) error {
 	return e.update(ctx, fn, e.takeFailure)
 }
 
-// UpdateQuietly is Update for the world's own work. It leaves any background
+// BackgroundUpdate is Update for the world's own work. It leaves any background
 // failure to be reported to a user.
-func (e *Engine) UpdateQuietly(ctx context.Context, fn Transaction) error {
+func (e *Engine) BackgroundUpdate(ctx context.Context, fn Transaction) error {
 	return e.update(ctx, fn, func() error { return nil })
 }
 
 func (e *Engine) update(ctx context.Context, fn Transaction, takeFailure func() error) error {
-	if err := e.takeTurn(ctx); err != nil {
+	if err := e.lockWriter(ctx); err != nil {
 		return err
 	}
 	group, err := e.transact(ctx, fn, takeFailure)
 	// Even an Update that failed or wrote nothing has acted on what it read.
-	if syncErr := e.log.Wait(group); syncErr != nil {
+	if syncErr := e.log.Commit(group); syncErr != nil {
 		return join(err, syncErr)
 	}
 	return err
@@ -83,7 +83,7 @@ func join(a, b error) error {
 }
 
 func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func() error) (*commit.Group, error) {
-	defer e.endTurn()
+	defer e.unlockWriter()
 	if err := e.admit(ctx, takeFailure); err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func(
 		}
 		return group, err
 	}
-	rec, changes, err := d.Seal()
+	rec, changes, err := d.Finish()
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (e *Engine) checkHeld(changes []cache.Change, draftBytes int64) (err error)
 		return nil
 	}
 	for i, c := range changes {
-		if c.Packed() && e.Cache.Held(c.Key) {
+		if c.Encoded() && e.Cache.Held(c.Key) {
 			if changes[i].Value, err = item.Decode(c.Key.Kind(), c.Payload); err != nil {
 				return c.Key.Wrap(err)
 			}

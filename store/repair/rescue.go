@@ -41,7 +41,7 @@ func (r *rescue) kind(kind item.Kind, nodes *index.Cache) error {
 		gaps = append(gaps, index.Whole(kind, r.noIndex))
 	}
 	err := index.Tree{Root: r.state.Index, Reader: r.tree, Cache: nodes}.Walk(kind, index.Visitor{
-		Spare: r.spareNodes,
+		Copies: r.spareNodes,
 		Gap: func(g index.Gap) error {
 			gaps = append(gaps, g)
 			return nil

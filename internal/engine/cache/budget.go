@@ -9,7 +9,7 @@ import (
 // one that is over budget although they are packed.
 func (c *Cache) needsTrimming(budget int64) *Pin {
 	for _, p := range c.pins {
-		if p.role == Viewer && (p.bytes > budget || p.loose > c.capacity/8) {
+		if p.role == Viewer && (p.bytes > budget || p.decoded > c.capacity/8) {
 			return p
 		}
 	}
@@ -27,11 +27,11 @@ func (c *Cache) NeedsTrimming(budget int64) bool {
 // revokes those that still retain more than budget bytes.
 func (c *Cache) TrimViews(budget int64) error {
 	for {
-		loose := c.takeLoose(budget)
-		if len(loose) == 0 {
+		decoded := c.takeDecoded(budget)
+		if len(decoded) == 0 {
 			return nil
 		}
-		for _, l := range loose {
+		for _, l := range decoded {
 			payload, err := l.payload()
 			if err != nil {
 				return l.entry.key.Wrap(err)
@@ -41,45 +41,45 @@ func (c *Cache) TrimViews(budget int64) error {
 	}
 }
 
-type looseVersion struct {
+type decodedVersion struct {
 	entry   *entry
 	version *version
 }
 
-func (l looseVersion) payload() ([]byte, error) {
+func (l decodedVersion) payload() ([]byte, error) {
 	if l.version.redundant() {
 		return l.version.Payload, nil
 	}
 	return item.Encode(l.entry.key.Kind(), l.version.Value)
 }
 
-// takeLoose returns the versions to pack next, revoking pins that packing cannot help.
-func (c *Cache) takeLoose(budget int64) (loose []looseVersion) {
+// takeDecoded returns the versions to pack next, revoking pins that packing cannot help.
+func (c *Cache) takeDecoded(budget int64) (decoded []decodedVersion) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for p := c.needsTrimming(budget); p != nil; p = c.needsTrimming(budget) {
-		if p.loose == 0 || p.bytes-p.loose > budget {
+		if p.decoded == 0 || p.bytes-p.decoded > budget {
 			c.revoke(p, errs.ErrSnapshotTooOld)
 			continue
 		}
 		for _, e := range p.retained {
 			for _, v := range e.old {
 				if v.holder == p && v.Value != nil {
-					loose = append(loose, looseVersion{e, v})
+					decoded = append(decoded, decodedVersion{e, v})
 				}
 			}
 		}
 		break
 	}
-	return loose
+	return decoded
 }
 
-func (c *Cache) pack(l looseVersion, payload []byte) {
+func (c *Cache) pack(l decodedVersion, payload []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, v := range l.entry.old {
 		if v == l.version && c.closed == nil {
-			c.swap(l.entry, v, Version{Commit: v.Commit, Form: Packed, Payload: payload})
+			c.swap(l.entry, v, Version{Commit: v.Commit, Form: Encoded, Payload: payload})
 		}
 	}
 }

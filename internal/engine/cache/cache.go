@@ -22,14 +22,14 @@ import (
 // A Cache is safe for concurrent use.
 type Cache struct {
 	capacity int64
-	crowded  atomic.Bool
+	filled   atomic.Bool
 
 	mu     sync.Mutex // guards everything below, and every entry and pin
 	table  table
 	head   uint64 // the last commit installed
 	pins   []*Pin // by commit
 	dirty  ordered.Set[item.Key]
-	spare  entry // the sentinel of the ring of entries that may be evicted
+	lru    entry // the sentinel of the ring of entries that may be evicted
 	usage  Usage
 	closed error
 }
@@ -47,7 +47,7 @@ type Usage struct {
 func New(capacity int64, head uint64) *Cache {
 	c := &Cache{capacity: capacity, head: head}
 	c.table.init()
-	c.spare.older, c.spare.younger = &c.spare, &c.spare
+	c.lru.older, c.lru.younger = &c.lru, &c.lru
 	return c
 }
 
@@ -60,7 +60,7 @@ func (c *Cache) Usage() Usage {
 
 // HasFilled reports whether c has ever been full, so that loading an item is likely
 // to cost another its place.
-func (c *Cache) HasFilled() bool { return c.crowded.Load() }
+func (c *Cache) HasFilled() bool { return c.filled.Load() }
 
 // Peek returns the value that p sees, if that is the newest and is loaded. It
 // takes no lock.
@@ -99,17 +99,17 @@ func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 	if p.Err() != nil {
 		return
 	}
-	e := c.open(k)
+	e := c.checkOut(k)
 	switch v := e.at(p.commit); {
 	case v.Form == OnDisk:
 		e.saved = max(e.saved, commit)
 		c.swap(e, v, Version{Commit: max(commit, v.Commit), Value: value})
-	case v.Form == Packed && v == e.newest.Load() && e.dirty:
+	case v.Form == Encoded && v == e.newest.Load() && e.dirty:
 		c.swap(e, v, Version{Commit: v.Commit, Value: value, Payload: v.Payload})
-	case v.Form == Packed && v == e.newest.Load():
+	case v.Form == Encoded && v == e.newest.Load():
 		c.swap(e, v, Version{Commit: v.Commit, Value: value})
 	}
-	c.settle(e)
+	c.checkIn(e)
 	c.evict()
 }
 
@@ -121,12 +121,12 @@ type Change struct {
 	Payload []byte // its stored form, if that is at hand
 }
 
-// Packed reports whether c has only its payload.
-func (c Change) Packed() bool { return c.Value == nil && c.Payload != nil }
+// Encoded reports whether c has only its payload.
+func (c Change) Encoded() bool { return c.Value == nil && c.Payload != nil }
 
 func (c Change) version() Version {
-	if c.Packed() {
-		return Version{Commit: c.Commit, Form: Packed, Payload: c.Payload}
+	if c.Encoded() {
+		return Version{Commit: c.Commit, Form: Encoded, Payload: c.Payload}
 	}
 	return Version{Commit: c.Commit, Value: c.Value, Payload: c.Payload}
 }
@@ -141,13 +141,13 @@ func (c *Cache) Install(head uint64, changes []Change) {
 	defer c.mu.Unlock()
 	c.head = head
 	for _, change := range changes {
-		e := c.open(change.Key)
+		e := c.checkOut(change.Key)
 		previous := e.newest.Swap(newVersion(change.version()))
 		if p := c.firstPin(previous.Commit, change.Commit); p != nil {
 			e.old = append(e.old, previous)
 			c.retain(p, e, previous)
 		}
-		c.settle(e)
+		c.checkIn(e)
 	}
 	c.evict()
 }
@@ -162,13 +162,13 @@ func (c *Cache) Rollback(p *Pin) {
 		keys = append(keys, k)
 	}
 	for _, k := range keys {
-		e := c.open(k)
+		e := c.checkOut(k)
 		for e.newest.Load().Commit > p.commit {
 			previous := e.old[len(e.old)-1]
 			c.drop(e, previous)
 			e.newest.Store(previous)
 		}
-		c.settle(e)
+		c.checkIn(e)
 	}
 	for _, p := range c.pins {
 		p.retained = slices.DeleteFunc(p.retained, func(e *entry) bool { return e.heldBy(p) < 0 })
@@ -218,9 +218,9 @@ func (c *Cache) addHolds(keys []item.Key, n int32) {
 		return
 	}
 	for _, k := range keys {
-		e := c.open(k)
+		e := c.checkOut(k)
 		e.holds += n
-		c.settle(e)
+		c.checkIn(e)
 	}
 	c.evict()
 }
@@ -235,5 +235,5 @@ func (c *Cache) Close(err error) {
 	}
 	c.closed, c.pins, c.usage, c.dirty = err, nil, Usage{}, ordered.Set[item.Key]{}
 	c.table.init()
-	c.spare.older, c.spare.younger = &c.spare, &c.spare
+	c.lru.older, c.lru.younger = &c.lru, &c.lru
 }

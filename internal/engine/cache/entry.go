@@ -13,7 +13,7 @@ type Form uint8
 // The forms.
 const (
 	Loaded  Form = iota // in Value, which is nil if the item is absent
-	Packed              // in Payload, which is nil if the item is absent
+	Encoded             // in Payload, which is nil if the item is absent
 	OnDisk              // whatever the disk has now; Commit is only a lower bound
 	Damaged             // nowhere: it was unreadable when it was overwritten
 )
@@ -75,8 +75,8 @@ func (e *entry) at(commit uint64) *version {
 }
 
 // open returns the entry of k, new if need be, taken off the books so that it
-// can be changed. The caller must then settle it.
-func (c *Cache) open(k item.Key) *entry {
+// can be changed. The caller must then checkIn it.
+func (c *Cache) checkOut(k item.Key) *entry {
 	e := c.table.find(k)
 	if e == nil {
 		e = &entry{key: k}
@@ -89,8 +89,8 @@ func (c *Cache) open(k item.Key) *entry {
 	return e
 }
 
-// settle puts an opened entry back on the books, or removes it if it says nothing.
-func (c *Cache) settle(e *entry) {
+// checkIn puts an opened entry back on the books, or removes it if it says nothing.
+func (c *Cache) checkIn(e *entry) {
 	newest := e.newest.Load()
 	if dirty := newest.Form != OnDisk && newest.Commit > e.saved; dirty != e.dirty {
 		if e.dirty = dirty; dirty {
@@ -102,7 +102,7 @@ func (c *Cache) settle(e *entry) {
 	switch {
 	case e.dirty && !newest.redundant() || e.holds > 0:
 	case newest.Form != OnDisk:
-		e.link(&c.spare)
+		e.link(&c.lru)
 	case len(e.old) == 0:
 		c.table.remove(e)
 		return
@@ -153,21 +153,21 @@ func (e *entry) unlink() {
 // evict drops values that the disk or a payload has too, oldest first, until the
 // cache fits. One that was used since its last turn gets another.
 func (c *Cache) evict() {
-	for reprieves := c.table.count; c.usage.Bytes > c.capacity && c.spare.younger != &c.spare; {
-		c.crowded.Store(true)
-		e := c.spare.younger
+	for secondChances := c.table.count; c.usage.Bytes > c.capacity && c.lru.younger != &c.lru; {
+		c.filled.Store(true)
+		e := c.lru.younger
 		e.unlink()
-		if e.used.Swap(false) && reprieves > 0 {
-			reprieves--
-			e.link(&c.spare)
+		if e.used.Swap(false) && secondChances > 0 {
+			secondChances--
+			e.link(&c.lru)
 			continue
 		}
 		c.account(e, -1)
 		if v := e.newest.Load(); e.dirty {
-			c.swap(e, v, Version{Commit: v.Commit, Form: Packed, Payload: v.Payload})
+			c.swap(e, v, Version{Commit: v.Commit, Form: Encoded, Payload: v.Payload})
 		} else {
 			c.swap(e, v, Version{Commit: v.Commit, Form: OnDisk})
 		}
-		c.settle(e)
+		c.checkIn(e)
 	}
 }

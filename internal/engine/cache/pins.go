@@ -17,7 +17,7 @@ type Pin struct {
 	refs     int
 	retained []*entry // those in which it may be the holder of a version
 	bytes    int64    // of those versions
-	loose    int64    // the part of bytes that packing could shrink
+	decoded  int64    // the part of bytes that packing could shrink
 }
 
 // A Role says who a pin is for.
@@ -130,10 +130,10 @@ func (c *Cache) unpin(p *Pin) {
 		if i+1 < len(e.old) {
 			successor = e.old[i+1]
 		}
-		if heir := c.firstPin(v.Commit, successor.Commit); heir != nil {
-			c.retain(heir, e, v)
+		if next := c.firstPin(v.Commit, successor.Commit); next != nil {
+			c.retain(next, e, v)
 		} else if c.drop(e, v); len(e.old) == 0 && successor.Form == OnDisk {
-			c.settle(c.open(e.key))
+			c.checkIn(c.checkOut(e.key))
 		}
 	}
 }
@@ -185,7 +185,7 @@ func (c *Cache) charge(v *version, p *Pin) {
 				c.usage.SystemBytes += sign * v.size
 			}
 			if v.holder.bytes += sign * v.size; v.Value != nil {
-				v.holder.loose += sign * v.size
+				v.holder.decoded += sign * v.size
 			}
 		}
 	}

@@ -50,7 +50,7 @@ func (c *Cache) Preserve(stored item.Stored, damaged bool) {
 	defer c.mu.Unlock()
 	e := c.table.find(stored.Key)
 	if v := e.onDisk(); v != nil {
-		kept := Version{Commit: max(v.Commit, stored.Commit), Form: Packed, Payload: stored.Payload}
+		kept := Version{Commit: max(v.Commit, stored.Commit), Form: Encoded, Payload: stored.Payload}
 		if damaged {
 			kept.Form = Damaged
 		} else if stored.Payload == nil {
@@ -67,16 +67,16 @@ func (c *Cache) Saved(changes []Change) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, change := range changes {
-		e := c.open(change.Key)
+		e := c.checkOut(change.Key)
 		e.saved = change.Commit
 		switch v := e.newest.Load(); {
 		case v.Commit != change.Commit:
-		case !change.Packed():
+		case !change.Encoded():
 			c.swap(e, v, Version{Commit: v.Commit, Value: change.Value})
 		case v.redundant():
 			c.swap(e, v, Version{Commit: v.Commit, Value: v.Value})
 		}
-		c.settle(e)
+		c.checkIn(e)
 	}
 	c.evict()
 }

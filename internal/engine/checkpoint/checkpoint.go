@@ -21,8 +21,8 @@ const (
 	// sliceBytes is about how much one batch writes. The storage engine has one
 	// writer, so this is how long a commit may be kept waiting.
 	sliceBytes = 64 << 10
-	// hurriedSliceBytes saves syncs when writers are waiting anyway, if the cache is large.
-	hurriedSliceBytes = 4 << 20
+	// urgentSliceBytes saves syncs when writers are waiting anyway, if the cache is large.
+	urgentSliceBytes = 4 << 20
 	// pageItems is how many items are encoded at a time.
 	pageItems = 256
 )
@@ -32,8 +32,8 @@ const (
 // before that leaves the journal whole, and replay skips what is already stored.
 type pass struct {
 	*Writer
-	snap    snapshot.Snapshot
-	hurried bool
+	snap   snapshot.Snapshot
+	urgent bool
 
 	next    item.Key
 	drained bool           // there is nothing from next on
@@ -41,14 +41,14 @@ type pass struct {
 }
 
 // checkpoint runs one pass, and reports whether there was anything to do.
-func (w *Writer) checkpoint(ctx context.Context, hurried bool) (bool, error) {
+func (w *Writer) checkpoint(ctx context.Context, urgent bool) (bool, error) {
 	pin, offset := w.Log.PinDurable()
 	defer w.Cache.Release(pin)
 	state, err := w.Disk.State()
 	if err != nil || state.Checkpoint == pin.Commit() {
 		return false, err
 	}
-	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, hurried: hurried}
+	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, urgent: urgent}
 	for !p.drained || len(p.ready) > 0 {
 		if err := errors.Join(ctx.Err(), p.step(), w.Cache.TrimViews(w.SnapshotBytes)); err != nil {
 			return false, err
@@ -71,8 +71,8 @@ func (w *Writer) checkpoint(ctx context.Context, hurried bool) (bool, error) {
 // pace returns the size of a slice, and how many cores to encode on. Half of them
 // are left to the game, unless it is waiting.
 func (p *pass) pace() (budget, workers int) {
-	if p.hurried || p.waiting.Load() {
-		return int(min(max(p.DirtyBytes/8, sliceBytes), hurriedSliceBytes)), runtime.GOMAXPROCS(0)
+	if p.urgent || p.waiting.Load() {
+		return int(min(max(p.DirtyBytes/8, sliceBytes), urgentSliceBytes)), runtime.GOMAXPROCS(0)
 	}
 	return sliceBytes, max(1, runtime.GOMAXPROCS(0)/2)
 }

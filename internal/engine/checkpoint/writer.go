@@ -40,7 +40,7 @@ type Writer struct {
 	running  sync.Mutex // held through a checkpoint
 	wake     chan struct{}
 	demanded atomic.Bool // checkpoint now, even after a failure
-	waiting  atomic.Bool // a writer is
+	waiting  atomic.Bool // an Update is waiting for room
 	progress broadcast
 	count    atomic.Uint64
 }
@@ -59,7 +59,7 @@ func (w *Writer) over(n int64) bool {
 	return max(usage.DirtyBytes, usage.SystemBytes) > w.DirtyBytes/n || w.Log.Status().JournalBytes > w.JournalBytes/n
 }
 
-func (w *Writer) nudge() {
+func (w *Writer) signal() {
 	select {
 	case w.wake <- struct{}{}:
 	default:
@@ -69,18 +69,18 @@ func (w *Writer) nudge() {
 // Committed starts whatever work a commit has made due.
 func (w *Writer) Committed() {
 	if w.over(2) || w.Cache.NeedsTrimming(w.SnapshotBytes) {
-		w.nudge()
+		w.signal()
 	}
 }
 
 // Demand starts a checkpoint in the background.
 func (w *Writer) Demand() {
 	w.demanded.Store(true)
-	w.nudge()
+	w.signal()
 }
 
 // Admit returns once there is room for another commit, or with the error of
-// the checkpoint that should have made room. The caller has the turn to write.
+// the checkpoint that should have made room. The caller holds the write lock.
 func (w *Writer) Admit(ctx context.Context) error {
 	if !w.over(1) {
 		return nil
@@ -112,13 +112,13 @@ func (w *Writer) Admit(ctx context.Context) error {
 // Checkpoint stores every commit so far, and empties the journal of them.
 func (w *Writer) Checkpoint(ctx context.Context) error { return w.run(ctx, true) }
 
-func (w *Writer) run(ctx context.Context, hurried bool) error {
+func (w *Writer) run(ctx context.Context, urgent bool) error {
 	w.running.Lock()
 	defer w.running.Unlock()
 	if err := w.Log.Flush(); err != nil {
 		return err
 	}
-	done, err := w.checkpoint(ctx, hurried)
+	done, err := w.checkpoint(ctx, urgent)
 	if done {
 		w.count.Add(1)
 	}

@@ -11,7 +11,7 @@ import (
 // flushBytes is how much may queue up before the interval is cut short.
 const flushBytes = 1 << 20
 
-func (l *Log) nudge() {
+func (l *Log) signal() {
 	select {
 	case l.wake <- struct{}{}:
 	default:

@@ -30,13 +30,13 @@ type Config struct {
 }
 
 // A Log is safe for concurrent use, but [Log.Ready] and [Log.Append] belong to
-// whoever holds the world's one turn to write.
+// whoever holds the world's write lock.
 type Log struct {
 	Config
-	turn chan struct{} // held while a group is being written
-	wake chan struct{} // tells Run that the queue has grown
+	flushLock chan struct{} // held while a group is being written
+	wake      chan struct{} // tells Run that the queue has grown
 
-	storeChecked bool // belongs to the turn to write
+	storeChecked bool // guarded by the world's write lock
 
 	mu           sync.Mutex
 	durable      *cache.Pin
@@ -44,7 +44,7 @@ type Log struct {
 	queueBytes   int64
 	storedBytes  int64 // ever journalled
 	droppedBytes int64 // of those, since checkpointed
-	gathering    *Group
+	open         *Group
 	last         *Group // that holds the newest commit
 	epochStored  bool
 	// failed is the error of the last write. Without an interval, the cache
@@ -64,8 +64,8 @@ func newGroup() *Group { return &Group{done: make(chan struct{})} }
 // New returns a Log.
 func New(c Config) *Log {
 	return &Log{
-		Config: c, turn: make(chan struct{}, 1), wake: make(chan struct{}, 1),
-		durable: c.Cache.PinHead(cache.System), storedBytes: c.JournalBytes, gathering: newGroup(),
+		Config: c, flushLock: make(chan struct{}, 1), wake: make(chan struct{}, 1),
+		durable: c.Cache.PinHead(cache.System), storedBytes: c.JournalBytes, open: newGroup(),
 	}
 }
 
@@ -139,11 +139,11 @@ func (l *Log) Ready() error {
 	return fatal
 }
 
-// Append commits changes, if there are any, and returns what to [Log.Wait] for:
+// Append commits changes, if there are any, and returns what to [Log.Commit] for:
 // the group of this commit, or else of the last one that could have been read.
 func (l *Log) Append(rec journal.Record, changes []cache.Change) (*Group, error) {
 	if len(changes) <= cache.Step {
-		return l.append(rec, changes)
+		return l.enqueue(rec, changes)
 	}
 	// Most of a large commit goes in a step at a time, unseen, so that readers
 	// are not kept from the locks. The pin keeps what they see meanwhile.
@@ -152,14 +152,14 @@ func (l *Log) Append(rec journal.Record, changes []cache.Change) (*Group, error)
 	for ; len(changes) > cache.Step; changes = changes[cache.Step:] {
 		l.Cache.Install(before.Commit(), changes[:cache.Step])
 	}
-	group, err := l.append(rec, changes)
+	group, err := l.enqueue(rec, changes)
 	if err != nil {
 		l.Cache.Rollback(before)
 	}
 	return group, err
 }
 
-func (l *Log) append(rec journal.Record, changes []cache.Change) (*Group, error) {
+func (l *Log) enqueue(rec journal.Record, changes []cache.Change) (*Group, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -169,18 +169,20 @@ func (l *Log) append(rec journal.Record, changes []cache.Change) (*Group, error)
 		return l.last, nil
 	case l.fatal != nil:
 		return nil, l.fatal
+	case l.queueBytes+Cost(rec) > journal.MaxGroupBytes:
+		return nil, fmt.Errorf("transaction: %w: its journal record would take %d bytes, and the limit is just under 4 GiB; split it into several", errs.ErrTooLarge, len(rec))
 	}
 	l.queue = append(l.queue, rec)
 	l.queueBytes += Cost(rec)
 	number := l.durable.Commit() + uint64(len(l.queue))
 	l.Cache.Install(number, changes)
 	if !l.deferred() {
-		l.last = l.gathering
+		l.last = l.open
 		return l.last, nil
 	}
 	l.Publish(rec)
 	if len(l.queue) == 1 || l.queueBytes >= flushBytes {
-		l.nudge()
+		l.signal()
 	}
 	return nil, nil
 }
@@ -192,33 +194,34 @@ func Cost(rec journal.Record) int64 {
 	return perGroup + int64(len(rec))
 }
 
-// Wait returns once g, which may be nil, is durable or has failed. A waiter that
-// finds no write under way does the next one itself.
-func (l *Log) Wait(g *Group) error {
+// Commit makes g, which may be nil, durable, or returns why it failed. This is
+// group commit: the first caller to find no write in progress writes every queued
+// commit, and the others wait for it.
+func (l *Log) Commit(g *Group) error {
 	if g == nil {
 		return nil
 	}
 	select {
 	case <-g.done:
-	case l.turn <- struct{}{}:
+	case l.flushLock <- struct{}{}:
 		select {
 		case <-g.done:
 		default:
 			_ = l.write() // g has the error
 		}
-		<-l.turn
+		<-l.flushLock
 	}
 	return g.err
 }
 
 // Flush returns once every commit so far is durable.
 func (l *Log) Flush() error {
-	l.turn <- struct{}{}
-	defer func() { <-l.turn }()
+	l.flushLock <- struct{}{}
+	defer func() { <-l.flushLock }()
 	return l.write()
 }
 
-// write journals the queue. The caller holds the turn.
+// write journals the queue. The caller holds flushLock.
 func (l *Log) write() error {
 	l.mu.Lock()
 	if len(l.queue) == 0 || l.fatal != nil {
@@ -226,8 +229,8 @@ func (l *Log) write() error {
 		return l.fatal
 	}
 	records, bytes, first, withEpochs := l.queue, l.queueBytes, l.durable.Commit()+1, !l.epochStored
-	group, head := l.gathering, l.Cache.PinHead(cache.System)
-	l.gathering = newGroup()
+	group, head := l.open, l.Cache.PinHead(cache.System)
+	l.open = newGroup()
 	l.mu.Unlock()
 
 	var b kv.Batch
@@ -264,7 +267,7 @@ func (l *Log) advance(head *cache.Pin, records []journal.Record, bytes int64) (s
 			l.Publish(rec)
 		}
 	} else if len(l.queue) > 0 {
-		l.nudge()
+		l.signal()
 	}
 	return spent
 }
@@ -276,16 +279,16 @@ func (l *Log) fail() {
 		l.fatal = l.failed
 	}
 	if !l.deferred() {
-		l.gathering.err = l.failed
-		close(l.gathering.done)
-		l.gathering, l.queue, l.queueBytes = newGroup(), nil, 0
+		l.open.err = l.failed
+		close(l.open.done)
+		l.open, l.queue, l.queueBytes = newGroup(), nil, 0
 	}
 }
 
 // Halt refuses all further commits, after some other write's outcome was unknown.
 func (l *Log) Halt(err error) {
-	l.turn <- struct{}{}
-	defer func() { <-l.turn }()
+	l.flushLock <- struct{}{}
+	defer func() { <-l.flushLock }()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.failed = err

@@ -10,10 +10,10 @@ import (
 // them by key. It is several times cheaper than a map for the thousand short-lived
 // entries of a typical commit.
 type table struct {
-	order []*Item
-	slots []uint32 // open addressing: a place in order, plus one
-	spare []Item   // allocated together
-	kinds uint32   // a bit for each kind that has ever been added
+	order  []*Item
+	slots  []uint32 // open addressing: a place in order, plus one
+	unused []Item   // allocated together
+	kinds  uint32   // a bit for each kind that has ever been added
 }
 
 // slot returns the slot of k, or the empty one where it belongs.
@@ -43,11 +43,11 @@ func (t *table) add(k item.Key) *Item {
 			*t.slot(it.key) = uint32(i + 1)
 		}
 	}
-	if len(t.spare) == 0 {
-		t.spare = make([]Item, min(2+len(t.order), 256))
+	if len(t.unused) == 0 {
+		t.unused = make([]Item, min(2+len(t.order), 256))
 	}
-	it := &t.spare[0]
-	it.key, t.spare = k, t.spare[1:]
+	it := &t.unused[0]
+	it.key, t.unused = k, t.unused[1:]
 	*t.slot(k) = uint32(len(t.order) + 1)
 	t.order, t.kinds = append(t.order, it), t.kinds|1<<k.Kind()
 	return it

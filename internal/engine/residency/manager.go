@@ -52,14 +52,14 @@ func New(source Source, limit int64, workers int) *Manager {
 // A Unit is what is loaded in one piece: a chunk, or the heights over one.
 type Unit struct {
 	key     item.Key
-	ready   atomic.Bool // it is held and loaded
+	ready   atomic.Bool // set while the unit is both held and loaded
 	stale   bool        // the load under way must be done again
 	refs    int
 	attempt *attempt
 
 	distance int
 	serial   uint64
-	place    int // in the queue, or -1
+	place    int // its index in the queue, or -1
 }
 
 // An attempt is one try at loading a unit.

@@ -20,7 +20,7 @@ func (s *Snapshot) Prepare(k item.Key, v cache.Version) (change cache.Change, er
 		return cache.Change{Key: k, Commit: v.Commit, Payload: v.Payload}, nil
 	}
 	change = cache.Change{Key: k, Commit: v.Commit, Value: v.Value, Payload: v.Payload}
-	if v.Form == cache.Packed {
+	if v.Form == cache.Encoded {
 		if change.Value, err = item.Decode(k.Kind(), v.Payload); err != nil {
 			return change, k.Wrap(err)
 		}

@@ -93,7 +93,7 @@ func (s *Snapshot) Stat(k item.Key) (item.Stamp, error) {
 
 func (s *Snapshot) read(k item.Key) (cache.Version, error) {
 	stored, err := s.Disk.Read(k)
-	return cache.Version{Commit: stored.Commit, Form: cache.Packed, Payload: stored.Payload}, err
+	return cache.Version{Commit: stored.Commit, Form: cache.Encoded, Payload: stored.Payload}, err
 }
 
 func (s *Snapshot) locate(k item.Key, fromDisk func(item.Key) (cache.Version, error)) (cache.Version, error) {

@@ -70,7 +70,7 @@ func (b Blob) Pieces() iter.Seq[Piece] {
 
 // Frame returns the frame in a slot, or ErrCorrupt. Its payload aliases b.Data.
 func (b Blob) Frame(slot uint8) (seal.Value, error) {
-	// Trusting the lengths on the way spares checksumming the other frames.
+	// Follow the frames' lengths first, which avoids checksumming the other frames.
 	for offset := 0; offset < len(b.Data); {
 		if b.Data[offset] == slot {
 			if v, n := b.frameAt(offset); n > 0 {

@@ -95,7 +95,8 @@ func Write(ctx context.Context, store kv.Store, w World, step func()) ([]byte, e
 	}
 	var horizon uint64
 	out := batcher{items: disk.New(store, indexCacheBytes)}
-	// Salvage may fall back on an earlier state of the file, which must not seem to have lost a journal.
+	// Record the checkpoint first. Salvage may use an earlier state of the file, and
+	// would take a checkpoint behind the head for a lost journal.
 	if err := out.items.Advance(w.Head, 0, nil); err != nil {
 		return nil, err
 	}

@@ -130,7 +130,7 @@ func foreign(r kv.Reader) bool {
 	return true
 }
 
-// EpochsPrefix is where the catalog keeps the history, which every world has.
+// EpochsPrefix is where the catalog keeps the list of epochs, which every world has.
 const EpochsPrefix = "history"
 
 // ReadHeader checks that r is a world in a format that this package reads.

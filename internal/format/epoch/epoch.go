@@ -1,4 +1,4 @@
-// Package history tells a world's own commits from others of the same number.
+// Package epoch tells a world's own commits from others of the same number.
 // Numbers repeat after a crash that lost unsynced commits, and in copies of a
 // file. So each opening that commits does so under a new random epoch.
 package epoch
@@ -17,7 +17,7 @@ type Epoch struct {
 	First uint64 // its first commit
 }
 
-// A List lists epochs, oldest first. It is never empty and never changed.
+// A List is a world's epochs, oldest first. It is never empty and never changed.
 type List []Epoch
 
 // maxEpochs bounds what each opening rewrites. Older commits are forgotten, and
@@ -71,5 +71,5 @@ func Parse(data []byte) (List, error) {
 		}
 		h = append(h, e)
 	}
-	return h, r.Close("history")
+	return h, r.Close("list of epochs")
 }

@@ -31,7 +31,7 @@ type node struct {
 }
 
 const (
-	// nodeBytes lets a node share one 4 KiB page with nothing to spare for a second.
+	// nodeBytes makes one node fill a 4 KiB page of the storage engine.
 	nodeBytes = 3900
 	// minFanout keeps the tree shallow when names are long.
 	minFanout = 4

@@ -31,9 +31,9 @@ type Visitor struct {
 	Gap   func(Gap) error
 	// Node, which may be nil, gets the number of each node that the walk needs.
 	Node func(number uint64)
-	// Spare, which may be nil, offers other payloads for a node that is damaged.
+	// Copies, which may be nil, offers other payloads for a node that is damaged.
 	// Only the one that the node's parent describes is used.
-	Spare func(key []byte, commit uint64) [][]byte
+	Copies func(key []byte, commit uint64) [][]byte
 }
 
 // Walk visits every entry of a kind, tombstones included, and goes on past damage.
@@ -88,10 +88,10 @@ func (w *walk) find(ref Entry, parentLevel uint8) (*node, error) {
 		w.Node(ref.Node)
 	}
 	n, err := w.load(ref, parentLevel)
-	if w.Spare == nil || !errors.Is(err, errs.ErrCorrupt) {
+	if w.Copies == nil || !errors.Is(err, errs.ErrCorrupt) {
 		return n, err
 	}
-	for _, payload := range w.Spare(nodeKey(ref.Node), ref.Commit) {
+	for _, payload := range w.Copies(nodeKey(ref.Node), ref.Commit) {
 		if n, bad := decodeNode(payload); bad == nil && seal.Sum(payload) == ref.Sum && n.level < parentLevel {
 			return n, nil
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // A Range is a set of keys. It returns its first key that is not below from, so
-// that a scan can leap over what it does not want.
+// that a scan can skip what it does not want.
 type Range func(from Key) (first Key, ok bool)
 
 // All is every key.
@@ -93,11 +93,11 @@ func (r Range) Has(k Key) bool {
 func (r Range) Select(set *ordered.Set[Key], from Key) iter.Seq[Key] {
 	return func(yield func(Key) bool) {
 		want, ok := r(from)
-		for leapt := true; ok && leapt; {
-			leapt = false
+		for skipped := true; ok && skipped; {
+			skipped = false
 			for k := range set.From(want) {
 				if want, ok = r(k); !ok || want != k {
-					leapt = true
+					skipped = true
 					break
 				}
 				if !yield(k) {

@@ -27,6 +27,9 @@ const (
 	headKey = "head"
 )
 
+// MaxGroupBytes is the most that the records of one group may take, lengths included.
+const MaxGroupBytes = seal.MaxPayloadBytes
+
 func commitKey(commit uint64) []byte { return binary.BigEndian.AppendUint64(nil, commit) }
 
 // PutGroup adds the records of consecutive commits, starting at first, to b.
@@ -48,7 +51,7 @@ func PutHead(b *kv.Batch, head uint64, h epoch.List) {
 	disk.PutMeta(b, headKey, head, binary.BigEndian.AppendUint64(nil, h.EpochOf(head)))
 }
 
-// PutEpochs records the history. It goes with the first commit of each epoch.
+// PutEpochs records the list of epochs. It goes with the first commit of each epoch.
 func PutEpochs(b *kv.Batch, h epoch.List) {
 	seal.Put(b, schema.BucketCatalog, []byte(disk.EpochsPrefix), seal.Value{Kind: epochsKind, Commit: h[len(h)-1].First, Payload: h.Append(nil)})
 }
@@ -64,7 +67,7 @@ func PutAside(b *kv.Batch, commit uint64, rec Record) {
 	seal.Put(b, schema.BucketAside, commitKey(commit), seal.Value{Kind: AsideKind, Commit: commit, Payload: rec})
 }
 
-// ReadHead returns the last commit and the history that leads to it.
+// ReadHead returns the last commit and the epochs that lead to it.
 func ReadHead(r kv.Reader) (uint64, epoch.List, error) {
 	head, err := disk.GetMeta(r, headKey)
 	if err != nil {
@@ -72,14 +75,14 @@ func ReadHead(r kv.Reader) (uint64, epoch.List, error) {
 	}
 	stored, err := seal.Get(r, schema.BucketCatalog, epochsKind, []byte(disk.EpochsPrefix))
 	if err != nil {
-		return 0, nil, fmt.Errorf("history: %w", err)
+		return 0, nil, fmt.Errorf("epochs: %w", err)
 	}
 	h, err := epoch.Parse(stored.Payload)
 	if err != nil {
 		return 0, nil, err
 	}
 	if last := h[len(h)-1]; last.First > head.Commit || last.ID != wire.NewReader(head.Payload).Uint64() {
-		return 0, nil, errs.Corrupt("the history does not lead to commit %d", head.Commit)
+		return 0, nil, errs.Corrupt("the epochs do not lead to commit %d", head.Commit)
 	}
 	return head.Commit, h, nil
 }

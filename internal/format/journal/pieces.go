@@ -24,7 +24,7 @@ func ParseKey(key []byte) (commit uint64, ok bool) {
 	return binary.BigEndian.Uint64(key), true
 }
 
-// ReadLast returns the last commit, without checking it against the history.
+// ReadLast returns the last commit, without checking it against the epochs.
 func ReadLast(r kv.Reader) (uint64, error) {
 	head, err := disk.GetMeta(r, headKey)
 	return head.Commit, err

@@ -2,6 +2,7 @@ package seal
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -13,6 +14,9 @@ import (
 // with a shorter segment, if need be an empty one.
 const SegmentBytes = 64<<10 - Overhead
 
+// MaxPayloadBytes is the longest payload whose segments can all be numbered.
+const MaxPayloadBytes int64 = (math.MaxUint16+1)*SegmentBytes - 1
+
 func segmentKey(prefix []byte, n int) []byte {
 	return binary.BigEndian.AppendUint16(slices.Clip(prefix), uint16(n))
 }
@@ -20,7 +24,8 @@ func segmentKey(prefix []byte, n int) []byte {
 // Segments returns how many segments a payload of the given size takes.
 func Segments(size int) int { return size/SegmentBytes + 1 }
 
-// Put stores v as segments under prefix, and returns how many.
+// Put stores v as segments under prefix, and returns how many. The payload must
+// not exceed [MaxPayloadBytes].
 func Put(b *kv.Batch, bucket string, prefix []byte, v Value) int {
 	count, payload := Segments(len(v.Payload)), v.Payload
 	for n := range count {

@@ -8,9 +8,9 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
 
-// Seal ends the draft, and returns its journal record and the new versions, as
+// Finish ends the draft, and returns its journal record and the new versions, as
 // the commit that follows its base. Both are empty if nothing was written.
-func (d *Draft) Seal() (journal.Record, []cache.Change, error) {
+func (d *Draft) Finish() (journal.Record, []cache.Change, error) {
 	changes := make([]cache.Change, len(d.items.order))
 	var whole []*cache.Change
 	var wholeBytes int64
