@@ -22,9 +22,9 @@ mutant "skip the new file's sync" internal/files/stage/publish.go \
   'err = f.Sync()' 'err = nil' creation
 mutant "skip the directory's sync" internal/files/stage/publish.go \
   'dirsync.Sync(filepath.Dir(s.dest))' 'dirsync.Sync(filepath.Dir(path))' creation
-mutant "build on an unsynced commit" internal/kv/boltkv/settle.go \
-  'if !i.unsettled {' 'if true {' unsynced
-mutant "trust a sync after a failed one" internal/kv/boltkv/settle.go \
+mutant "build on an unsynced commit" internal/kv/boltkv/sync.go \
+  'if !i.pending {' 'if true {' unsynced
+mutant "trust a sync after a failed one" internal/kv/boltkv/sync.go \
   's.file.WriteAt(page, offset)' 's.file.ReadAt(page, offset)' unsynced
 mutant "acknowledge before the sync" internal/engine/transactions.go \
   'e.log.Commit(group)' 'func() error { go e.log.Commit(group); return nil }()' kills power serial

@@ -47,7 +47,7 @@ func Open(path string, opts *Options) (*World, error) {
 	if err == nil && w.engine.Stats().JournalBytes > 0 {
 		// No View should see a commit that a power cut could still take back. But
 		// a failing disk must stay readable, and the first write will try again.
-		_ = file.Settle()
+		_ = file.SyncOpenedState()
 	}
 	return w, err
 }

@@ -1,8 +1,7 @@
-// Package kv is what a world needs from a storage engine: ordered keys in named
-// buckets, short consistent reads, and atomic, durable write batches.
 package kv
 
-// A Store is safe for concurrent use. After Close its methods return ErrClosed.
+// A Store is an open storage engine. It is safe for concurrent use. After Close,
+// all its methods return ErrClosed.
 type Store interface {
 	// View runs fn on one consistent state. Writes may wait for it, so fn must
 	// be brief and must not call the Store.
@@ -11,13 +10,20 @@ type Store interface {
 	// Apply writes b, whole or not at all, and returns once it is on disk.
 	// After an error the state is unchanged, unless it is ErrOutcomeUnknown:
 	// then b may have landed, and every later Apply fails in the same way.
+	//
+	// An empty batch asks whether the Store accepts writes. It changes nothing,
+	// and returns the error with which any batch would be refused, such as
+	// ErrReadOnly, ErrCorrupt or an earlier ErrOutcomeUnknown. It may wait to find
+	// out. A nil result does not rule out a later I/O error or a full disk.
 	Apply(b Batch) error
 
+	// Close waits for calls in progress, and releases the Store's resources.
 	Close() error
 }
 
-// A Reader reads one state. The slices that it hands out are read-only and die
-// with it. A missing bucket is empty. Damage is ErrCorrupt, never a panic.
+// A Reader reads one state. The slices that it returns must not be changed, and
+// are valid only until its View ends. A missing bucket reads as empty. Damage is
+// reported as ErrCorrupt, never by a panic.
 type Reader interface {
 	// Get returns nil if there is no such key.
 	Get(bucket string, key []byte) ([]byte, error)
@@ -38,7 +44,8 @@ type Op struct {
 	End    []byte // if not nil, every key from Key up to but not including End is deleted
 }
 
-// Put sets key to value, which is not empty.
+// Put sets key to value. Neither may be empty, and a key of more than 32 KiB
+// fails the batch with ErrTooLarge.
 func (b *Batch) Put(bucket string, key, value []byte) {
 	*b = append(*b, Op{Bucket: bucket, Key: key, Value: value})
 }

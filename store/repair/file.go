@@ -61,7 +61,7 @@ func named(path string, err error) error {
 // A file is a world's file, in any condition. What the disk cannot read counts
 // as zeros, so that every error from its pages is damage.
 type file struct {
-	*pages.Wreck
+	*pages.Inspection
 	source     io.ReaderAt
 	size       int64
 	unreadable map[int64]bool // by page
@@ -70,7 +70,7 @@ type file struct {
 
 func newFile(source io.ReaderAt, size int64) (f *file, err error) {
 	f = &file{source: source, size: size, unreadable: map[int64]bool{}}
-	f.Wreck, err = pages.Examine(f, size, pageSize)
+	f.Inspection, err = pages.Inspect(f, size)
 	return f, err
 }
 
@@ -152,7 +152,7 @@ func (t *tree) eachSeal(ctx context.Context, bucket string, fn func(disk.Part)) 
 	if t.state == nil {
 		return
 	}
-	_, _ = t.state.Survey(ctx, pages.Visitor{
+	_, _ = t.state.Walk(ctx, pages.Visitor{
 		Bucket: func(name string) bool { return name == bucket },
 		Value: func(_ string, key, value []byte) error {
 			for part := range disk.Parts(key, value) {

@@ -24,7 +24,7 @@ type strays struct {
 	file *file
 	tree *tree
 
-	pages *pages.Map // nil until the leaves have been gleaned
+	pages *pages.Usage // nil until the leaves have been gleaned
 	spots map[sealID][]spot
 }
 
@@ -46,17 +46,17 @@ func (s *strays) all() map[sealID][]spot {
 	if s.pages != nil {
 		return s.spots
 	}
-	s.pages, s.spots = new(pages.Map), map[sealID][]spot{}
+	s.pages, s.spots = new(pages.Usage), map[sealID][]spot{}
 	if s.tree.state != nil {
-		if m, err := s.tree.state.Survey(s.ctx, pages.Visitor{Bucket: knownBucket}); err == nil {
+		if m, err := s.tree.state.Walk(s.ctx, pages.Visitor{Bucket: knownBucket}); err == nil {
 			s.pages = m
 		}
 	}
 	for id := pages.ID(0); id < s.file.Pages() && s.ctx.Err() == nil; id++ {
-		if s.pages.Sound(id) {
+		if s.pages.Intact(id) {
 			continue
 		}
-		_ = s.file.Glean(id, func(key, value []byte, offset int64) { // at worst it finds less
+		_ = s.file.ScanLeaf(id, func(key, value []byte, offset int64) { // at worst it finds less
 			for p := range disk.Parts(key, value) {
 				s.add(p.Key, p.Value, offset+int64(p.Offset), p.Size)
 			}

@@ -145,6 +145,6 @@ func (v *verifier) checkPages() error {
 			return nil
 		}
 	}
-	_, err := v.tree.state.Survey(v.ctx, pages.Visitor{Damage: noter(File), FreelistDamage: noter(Freelist)})
+	_, err := v.tree.state.Walk(v.ctx, pages.Visitor{Damage: noter(File), FreelistDamage: noter(Freelist)})
 	return err
 }

@@ -23,7 +23,7 @@ func knownBucket(name string) bool {
 
 // checkValues reports what is in the file without being part of the world.
 func (v *verifier) checkValues() error {
-	_, err := v.tree.state.Survey(v.ctx, pages.Visitor{
+	_, err := v.tree.state.Walk(v.ctx, pages.Visitor{
 		Bucket: func(name string) bool {
 			if !knownBucket(name) {
 				v.note(Finding{Problem: Unlisted, Place: Place{Kind: File}, Detail: fmt.Sprintf("there is a bucket called %.64q", name)})

@@ -14,7 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/index"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/kv/kvtest"
+	"github.com/voxeldb/voxeldb/internal/kv/memkv"
 	"github.com/voxeldb/voxeldb/schema"
 )
 
@@ -26,7 +26,7 @@ func check(t *testing.T, err error) {
 }
 
 func newItems(t *testing.T) (*disk.Items, kv.Store) {
-	store := kvtest.NewMemory()
+	store := memkv.New()
 	var b kv.Batch
 	disk.Format(&b, disk.Header{})
 	check(t, store.Apply(b))

@@ -8,12 +8,12 @@ import (
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
-// A writer is the state of the one Apply that runs at a time.
+// A writer holds the state of writing. Its lock lets one Apply run at a time.
 type writer struct {
 	mu      sync.Mutex
-	check   check
+	check   structureCheck
 	wrote   bool  // a commit was attempted
-	failure error // ends all writing
+	failure error // once set, every Apply returns it
 }
 
 // Apply implements [kv.Store]. A batch that changes nothing commits nothing.
@@ -36,18 +36,18 @@ func (s *Store) Apply(b kv.Batch) error {
 	if w.failure != nil {
 		return w.failure
 	}
-	if err := w.check.verdict(); err != nil || len(b) == 0 {
+	if err := w.check.allowWrite(); err != nil || len(b) == 0 {
 		return err
 	}
 	return s.commit(b)
 }
 
 func (s *Store) commit(b kv.Batch) error {
-	tx, err := s.engine.begin(true)
+	tx, err := s.guarded.begin(true)
 	if err != nil {
 		return err
 	}
-	defer s.engine.end(tx)
+	defer s.guarded.end(tx)
 
 	id, attempted := uint64(tx.ID()), false
 	panicked, err := guard(func() error {
@@ -55,7 +55,7 @@ func (s *Store) commit(b kv.Batch) error {
 		if err != nil || !changed {
 			return err
 		}
-		if err := s.Settle(); err != nil {
+		if err := s.SyncOpenedState(); err != nil {
 			return err
 		}
 		attempted, s.writer.wrote = true, true
@@ -63,7 +63,7 @@ func (s *Store) commit(b kv.Batch) error {
 	})
 	if err == nil {
 		if attempted {
-			s.engine.committed.Store(id)
+			s.guarded.committed.Store(id)
 		}
 		return nil
 	}

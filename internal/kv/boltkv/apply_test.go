@@ -42,7 +42,7 @@ func TestLeavesAreWellFilled(t *testing.T) {
 		for b := range slices.Chunk(c.ops, c.batchSize) {
 			must(t, s.Apply(b))
 		}
-		must(t, s.engine.db.View(func(tx *bolt.Tx) error {
+		must(t, s.guarded.db.View(func(tx *bolt.Tx) error {
 			stats := tx.Bucket([]byte("b")).Stats()
 			if fill := float64(stats.LeafInuse) / float64(stats.LeafAlloc); fill < c.want || stats.KeyN != keys {
 				t.Errorf("%s: %d keys fill %.2f of their leaves, want %d and %.2f", name, stats.KeyN, fill, keys, c.want)

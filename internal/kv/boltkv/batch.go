@@ -65,11 +65,11 @@ func sorted(b kv.Batch) kv.Batch {
 	return b
 }
 
-// A bucket is what one batch does to one bbolt bucket.
+// A bucket is a bbolt bucket, with counts of what one batch has written to it.
 type bucket struct {
 	name    string
 	bolt    *bolt.Bucket // nil until it exists
-	lastKey []byte       // before the batch
+	lastKey []byte       // the bucket's highest key before the batch
 
 	puts, deletes int
 	appends       int // puts past lastKey
@@ -78,7 +78,7 @@ type bucket struct {
 func openBucket(tx *bolt.Tx, name string) bucket {
 	b := bucket{name: name, bolt: tx.Bucket([]byte(name))}
 	if b.bolt != nil {
-		b.lastKey, _ = b.bolt.Cursor().Last() // can hang after a delete, but there has been none
+		b.lastKey, _ = b.bolt.Cursor().Last() // Last can hang after a delete, so it is called before any write
 	}
 	return b
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
-// A check is the structure check that must pass before the first write. The
-// zero value has passed. Only cancel is safe for concurrent use.
-type check struct {
+// A structureCheck is the background check of a file's pages that must pass
+// before the first write. The zero value counts as passed. Only cancel is safe
+// for concurrent use.
+type structureCheck struct {
 	run  func() error
 	stop context.CancelFunc
 	done chan struct{}
@@ -17,7 +18,7 @@ type check struct {
 }
 
 // start runs fn in the background.
-func (c *check) start(fn func(context.Context) error) {
+func (c *structureCheck) start(fn func(context.Context) error) {
 	ctx, stop := context.WithCancel(context.Background())
 	c.run, c.stop, c.done = func() error { return fn(ctx) }, stop, make(chan struct{})
 	go func() {
@@ -26,23 +27,23 @@ func (c *check) start(fn func(context.Context) error) {
 	}()
 }
 
-func (c *check) cancel() {
+func (c *structureCheck) cancel() {
 	if c.stop != nil {
 		c.stop()
 	}
 }
 
 // wait returns the outcome of the latest run.
-func (c *check) wait() error {
+func (c *structureCheck) wait() error {
 	if c.done != nil {
 		<-c.done
 	}
 	return c.err
 }
 
-// verdict returns nil if it is safe to write. A read error says nothing about
-// the file, so after one the check runs again.
-func (c *check) verdict() error {
+// allowWrite waits for the check, and returns nil if it is safe to write. A read
+// error does not show that the file is damaged, so after one the check runs again.
+func (c *structureCheck) allowWrite() error {
 	if err := c.wait(); err != nil && !errors.Is(err, errs.ErrCorrupt) {
 		c.err = c.run()
 	}

@@ -20,32 +20,32 @@ func (s *Store) Close() error {
 		return errs.ErrClosed
 	}
 	s.closed = true
-	_ = s.writer.check.wait() // its outcome matters only to writes
+	_ = s.writer.check.wait() // only writes need the result
 
 	switch {
-	case s.engine.stuck.Load():
-		return withoutPath(flock.Close(s.file)) // the mapping is lost with bbolt's locks
+	case s.guarded.unusable.Load():
+		return withoutPath(flock.Close(s.file)) // closing bbolt would hang, so its mapping is leaked
 	case s.options.ReadOnly:
 		_ = flock.Unlock(s.file) // bbolt unlocks only a writer's file
-		return withoutPath(s.engine.db.Close())
+		return withoutPath(s.guarded.db.Close())
 	case runtime.GOOS == "windows":
 		return s.closeThenTrim()
 	case s.writer.wrote:
-		return errors.Join(s.trim(s.file), withoutPath(s.engine.db.Close()))
+		return errors.Join(s.trim(s.file), withoutPath(s.guarded.db.Close()))
 	default:
-		return withoutPath(s.engine.db.Close())
+		return withoutPath(s.guarded.db.Close())
 	}
 }
 
 // closeThenTrim is for Windows, where bbolt pads every file that it maps for
 // writing, and a mapped file cannot shrink.
 func (s *Store) closeThenTrim() error {
-	if err := s.engine.db.Close(); err != nil {
+	if err := s.guarded.db.Close(); err != nil {
 		return withoutPath(err)
 	}
 	f, err := flock.Open(s.file.Name(), os.O_RDWR, flock.Exclusive, 0)
 	if err != nil {
-		return nil // somebody else has it now, so it keeps its tail
+		return nil // another process has opened the file, so it stays untrimmed
 	}
 	return errors.Join(s.trim(f), withoutPath(flock.Close(f)))
 }
@@ -53,7 +53,7 @@ func (s *Store) closeThenTrim() error {
 // trim cuts off the room that bbolt reserved past the last page of f.
 func (s *Store) trim(f *os.File) error {
 	if s.writer.failure != nil {
-		return nil // where the last page is, is in doubt
+		return nil // after a failed commit, it is not known which page is the last
 	}
 	state, size, err := readState(f)
 	if err != nil {

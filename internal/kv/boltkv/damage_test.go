@@ -26,7 +26,7 @@ func TestDamagedStructureStopsWritesButNotReads(t *testing.T) {
 		"cycle": func(t *testing.T, path string) {
 			s := open(t, path, Options{ReadOnly: true})
 			var root uint64
-			must(t, s.engine.db.View(func(tx *bolt.Tx) error {
+			must(t, s.guarded.db.View(func(tx *bolt.Tx) error {
 				root = uint64(tx.Bucket([]byte("b")).Root())
 				return nil
 			}))

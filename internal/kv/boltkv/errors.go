@@ -16,7 +16,7 @@ var growErrnos = []syscall.Errno{
 }
 
 // withoutPath returns an error from the os package or bbolt without the file's
-// name, and with its errno in reach of [errors.Is].
+// name. The result wraps the errno, so that [errors.Is] finds it.
 func withoutPath(err error) error {
 	if err == nil {
 		return nil

@@ -13,10 +13,10 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
-// private returns a pointer to a field of s's bolt.DB, which has no other way
-// to intercept its writes.
+// private returns a pointer to an unexported field of s's bolt.DB. bbolt offers
+// no other way to intercept its writes.
 func private[T any](s *Store, names ...string) *T {
-	v := reflect.ValueOf(s.engine.db).Elem()
+	v := reflect.ValueOf(s.guarded.db).Elem()
 	for _, name := range names {
 		v = v.FieldByName(name)
 	}

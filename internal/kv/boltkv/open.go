@@ -1,6 +1,7 @@
 package boltkv
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -17,23 +18,28 @@ import (
 )
 
 const (
-	pageSize = 4096
+	pageSize = pages.DefaultPageSize
 
 	// allocSize is the step in which the file grows. Each step costs a sync.
 	allocSize = 1 << 20
 )
 
-// initialMapSize spares a small file the remappings that stall its readers. It
-// is a variable so that a test can provoke them.
+// initialMapSize is how much of a writable file is mapped at first. Until the file
+// outgrows it, bbolt never has to map it again, which would stall readers. It is
+// a variable so that a test can force remappings.
 var initialMapSize = 256 << 20
 
 // Open opens an existing file, and changes nothing in it. It fails with
 // [io/fs.ErrNotExist], with [errs.ErrLocked], with [errs.ErrNotWorld] if the
-// file cannot be one of ours, and with [errs.ErrCorrupt] if it is truncated or
+// file is not a bbolt database, and with [errs.ErrCorrupt] if it is truncated or
 // a meta page or the freelist's header is damaged.
 //
 // Unless it is read-only, the Store then checks the file's structure in the
 // background; see [Store.Apply].
+//
+// A file may have no freelist, as after "bbolt surgery freelist abandon". A
+// writable Open then checks the structure before it returns, and fails if that
+// is damaged. The freelist is rebuilt in memory, and the first commit stores it.
 func Open(path string, o Options) (*Store, error) {
 	// Opening a pipe could block, and a directory's error varies with the mode.
 	switch info, err := os.Stat(path); {
@@ -52,7 +58,7 @@ func Open(path string, o Options) (*Store, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	state, size, err := validate(f)
+	state, size, err := validate(f, o)
 	if err != nil {
 		_ = flock.Close(f)
 		return nil, err
@@ -62,12 +68,12 @@ func Open(path string, o Options) (*Store, error) {
 		return nil, err
 	}
 	s.sizeAtOpen = size
-	s.engine.committed.Store(state.Meta().TxID)
-	if !o.ReadOnly {
+	s.guarded.committed.Store(state.Meta().TxID)
+	if !o.ReadOnly && state.Meta().HasFreelist() {
 		s.writer.check.start(state.Check)
 	}
 	if !o.ReadOnly && !o.NoSync {
-		s.inherited.start(path)
+		s.initialSync.require(path)
 	}
 	return s, nil
 }
@@ -91,18 +97,20 @@ func Create(path string, o Options) (*Store, error) {
 	return s, nil
 }
 
-// validate checks all that bbolt reads while it opens f, and returns the
-// same as readState.
-func validate(f *os.File) (*pages.File, int64, error) {
+// validate checks everything that bbolt reads while it opens f. It returns the
+// newest state in f, and f's size.
+func validate(f *os.File, o Options) (*pages.File, int64, error) {
 	state, size, err := readState(f)
-	if err != nil {
-		return nil, 0, err
+	switch {
+	case err != nil:
+	case state.Meta().HasFreelist():
+		err = state.CheckFreelistHeader()
+	case !o.ReadOnly:
+		// bbolt finds the free pages by walking every tree. It does so on a goroutine
+		// of its own, where a panic caused by damage could not be recovered.
+		err = state.Check(context.Background())
 	}
-	if state.Meta().Freelist == pages.NoFreelist {
-		// bbolt would write one at once.
-		return nil, 0, fmt.Errorf("%w: it is another program's bbolt database", errs.ErrNotWorld)
-	}
-	return state, size, state.CheckFreelistHeader()
+	return state, size, err
 }
 
 // readState returns the newest state in f, read without a mapping, and f's size.
@@ -126,6 +134,9 @@ func start(f *os.File, o Options) (*Store, error) {
 		NoStatistics: true,
 		NoSync:       o.NoSync,
 		NoGrowSync:   o.NoSync,
+		// Otherwise bbolt would write a missing freelist at once, before the caller
+		// can tell whether the file is a world. This is turned off again below.
+		NoFreelistSync: true,
 	}
 	if runtime.GOOS == "windows" {
 		// bbolt locks f again, which here conflicts even with f's own lock.
@@ -148,5 +159,6 @@ func start(f *os.File, o Options) (*Store, error) {
 		return nil, withoutPath(err)
 	}
 	db.AllocSize = allocSize
-	return &Store{engine: engine{db: db}, file: f, options: o}, nil
+	db.NoFreelistSync = false
+	return &Store{guarded: guardedDB{db: db}, file: f, options: o}, nil
 }

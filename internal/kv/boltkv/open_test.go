@@ -74,7 +74,6 @@ func TestOpenRefusesBadFilesUntouched(t *testing.T) {
 		patch(t, path, meta(t, path).Freelist, 10, order.AppendUint64([]byte{0xFF, 0xFF, 0, 0, 0, 0}, 1<<40))
 	}
 	badFreelist := func(t *testing.T, path string) { patch(t, path, meta(t, path).Freelist, 8, []byte{0x40}) }
-	noFreelist := func(t *testing.T, path string) { writeForeign(t, path, &bolt.Options{NoFreelistSync: true}) }
 	for name, c := range map[string]struct {
 		damage damage
 		target error
@@ -84,7 +83,6 @@ func TestOpenRefusesBadFilesUntouched(t *testing.T) {
 		"short text":       {replace([]byte("hi")), errs.ErrNotWorld, "not a database"},
 		"long text":        {replace(bytes.Repeat([]byte("text"), 1e4)), errs.ErrNotWorld, "not a database"},
 		"zeros":            {replace(make([]byte, 1e5)), errs.ErrNotWorld, "not a database"},
-		"no freelist":      {noFreelist, errs.ErrNotWorld, "another program's"},
 		"cut in meta 0":    {cut(40), errs.ErrCorrupt, "truncated"},
 		"cut after meta 0": {cut(pageSize), errs.ErrCorrupt, "truncated"},
 		"cut by a byte":    {cut(m.Size() - 1), errs.ErrCorrupt, "truncated"},
@@ -125,14 +123,17 @@ func TestCreateNeverOverwrites(t *testing.T) {
 }
 
 func TestReadingAForeignFileWritesNothing(t *testing.T) {
-	path := filepath.Join(t.TempDir(), fileName)
-	writeForeign(t, path, &bolt.Options{PageSize: 16384})
-	defer untouched(t, path)()
-	s := open(t, path, Options{})
-	if got, err := get(s, key(0)); got != nil || err != nil {
-		t.Errorf("Get = %q, %v; want nothing", got, err)
+	for _, options := range []bolt.Options{{PageSize: 16384}, {NoFreelistSync: true}} {
+		path := filepath.Join(t.TempDir(), fileName)
+		writeForeign(t, path, &options)
+		checkUntouched := untouched(t, path)
+		s := open(t, path, Options{})
+		if got, err := get(s, key(0)); got != nil || err != nil {
+			t.Errorf("Get = %q, %v; want nothing", got, err)
+		}
+		must(t, s.Close())
+		checkUntouched()
 	}
-	must(t, s.Close())
 }
 
 func TestReadersShareAndAWriterExcludes(t *testing.T) {

@@ -2,6 +2,6 @@ package boltkv
 
 import "golang.org/x/sys/unix"
 
-// forget takes the pages of a read-only mapping out of the process. They stay in
-// the system's cache, and come back when they are touched.
-func forget(mapping []byte) { _ = unix.Madvise(mapping, unix.MADV_DONTNEED) }
+// releasePages removes a read-only mapping's pages from the process's resident
+// memory. They stay in the page cache, and are mapped again when they are read.
+func releasePages(mapping []byte) { _ = unix.Madvise(mapping, unix.MADV_DONTNEED) }

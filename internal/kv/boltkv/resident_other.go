@@ -2,5 +2,5 @@
 
 package boltkv
 
-// forget leaves it to the system to take back the pages of a mapping.
-func forget([]byte) {}
+// releasePages does nothing here: the system reclaims mapped pages by itself.
+func releasePages([]byte) {}

@@ -25,15 +25,15 @@ type Options struct {
 
 // A Store is an open, locked file. It is safe for concurrent use.
 type Store struct {
-	engine     engine
-	writer     writer
-	inherited  inheritance
-	file       *os.File // bbolt's own, which it closes
-	options    Options
-	sizeAtOpen int64
-	reads      atomic.Uint32
+	guarded     guardedDB
+	writer      writer
+	initialSync initialSync
+	file        *os.File // shared with bbolt, which closes it
+	options     Options
+	sizeAtOpen  int64
+	reads       atomic.Uint32 // counts Views, to release mapped pages now and then
 
-	mu     sync.RWMutex // shared by calls in progress
+	mu     sync.RWMutex // read-locked by each call in progress, so that Close waits for them
 	closed bool
 }
 

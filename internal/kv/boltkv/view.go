@@ -21,26 +21,28 @@ func (s *Store) View(fn func(kv.Reader) error) (err error) {
 		return errs.ErrClosed
 	}
 	// The transaction keeps the mapping in place and its pages from being reused.
-	tx, err := s.engine.begin(false)
+	tx, err := s.guarded.begin(false)
 	if err != nil {
 		return err
 	}
-	defer s.engine.end(tx)
+	defer s.guarded.end(tx)
 
-	info := *s.engine.db.Info()
+	info := *s.guarded.db.Info()
 	meta := pages.Meta{
 		PageSize: info.PageSize,
 		Root:     pages.ID(tx.Cursor().Bucket().Root()),
 		End:      pages.ID(tx.Size() / int64(info.PageSize)),
 		TxID:     uint64(tx.ID()),
+		Page:     pages.ID(tx.ID() % 2),
 	}
 	// The address is outside Go's heap, so it was safe in a uintptr.
 	data := unsafe.Slice(*(**byte)(unsafe.Pointer(&info.Data)), tx.Size())
 
-	// Otherwise the process would seem to grow with the file as it is read.
-	const smallFile, readsBetweenForgetting = 16 << 20, 1024
-	if len(data) > smallFile && s.reads.Add(1)%readsBetweenForgetting == 0 {
-		forget(data)
+	// Mapped pages that have been read count as the process's resident memory.
+	// Releasing them now and then keeps that from growing to the size of the file.
+	const smallFile, readsBetweenReleases = 16 << 20, 1024
+	if len(data) > smallFile && s.reads.Add(1)%readsBetweenReleases == 0 {
+		releasePages(data)
 	}
 
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))

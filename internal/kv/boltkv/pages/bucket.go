@@ -9,7 +9,7 @@ const bucketHeaderSize = 16
 // findBucket reads the root node of a top-level bucket into root.
 func (f *File) findBucket(root *page, name string) (found bool, err error) {
 	var p page
-	if err := f.loadNode(&p, f.meta.Root, f.meta.page()); err != nil {
+	if err := f.loadNode(&p, f.meta.Root, f.meta.Page); err != nil {
 		return false, err
 	}
 	value, err := f.find(&p, []byte(name), bucketFlag)

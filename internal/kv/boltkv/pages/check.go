@@ -14,17 +14,18 @@ func (f *File) Check(ctx context.Context) error {
 		return damaged(f.meta.End-1, "lies past the end of the file")
 	}
 	stop := func(err error) error { return err }
-	_, err := f.Survey(ctx, Visitor{Damage: stop, FreelistDamage: stop})
+	_, err := f.Walk(ctx, Visitor{Damage: stop, FreelistDamage: stop})
 	return err
 }
 
-type checker struct {
+// A walker is the state of one [File.Walk].
+type walker struct {
 	Visitor
 	file    *File
-	pages   Map
+	usage   Usage
 	buckets []bucketRef
 
-	// Of the tree being walked.
+	// These fields describe the tree that is being walked.
 	bucket    string // empty for the tree of buckets
 	lastKey   []byte
 	leafDepth int // -1 before the first leaf
@@ -38,40 +39,43 @@ type bucketRef struct {
 	from  ID
 }
 
-// claim marks p and its overflow pages.
-func (c *checker) claim(p *page) error {
+// markUsed records that p and its overflow pages are in use. It fails if one
+// already was.
+func (w *walker) markUsed(p *page) error {
 	if p.inline {
 		return nil
 	}
 	for id := p.id; id <= p.id+ID(p.overflow); id++ {
-		if !c.pages.used.add(id) {
+		if !w.usage.used.add(id) {
 			return damaged(id, "is used twice")
 		}
 	}
 	return nil
 }
 
-// freelist marks the free pages, once the trees have marked theirs.
-func (c *checker) freelist() error {
-	l, err := c.file.freelist()
+// freelist checks the freelist and records the free pages. The trees must have
+// been walked first.
+func (w *walker) freelist() error {
+	l, err := w.file.freelist()
 	if err != nil {
 		return err
 	}
-	if err := c.claim(&l.page); err != nil {
+	if err := w.markUsed(&l.page); err != nil {
 		return err
 	}
-	return c.file.eachFree(&l, func(id ID) error {
-		if c.pages.used.has(id) || !c.pages.free.add(id) {
+	return w.file.eachFree(&l, func(id ID) error {
+		if w.usage.used.has(id) || !w.usage.free.add(id) {
 			return damaged(l.id, "the freelist has page %d, which is in use or listed twice", id)
 		}
 		return nil
 	})
 }
 
-func (c *checker) leaks() error {
+// checkLeaks fails if any page is neither in use nor free.
+func (w *walker) checkLeaks() error {
 	var first, count ID
-	for id := c.pages.end - 1; id >= firstDataPage && id < c.pages.end; id-- {
-		if !c.pages.used.has(id) && !c.pages.free.has(id) {
+	for id := w.usage.end - 1; id >= firstDataPage && id < w.usage.end; id-- {
+		if !w.usage.used.has(id) && !w.usage.free.has(id) {
 			first, count = id, count+1
 		}
 	}
@@ -81,69 +85,71 @@ func (c *checker) leaks() error {
 	return damaged(first, "is neither in use nor free, the first of %d", count)
 }
 
-func (c *checker) trees(ctx context.Context) error {
+// trees walks the tree of buckets, and then each bucket that it leads to.
+func (w *walker) trees(ctx context.Context) error {
 	var root page
-	for err := c.file.loadNode(&root, c.file.meta.Root, c.file.meta.page()); ; {
-		c.lastKey, c.leafDepth = nil, -1
+	for err := w.file.loadNode(&root, w.file.meta.Root, w.file.meta.Page); ; {
+		w.lastKey, w.leafDepth = nil, -1
 		if err != nil {
-			err = c.fault(err)
+			err = w.reportDamage(err)
 		} else {
-			err = c.node(ctx, root, 0)
+			err = w.node(ctx, root, 0)
 		}
-		if err != nil || len(c.buckets) == 0 {
+		if err != nil || len(w.buckets) == 0 {
 			return err
 		}
-		next := c.buckets[0]
-		c.bucket, c.buckets = next.name, c.buckets[1:]
-		err = c.file.loadBucket(&root, next.value, next.from)
+		next := w.buckets[0]
+		w.bucket, w.buckets = next.name, w.buckets[1:]
+		err = w.file.loadBucket(&root, next.value, next.from)
 	}
 }
 
-// node walks the subtree at p. Its error ends the survey.
-func (c *checker) node(ctx context.Context, p page, depth int) error {
+// node walks the subtree at p. It reports damage to the Visitor, and returns
+// only an error that should end the walk.
+func (w *walker) node(ctx context.Context, p page, depth int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := c.enter(&p, depth); err != nil {
-		return c.fault(err)
+	if err := w.enter(&p, depth); err != nil {
+		return w.reportDamage(err)
 	}
-	sound := true
+	intact := true
 	for i := range int(p.count) {
 		var child page
-		key, value, err := c.element(&p, i, &child)
+		key, value, err := w.element(&p, i, &child)
 		switch {
-		case err != nil && (sound || p.kind == branchPage):
-			sound, err = false, c.fault(err)
+		case err != nil && (intact || p.kind == branchPage):
+			intact, err = false, w.reportDamage(err)
 		case err != nil:
 			continue // one report is enough for a leaf
 		case p.kind == branchPage:
-			err = c.node(ctx, child, depth+1)
+			err = w.node(ctx, child, depth+1)
 		case value != nil:
-			err = c.Value(c.bucket, key, value)
+			err = w.Value(w.bucket, key, value)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if sound && !p.inline && c.bucket != "" {
+	if intact && !p.inline && w.bucket != "" {
 		for id := range ID(p.overflow) + 1 {
-			c.pages.sound.add(p.id + id)
+			w.usage.intact.add(p.id + id)
 		}
 	}
 	return nil
 }
 
-func (c *checker) enter(p *page, depth int) error {
-	if err := c.claim(p); err != nil {
+func (w *walker) enter(p *page, depth int) error {
+	if err := w.markUsed(p); err != nil {
 		return err
 	}
 	switch {
 	case depth > maxDepth:
 		return tooDeep(p.id)
-	case p.kind == leafPage && c.leafDepth < 0:
-		c.leafDepth = depth
-	case p.kind == leafPage && c.leafDepth != depth:
-		return damaged(p.id, "is a leaf at depth %d, but others are at %d", depth, c.leafDepth)
+	case p.kind == leafPage && w.leafDepth < 0:
+		w.leafDepth = depth
+	case p.kind == leafPage && w.leafDepth != depth:
+		return damaged(p.id, "is a leaf at depth %d, but others are at %d", depth, w.leafDepth)
 	}
 	return nil
 }
@@ -151,39 +157,39 @@ func (c *checker) enter(p *page, depth int) error {
 // element checks element i of p. It loads a branch's child, and returns a
 // leaf's value if the visitor wants it. Branch keys need no order check of
 // their own: each equals a leaf key.
-func (c *checker) element(p *page, i int, child *page) (key, value []byte, err error) {
-	e, key, err := c.file.key(p, i)
+func (w *walker) element(p *page, i int, child *page) (key, value []byte, err error) {
+	e, key, err := w.file.key(p, i)
 	if err == nil {
-		err = c.file.checkExtent(p, i, e)
+		err = w.file.checkExtent(p, i, e)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	if p.kind == leafPage {
-		value, err = c.entry(p, i, e, key)
-	} else if err = c.file.loadNode(child, e.child, p.id); err == nil {
-		err = c.file.checkFirstKey(child, p.id, key)
+		value, err = w.entry(p, i, e, key)
+	} else if err = w.file.loadNode(child, e.child, p.id); err == nil {
+		err = w.file.checkFirstKey(child, p.id, key)
 	}
 	return key, value, err
 }
 
 // entry checks e, element i of the leaf p.
-func (c *checker) entry(p *page, i int, e element, key []byte) ([]byte, error) {
-	previous := c.lastKey
-	if c.lastKey = key; bytes.Compare(key, previous) <= 0 {
+func (w *walker) entry(p *page, i int, e element, key []byte) ([]byte, error) {
+	previous := w.lastKey
+	if w.lastKey = key; bytes.Compare(key, previous) <= 0 {
 		return nil, outOfOrder(p.id, i)
 	}
 	switch {
-	case e.flags == 0 && c.Value == nil:
+	case e.flags == 0 && w.Value == nil:
 		return nil, nil
 	case e.flags == 0:
-		return c.file.value(p, i, e, 0)
-	case p.inline || e.valueSize > int64(c.file.meta.PageSize):
+		return w.file.value(p, i, e, 0)
+	case p.inline || e.valueSize > int64(w.file.meta.PageSize):
 		return nil, damaged(p.id, "element %d has flags %#x, but cannot be a bucket", i, e.flags)
 	}
-	value, err := c.file.value(p, i, e, bucketFlag)
-	if err == nil && (c.Bucket == nil || c.Bucket(string(key))) {
-		c.buckets = append(c.buckets, bucketRef{string(key), value, p.id})
+	value, err := w.file.value(p, i, e, bucketFlag)
+	if err == nil && (w.Bucket == nil || w.Bucket(string(key))) {
+		w.buckets = append(w.buckets, bucketRef{string(key), value, p.id})
 	}
 	return nil, err
 }

@@ -92,7 +92,7 @@ func TestCheckNamesTheDamagedPage(t *testing.T) {
 	}
 }
 
-func TestDamagedLeafSparesTheOthers(t *testing.T) {
+func TestDamagedLeafLeavesTheOthersReadable(t *testing.T) {
 	m := sample(t)
 	_, branch, leaf := m.path(t)
 	low, high := m.key(t, branch, 1), m.key(t, branch, 2)

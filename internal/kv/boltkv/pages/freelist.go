@@ -21,7 +21,7 @@ func (f *File) CheckFreelistHeader() error {
 
 func (f *File) freelist() (freelist, error) {
 	var l freelist
-	if err := f.load(&l.page, f.meta.Freelist, f.meta.page()); err != nil {
+	if err := f.load(&l.page, f.meta.Freelist, f.meta.Page); err != nil {
 		return l, err
 	}
 	if l.kind != freelistPage {

@@ -21,8 +21,12 @@ const (
 	maxFileSize = 1 << 56 // keeps offsets far from overflow
 )
 
-// NoFreelist is the Freelist of a file written with bbolt's NoFreelistSync.
-const NoFreelist ID = math.MaxUint64
+// DefaultPageSize is the page size of the files that voxeldb creates. A file that
+// bbolt's own tools have rewritten may have another.
+const DefaultPageSize = 4096
+
+// noFreelist is the Meta.Freelist of a state that has none.
+const noFreelist ID = math.MaxUint64
 
 // A Meta describes one committed state.
 type Meta struct {
@@ -31,13 +35,16 @@ type Meta struct {
 	Freelist ID
 	End      ID // the high-water mark: one past the last page
 	TxID     uint64
+	Page     ID // the meta page that holds this description: 0 or 1
 }
 
 // Size returns the number of bytes that the state needs. The file may be longer.
 func (m Meta) Size() int64 { return int64(m.End) * int64(m.PageSize) }
 
-// page returns the meta page that bbolt writes m to.
-func (m Meta) page() ID { return ID(m.TxID % 2) }
+// HasFreelist reports whether the state lists its free pages. It does not after a
+// commit with bbolt's NoFreelistSync, or "bbolt surgery freelist abandon". Every
+// page that no tree reaches is then free.
+func (m Meta) HasFreelist() bool { return m.Freelist != noFreelist }
 
 func newestMeta(src *source) (Meta, error) {
 	if err := recognize(src); err != nil {
@@ -90,42 +97,10 @@ func readMeta(src *source, id ID, offset int64) (Meta, error) {
 		Freelist: ID(order.Uint64(body[32:])),
 		End:      ID(order.Uint64(body[40:])),
 		TxID:     order.Uint64(body[48:]),
+		Page:     id,
 	}
 	if m.End <= firstDataPage || m.End > maxFileSize/ID(pageSize) {
 		return Meta{}, damaged(id, "meta page gives a length of %d pages", m.End)
 	}
 	return m, nil
-}
-
-// recognize tells a database, however damaged its start, from any other file.
-// It looks for the magic number, and failing that for a page that states its
-// own position.
-func recognize(src *source) error {
-	if src.size == 0 {
-		return fmt.Errorf("%w: the file is empty", errs.ErrNotWorld)
-	}
-	const (
-		probeSize = 128 << 10
-		magicEnd  = headerSize + 4
-	)
-	start, err := src.read(0, 0, min(src.size, probeSize))
-	if err != nil {
-		return err
-	}
-	if len(start) >= magicEnd && order.Uint32(start[headerSize:]) == magic {
-		return nil
-	}
-	for pageSize := minPageSize; pageSize < len(start); pageSize *= 2 {
-		for id := 1; id*pageSize+magicEnd <= len(start); id++ {
-			b := start[id*pageSize:]
-			if id == 1 && order.Uint32(b[headerSize:]) == magic {
-				return nil
-			}
-			h := parseHeader(b)
-			if id > 1 && h.id == ID(id) && (h.kind == leafPage || h.kind == freelistPage) && h.overflow == 0 {
-				return nil
-			}
-		}
-	}
-	return fmt.Errorf("%w: the file is not a database", errs.ErrNotWorld)
 }

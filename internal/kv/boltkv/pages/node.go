@@ -15,8 +15,8 @@ const (
 	bucketFlag  = 1 // on a leaf element whose value is a bucket
 	maxKeySize  = 32768
 
-	// maxDepth is beyond any real tree, whose branches have two children or
-	// more. It is what ends a cycle.
+	// maxDepth is deeper than any real tree, since a branch has at least two
+	// children. The limit stops a descent through branches that form a cycle.
 	maxDepth = 64
 )
 

@@ -33,12 +33,12 @@ func parseHeader(b []byte) header {
 	}
 }
 
-// A page is a header and the bytes that it governs, overflow included.
+// A page is a page's header and content, including its overflow pages.
 type page struct {
 	header
 	size   int64
 	loaded []byte // a prefix of the page, at least the header; all of it if mapped or inline
-	inline bool   // stored as a value in page id
+	inline bool   // it is an inline bucket's leaf, stored as a value in page id
 }
 
 // holds reports whether id is in the range of pages that may be pointed to.

@@ -14,7 +14,8 @@ func (f *File) Scan(bucket string, start []byte, fn func(key, value []byte) bool
 	return s.node(root, 0)
 }
 
-// A scan ends on any file: keys must rise, so it delivers no element twice.
+// A scan is the state of one [File.Scan]. It requires each key to be above the
+// last, so it delivers no element twice and ends however the file is damaged.
 type scan struct {
 	file    *File
 	fn      func(key, value []byte) bool

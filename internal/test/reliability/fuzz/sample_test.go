@@ -69,7 +69,7 @@ func newSample(t testing.TB) (s sample) {
 	f, err := pages.Open(bytes.NewReader(s.file), int64(len(s.file)))
 	storetest.Check(t, err)
 	s.file = s.file[:f.Meta().Size()]
-	_, err = f.Survey(t.Context(), pages.Visitor{Value: func(bucket string, key, value []byte) error {
+	_, err = f.Walk(t.Context(), pages.Visitor{Value: func(bucket string, key, value []byte) error {
 		s.values.Put(bucket, key, value)
 		for p := range disk.Parts(key, value) {
 			if item.Kind(p.Kind) > item.Migration {

@@ -16,7 +16,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
-	"github.com/voxeldb/voxeldb/internal/kv/kvtest"
+	"github.com/voxeldb/voxeldb/internal/kv/memkv"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/repair"
@@ -35,7 +35,7 @@ func FuzzRecovery(f *testing.F) {
 	s.addSeals(f)
 	f.Fuzz(func(t *testing.T, which uint8, commit uint64, payload []byte) {
 		const plenty = 1 << 20
-		memory := kvtest.NewMemory()
+		memory := memkv.New()
 		storetest.Check(t, memory.Apply(slices.Concat(s.values, s.forge(which, commit, payload))))
 		e, err := engine.Open(memory, engine.Config{
 			CacheBytes: plenty, JournalBytes: plenty, SnapshotBytes: plenty, TxBytes: plenty, FeedBytes: plenty,

@@ -1,4 +1,5 @@
-package kvtest_test
+// Package kvtest is the conformance test for implementations of [kv.Store].
+package kvtest
 
 import (
 	"bytes"
@@ -6,67 +7,79 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
-	"github.com/voxeldb/voxeldb/internal/kv/kvtest"
 )
 
-// A subject is a store that can be closed and opened again.
-type subject struct {
+// A Subject is a store under test.
+type Subject struct {
 	kv.Store
-	open func() kv.Store
+	// Reopen opens the same data again, after the store has been closed.
+	Reopen func() kv.Store
+	// ReopenReadOnly is like Reopen, for a store that refuses writes. It is nil if
+	// the engine has no such mode.
+	ReopenReadOnly func() kv.Store
 }
 
-func TestConformance(t *testing.T) {
-	stores := map[string]func(*testing.T) *subject{
-		"memory": func(*testing.T) *subject {
-			s := &subject{Store: kvtest.NewMemory()}
-			s.open = func() kv.Store { return s.Store.(*kvtest.Memory).Clone() }
-			return s
-		},
-		"bolt": func(t *testing.T) *subject {
-			path, options := filepath.Join(t.TempDir(), "w.db"), boltkv.Options{NoSync: true}
-			store, err := boltkv.Create(path, options)
-			must(t, err)
-			return &subject{store, func() kv.Store {
-				store, err := boltkv.Open(path, options)
-				must(t, err)
-				return store
-			}}
-		},
+// Run checks that a storage engine keeps the contract of [kv.Store]. Each subtest
+// calls create for a new, empty store, and closes it afterwards.
+func Run(t *testing.T, create func(*testing.T) Subject) {
+	behaviours := map[string]func(*testing.T, *Subject){
+		"EmptyBatchChangesNothing":        emptyBatchChangesNothing,
+		"EmptyBatchIsRefusedLikeAnyOther": emptyBatchIsRefusedLikeAnyOther,
+		"MissingBucketIsEmpty":            missingBucketIsEmpty,
+		"AgreesWithAMap":                  agreesWithAMap,
+		"FailedBatchChangesNothing":       failedBatchChangesNothing,
+		"KeepsNoSliceOfABatch":            keepsNoSliceOfABatch,
+		"ViewsSeeWholeBatches":            viewsSeeWholeBatches,
+		"ViewPassesOnErrorsAndPanics":     viewPassesOnErrorsAndPanics,
+		"RefusesUseAfterClose":            refusesUseAfterClose,
 	}
-	behaviours := map[string]func(*testing.T, *subject){
-		"MissingBucketIsEmpty":        missingBucketIsEmpty,
-		"AgreesWithAMap":              agreesWithAMap,
-		"FailedBatchChangesNothing":   failedBatchChangesNothing,
-		"KeepsNoSliceOfABatch":        keepsNoSliceOfABatch,
-		"ViewsSeeWholeBatches":        viewsSeeWholeBatches,
-		"ViewPassesOnErrorsAndPanics": viewPassesOnErrorsAndPanics,
-		"RefusesUseAfterClose":        refusesUseAfterClose,
+	for name, test := range behaviours {
+		t.Run(name, func(t *testing.T) {
+			s := create(t)
+			defer func() { _ = s.Close() }() // the test may have closed it
+			test(t, &s)
+		})
 	}
-	for storeName, create := range stores {
-		for name, test := range behaviours {
-			t.Run(storeName+"/"+name, func(t *testing.T) {
-				s := create(t)
-				defer func() { _ = s.Close() }()
-				test(t, s)
-			})
+}
+
+func emptyBatchChangesNothing(t *testing.T, s *Subject) {
+	must(t, s.Apply(nil))
+	must(t, s.Apply(put("k", "v")))
+	must(t, s.Apply(nil))
+	must(t, s.Apply(kv.Batch{}))
+	if got, want := scan(t, s, "b", "", 10), []string{"k=v"}; !slices.Equal(got, want) {
+		t.Errorf("Scan = %q, want %q", got, want)
+	}
+}
+
+func emptyBatchIsRefusedLikeAnyOther(t *testing.T, s *Subject) {
+	wantRefusal := func(want error) {
+		t.Helper()
+		for _, b := range []kv.Batch{nil, {}, put("k", "v")} {
+			if err := s.Apply(b); !errors.Is(err, want) {
+				t.Errorf("Apply of %d writes = %v, want %v", len(b), err, want)
+			}
 		}
 	}
+	must(t, s.Close())
+	wantRefusal(errs.ErrClosed)
+	if s.ReopenReadOnly != nil {
+		s.Store = s.ReopenReadOnly()
+		wantRefusal(errs.ErrReadOnly)
+	}
 }
 
-func missingBucketIsEmpty(t *testing.T, s *subject) {
+func missingBucketIsEmpty(t *testing.T, s *Subject) {
 	var b kv.Batch
 	b.Delete("b", []byte("k"))
 	b.DeleteRange("b", nil, []byte("z"))
 	must(t, s.Apply(b))
-	must(t, s.Apply(nil))
 	if got := get(t, s, "b", "k"); got != nil {
 		t.Errorf("Get = %q, want nil", got)
 	}
@@ -75,9 +88,9 @@ func missingBucketIsEmpty(t *testing.T, s *subject) {
 	}
 }
 
-// agreesWithAMap grows and shrinks buckets between inline and three levels.
-// Each reopening makes the bolt store check its structure.
-func agreesWithAMap(t *testing.T, s *subject) {
+// agreesWithAMap compares the store with a map through random batches and
+// reopenings. The sizes take a bbolt bucket from inline to three levels and back.
+func agreesWithAMap(t *testing.T, s *Subject) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	model := map[string]map[string]string{"a": {}, "b": {}}
 	key := func(i int) string { return fmt.Sprintf("%04d%0*d", i, i%7*30, 0) }
@@ -107,7 +120,7 @@ func agreesWithAMap(t *testing.T, s *subject) {
 		must(t, s.Apply(b))
 		if round%2 == 0 {
 			must(t, s.Close())
-			s.Store = s.open()
+			s.Store = s.Reopen()
 		}
 		for bucket, m := range model {
 			var want []string
@@ -134,7 +147,7 @@ func agreesWithAMap(t *testing.T, s *subject) {
 	}
 }
 
-func failedBatchChangesNothing(t *testing.T, s *subject) {
+func failedBatchChangesNothing(t *testing.T, s *Subject) {
 	must(t, s.Apply(put("k", "old")))
 	if err := s.Apply(append(put("k", "new"), put("", "v")...)); err == nil {
 		t.Error("an empty key was accepted")
@@ -149,7 +162,7 @@ func failedBatchChangesNothing(t *testing.T, s *subject) {
 	}
 }
 
-func keepsNoSliceOfABatch(t *testing.T, s *subject) {
+func keepsNoSliceOfABatch(t *testing.T, s *Subject) {
 	b := put("k", "v")
 	must(t, s.Apply(b))
 	b[0].Key[0], b[0].Value[0] = 'x', 'x'
@@ -158,7 +171,7 @@ func keepsNoSliceOfABatch(t *testing.T, s *subject) {
 	}
 }
 
-func viewsSeeWholeBatches(t *testing.T, s *subject) {
+func viewsSeeWholeBatches(t *testing.T, s *Subject) {
 	var readers sync.WaitGroup
 	done := make(chan struct{})
 	defer readers.Wait()
@@ -195,7 +208,7 @@ func viewsSeeWholeBatches(t *testing.T, s *subject) {
 	}
 }
 
-func viewPassesOnErrorsAndPanics(t *testing.T, s *subject) {
+func viewPassesOnErrorsAndPanics(t *testing.T, s *Subject) {
 	want := errors.New("mine")
 	if err := s.View(func(kv.Reader) error { return want }); !errors.Is(err, want) {
 		t.Errorf("View = %v, want %v", err, want)
@@ -210,7 +223,7 @@ func viewPassesOnErrorsAndPanics(t *testing.T, s *subject) {
 	_ = s.View(func(kv.Reader) error { panic("mine") })
 }
 
-func refusesUseAfterClose(t *testing.T, s *subject) {
+func refusesUseAfterClose(t *testing.T, s *Subject) {
 	must(t, s.Close())
 	for name, err := range map[string]error{
 		"View":  s.View(func(kv.Reader) error { return nil }),

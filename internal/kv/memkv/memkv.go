@@ -1,5 +1,5 @@
-// Package kvtest has an in-memory [kv.Store] for tests.
-package kvtest
+// Package memkv is a [kv.Store] in memory, for tests.
+package memkv
 
 import (
 	"bytes"
@@ -12,30 +12,30 @@ import (
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
-// maxKeySize is bbolt's, so that what passes here passes there.
+// maxKeySize is the limit that [kv.Batch.Put] states.
 const maxKeySize = 32768
 
-// A Memory is a [kv.Store] without a file. It is safe for concurrent use.
-type Memory struct {
+// A Store is a [kv.Store] without a file. It is safe for concurrent use.
+type Store struct {
 	mu      sync.RWMutex
 	buckets map[string][]entry // each sorted by key
 	closed  bool
 }
 
-var _ kv.Store = (*Memory)(nil)
+var _ kv.Store = (*Store)(nil)
 
 // An entry's bytes never change, so clones share them.
 type entry struct{ key, value []byte }
 
-// NewMemory returns an empty store.
-func NewMemory() *Memory { return &Memory{buckets: map[string][]entry{}} }
+// New returns an empty store.
+func New() *Store { return &Store{buckets: map[string][]entry{}} }
 
 // Clone returns an open, independent copy of m: what a crash at this moment
 // would leave on disk. It works after Close too.
-func (m *Memory) Clone() *Memory {
+func (m *Store) Clone() *Store {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	clone := NewMemory()
+	clone := New()
 	for name, entries := range m.buckets {
 		clone.buckets[name] = slices.Clone(entries)
 	}
@@ -44,19 +44,19 @@ func (m *Memory) Clone() *Memory {
 
 // View implements [kv.Store]. When fn returns, the slices that it was given are
 // overwritten, so that code which keeps one fails its tests.
-func (m *Memory) View(fn func(kv.Reader) error) error {
+func (m *Store) View(fn func(kv.Reader) error) error {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.closed {
 		return errs.ErrClosed
 	}
 	r := reader{buckets: m.buckets}
-	defer r.spoil()
+	defer r.invalidate()
 	return fn(&r)
 }
 
 // Apply implements [kv.Store].
-func (m *Memory) Apply(b kv.Batch) error {
+func (m *Store) Apply(b kv.Batch) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
@@ -74,7 +74,7 @@ func (m *Memory) Apply(b kv.Batch) error {
 }
 
 // Close implements [kv.Store].
-func (m *Memory) Close() error {
+func (m *Store) Close() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {

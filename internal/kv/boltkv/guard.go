@@ -14,25 +14,27 @@ import (
 )
 
 var (
-	errStuck    = errs.Corrupt("the file was truncated or overwritten while it was open")
+	errUnusable = errs.Corrupt("the file was truncated or overwritten while it was open")
 	errUnmapped = errors.New("the file outgrew the address space; reopen the world")
 )
 
-// An engine begins and ends bbolt's transactions, and copes with meta pages
-// that go bad while the file is open.
-type engine struct {
+// A guardedDB begins and ends bbolt's transactions. If a meta page is damaged
+// while the file is open, it returns an error where bbolt would panic or fall
+// back to an older state.
+type guardedDB struct {
 	db        *bolt.DB
-	committed atomic.Uint64 // no transaction may start from an older state
+	committed atomic.Uint64 // the id of the last commit; starting from an older one means damage
 
 	// If bbolt panics in Begin or Rollback it keeps its locks, and any further
-	// call would hang. mu keeps others out of Begin until stuck is set.
-	mu    sync.Mutex
-	stuck atomic.Bool
+	// call would hang. So unusable is set after such a panic, and mu keeps other
+	// goroutines out of Begin until it has been.
+	mu       sync.Mutex
+	unusable atomic.Bool
 }
 
-func (e *engine) begin(writable bool) (*bolt.Tx, error) {
-	oldest := e.committed.Load()
-	tx, err := e.tryBegin(writable)
+func (g *guardedDB) begin(writable bool) (*bolt.Tx, error) {
+	oldest := g.committed.Load()
+	tx, err := g.tryBegin(writable)
 	if errors.Is(err, bolterrors.ErrInvalidMapping) {
 		return nil, errUnmapped
 	}
@@ -44,36 +46,36 @@ func (e *engine) begin(writable bool) (*bolt.Tx, error) {
 		base--
 	}
 	if base < oldest {
-		e.end(tx)
+		g.end(tx)
 		return nil, errs.Corrupt("page %d: the newest meta page was damaged while the file was open", oldest%2)
 	}
 	return tx, nil
 }
 
-func (e *engine) tryBegin(writable bool) (tx *bolt.Tx, err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.stuck.Load() {
-		return nil, errStuck
+func (g *guardedDB) tryBegin(writable bool) (tx *bolt.Tx, err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.unusable.Load() {
+		return nil, errUnusable
 	}
 	panicked, err := guard(func() (err error) {
-		tx, err = e.db.Begin(writable)
+		tx, err = g.db.Begin(writable)
 		return err
 	})
 	if panicked {
-		e.stuck.Store(true)
-		return nil, errStuck
+		g.unusable.Store(true)
+		return nil, errUnusable
 	}
 	return tx, err
 }
 
 // end rolls tx back, unless it has ended.
-func (e *engine) end(tx *bolt.Tx) {
-	if e.stuck.Load() {
+func (g *guardedDB) end(tx *bolt.Tx) {
+	if g.unusable.Load() {
 		return
 	}
 	if panicked, _ := guard(tx.Rollback); panicked {
-		e.stuck.Store(true)
+		g.unusable.Store(true)
 	}
 }
 

@@ -1,17 +1,18 @@
-package kvtest
+package memkv
 
 import "bytes"
 
-// A reader lends out copies for the length of one View.
+// A reader is the [kv.Reader] of one View. It returns copies of the stored bytes,
+// so that it can zero them when the View ends.
 type reader struct {
 	buckets map[string][]entry
-	lent    [][]byte
+	copies  [][]byte
 }
 
 func (r *reader) Get(bucket string, key []byte) ([]byte, error) {
 	entries := r.buckets[bucket]
 	if i, found := search(entries, key); found {
-		return r.lend(entries[i].value), nil
+		return r.copyOf(entries[i].value), nil
 	}
 	return nil, nil
 }
@@ -20,21 +21,21 @@ func (r *reader) Scan(bucket string, start []byte, fn func(key, value []byte) bo
 	entries := r.buckets[bucket]
 	i, _ := search(entries, start)
 	for _, e := range entries[i:] {
-		if !fn(r.lend(e.key), r.lend(e.value)) {
+		if !fn(r.copyOf(e.key), r.copyOf(e.value)) {
 			break
 		}
 	}
 	return nil
 }
 
-func (r *reader) lend(b []byte) []byte {
+func (r *reader) copyOf(b []byte) []byte {
 	b = bytes.Clone(b)
-	r.lent = append(r.lent, b)
+	r.copies = append(r.copies, b)
 	return b
 }
 
-func (r *reader) spoil() {
-	for _, b := range r.lent {
+func (r *reader) invalidate() {
+	for _, b := range r.copies {
 		clear(b)
 	}
 }
