@@ -162,3 +162,12 @@ func (t *tree) eachSeal(ctx context.Context, bucket string, fn func(disk.Part)) 
 		},
 	})
 }
+
+// hasUnknownBucket reports whether the state has a bucket that no world has.
+func (t *tree) hasUnknownBucket(ctx context.Context) (found bool) {
+	_, _ = t.state.Walk(ctx, pages.Visitor{Bucket: func(name string) bool { // it fails only if ctx is done
+		found = found || !knownBucket(name)
+		return false
+	}})
+	return found
+}

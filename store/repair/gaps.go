@@ -87,8 +87,13 @@ func (r *rescue) guess(k item.Key, c claim) (f find, found bool) {
 	return f, true
 }
 
-// absentFromTree reports whether the tree has no trace of an item, where it would have.
+// absentFromTree reports whether the tree proves that an item is not stored.
 func (r *rescue) absentFromTree(k item.Key) bool {
+	// An older state proves nothing. After "bbolt compact", for one, the state
+	// before the last is an empty database or a part of the copy.
+	if !r.file.HasLastCommit() || r.tree.state != r.file.States[0] {
+		return false
+	}
 	key := disk.StoredKey(k)
 	data, err := r.tree.Get(disk.BucketOf(k.Kind()), key)
 	if err != nil || data == nil || !disk.Framed(k.Kind()) {

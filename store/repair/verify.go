@@ -100,7 +100,11 @@ func (v *verifier) run(f *file) error {
 		v.sound(File, err)
 	}
 	if len(f.States) > 0 {
-		if err := v.checkState(f.States[0]); err != nil {
+		err := v.checkState(f.States[0])
+		if errors.Is(err, errs.ErrNotWorld) && len(f.States) == 1 && !v.tree.hasUnknownBucket(v.ctx) {
+			// After "bbolt compact", only the newer meta page may lead to the world.
+			v.sound(Meta, errNoTree)
+		} else if err != nil {
 			return err
 		}
 	}
