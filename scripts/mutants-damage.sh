@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Takes one defence against damage at a time out of a temporary copy of the code,
-# and checks that the tests notice. An argument picks the mutants whose names
-# match it. Needs Linux and perl.
+# and checks that the tests notice. mutants.bash describes the arguments.
+# Needs Linux and perl.
 # shellcheck source=scripts/mutants.bash
 source "$(dirname "$0")/mutants.bash"
 
@@ -28,9 +28,9 @@ mutant "write to an unchecked file" internal/kv/boltkv/open.go \
   's.writer.check.start(state.Check)' '' damage
 mutant "keep quiet in verify" store/repair/verify_items.go \
   'v.note(about(e.Key, Damaged, "%s", cause(err)))' '' damage
-mutant "salvage stale data in silence" store/repair/rescue.go \
+mutant "salvage stale data in silence" store/repair/items.go \
   'if f.problem != "" {' 'if f.problem != "" && f.problem != Stale {' damage
-mutant "salvage only what a page leads to" store/repair/rescue.go \
+mutant "salvage only what a page leads to" store/repair/items.go \
   'r.carveFor(kind, missing)' '' damage
 mutant "salvage without what was set aside" store/repair/edits.go \
   'r.readAside()' '' damage

@@ -31,8 +31,8 @@ func (c *Content) add(k item.Key, v item.Value) {
 	}
 }
 
-// A fingerprint is a hash of items that come in any order. It leaves out those
-// that follow from the chunks.
+// A fingerprint is a hash of a set of items that does not depend on their order.
+// It leaves out heights and stored ids, which are derived from the chunks.
 type fingerprint uint64
 
 var seed = maphash.MakeSeed()
@@ -47,7 +47,7 @@ func (f *fingerprint) add(k item.Key, v item.Value) {
 			data = binary.LittleEndian.AppendUint64(data, uint64(cell)<<32|uint64(n))
 		}
 	} else {
-		data, _ = v.AppendBinary(data) // none fails
+		data, _ = v.AppendBinary(data) // no item's encoder fails
 	}
 	*f += fingerprint(maphash.Bytes(seed, data))
 }

@@ -17,13 +17,13 @@ type edit struct {
 	journal.Edits
 	commit uint64
 	aside  bool
-	// doubtful is set if it came from a free page. A commit that failed leaves
-	// such an edit too, under a number that the next one takes.
-	doubtful bool
+	// uncertain is set if the edit came from a free page. It may then belong to a
+	// commit that failed, whose number the next commit reused.
+	uncertain bool
 }
 
 // readJournal collects the edits, and returns the last commit.
-func (r *rescue) readJournal() uint64 {
+func (r *salvager) readJournal() uint64 {
 	r.edits = map[item.Key][]edit{}
 	starts := commitsIn(r.ctx, r.tree, schema.BucketJournal)
 	inTree := func(first uint64) (uint64, error) {
@@ -50,11 +50,11 @@ func (r *rescue) readJournal() uint64 {
 }
 
 // searchJournal reads a journal that is damaged, or whose end is in doubt.
-func (r *rescue) searchJournal(starts []uint64, inTree func(first uint64) (uint64, error)) uint64 {
+func (r *salvager) searchJournal(starts []uint64, inTree func(first uint64) (uint64, error)) uint64 {
 	r.carve(journal.GroupKind, func(c candidate) [][]byte { return c.keyBefore(journal.KeyBytes) })
 	// What lies in free pages beyond a known head was never acknowledged.
 	beyond := func(commit uint64) bool { return r.headKnown && commit > r.head }
-	starts = sortedSet(append(starts, slices.DeleteFunc(r.strayCommits(journal.GroupKind), beyond)...))
+	starts = sortedSet(append(starts, slices.DeleteFunc(r.commitsOutsideTree(journal.GroupKind), beyond)...))
 	return followJournal(r.state.Checkpoint, r.head, starts,
 		func(first uint64) (uint64, error) {
 			last, err := inTree(first)
@@ -73,8 +73,10 @@ func (r *rescue) searchJournal(starts []uint64, inTree func(first uint64) (uint6
 		})
 }
 
-func (r *rescue) strayCommits(kind byte) (commits []uint64) {
-	for id := range r.all() {
+// commitsOutsideTree returns the commits for which the search has found a seal of
+// the given kind.
+func (r *salvager) commitsOutsideTree(kind byte) (commits []uint64) {
+	for id := range r.seals() {
 		if commit, ok := journal.ParseKey([]byte(id.key)); ok && id.kind == kind {
 			commits = append(commits, commit)
 		}
@@ -83,13 +85,13 @@ func (r *rescue) strayCommits(kind byte) (commits []uint64) {
 }
 
 // addGroup adds all the edits of a group, or none.
-func (r *rescue) addGroup(first uint64, group version) error {
+func (r *salvager) addGroup(first uint64, group version) error {
 	records, err := journal.Split(group.Value, first)
 	if err == nil && slices.ContainsFunc(records, malformed) {
 		err = errs.Corrupt("malformed journal record")
 	}
 	for i := 0; err == nil && i < len(records); i++ {
-		r.addRecord(records[i], edit{commit: first + uint64(i), doubtful: !group.current})
+		r.addRecord(records[i], edit{commit: first + uint64(i), uncertain: !group.current})
 	}
 	return err
 }
@@ -103,15 +105,17 @@ func malformed(rec journal.Record) bool {
 	return false
 }
 
-func (r *rescue) addRecord(rec journal.Record, like edit) {
+// addRecord adds each edit in rec, with the commit and flags of template.
+func (r *salvager) addRecord(rec journal.Record, template edit) {
 	for e := range rec.Entries() {
-		like.Edits = e.Edits
-		r.edits[e.Key] = append(r.edits[e.Key], like)
+		template.Edits = e.Edits
+		r.edits[e.Key] = append(r.edits[e.Key], template)
 	}
 }
 
-// readAside adds the edits that were set aside. Those are never deleted, so any copy will do.
-func (r *rescue) readAside() {
+// readAside adds the edits that were set aside. They are never changed or deleted,
+// so a copy in a free page is as good as one in the tree.
+func (r *salvager) readAside() {
 	var commits []uint64
 	err := r.tree.Scan(schema.BucketAside, nil, func(key, _ []byte) bool {
 		commit, _ := journal.ParseKey(key)
@@ -121,7 +125,7 @@ func (r *rescue) readAside() {
 	if err == nil && commits == nil && r.pages == nil {
 		return
 	}
-	for _, commit := range sortedSet(append(commits, r.strayCommits(journal.AsideKind)...)) {
+	for _, commit := range sortedSet(append(commits, r.commitsOutsideTree(journal.AsideKind)...)) {
 		found := false
 		for v := range r.versions(address{journal.AsideKind, schema.BucketAside, journal.Key(commit), segmented}) {
 			if found = !malformed(v.Payload); found {
@@ -135,19 +139,20 @@ func (r *rescue) readAside() {
 	}
 }
 
-// A find is what the stored items have to offer for a key.
-type find struct {
+// A recovered is the best version of an item that was found, and what is wrong
+// with it, if anything.
+type recovered struct {
 	key    item.Key
 	value  item.Value // nil if it is absent or lost
-	commit uint64     // of value
-	listed uint64     // the commit that it should be from, if that is later
+	commit uint64     // the commit that wrote value
+	listed uint64     // the commit that the index lists for the item, if that is later
 
 	problem Problem // empty if value is right
 	detail  string
 }
 
 // replay applies the edits that are newer than f.
-func (f *find) replay(edits []edit) {
+func (f *recovered) replay(edits []edit) {
 	for _, e := range edits {
 		switch {
 		case e.commit <= f.commit || e.aside && e.commit <= f.listed:
@@ -155,14 +160,14 @@ func (f *find) replay(edits []edit) {
 		case e.Replaces():
 			f.problem = ""
 		case f.problem == Lost && f.key.Kind() == item.Cells:
-			continue // edits over air would pass for the chunk
+			continue // applying the edits to air would make a false chunk
 		case f.problem == Lost:
 			f.problem, f.detail = Partial, f.detail+"; only what the journal wrote to it was kept"
 		}
 		var err error
 		if f.value, err = e.Apply(f.key.Kind(), f.value); err != nil {
 			f.value, f.problem, f.detail = nil, Lost, cause(err)
-		} else if e.doubtful && f.problem == "" {
+		} else if e.uncertain && f.problem == "" {
 			f.problem, f.detail = Uncertain, "an edit to it was found only in free pages"
 		}
 	}

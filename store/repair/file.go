@@ -19,12 +19,12 @@ import (
 )
 
 const (
-	pageSize        = 4096
+	pageSize        = pages.DefaultPageSize // the unit in which read errors are tracked
 	indexCacheBytes = 4 << 20
 )
 
-// examine runs fn on the file at path, which is locked against writers.
-func examine(path string, lockTimeout time.Duration, fn func(*file) error) error {
+// withFile runs fn on the file at path, which is locked against writers.
+func withFile(path string, lockTimeout time.Duration, fn func(*file) error) error {
 	// Opening a pipe could block.
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
@@ -58,14 +58,14 @@ func named(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-// A file is a world's file, in any condition. What the disk cannot read counts
-// as zeros, so that every error from its pages is damage.
+// A file is a world's file, in any condition. A page that the disk cannot read
+// is returned as zeros, so that callers see damage and never an I/O error.
 type file struct {
 	*pages.Inspection
 	source     io.ReaderAt
 	size       int64
-	unreadable map[int64]bool // by page
-	firstError error
+	unreadable map[int64]bool // keyed by page number
+	firstError error          // the first of the disk's read errors
 }
 
 func newFile(source io.ReaderAt, size int64) (f *file, err error) {
@@ -76,7 +76,8 @@ func newFile(source io.ReaderAt, size int64) (f *file, err error) {
 
 // ReadAt implements [io.ReaderAt].
 func (f *file) ReadAt(p []byte, offset int64) (int, error) {
-	// A failing disk takes seconds over each attempt.
+	// A failing disk can take seconds over each attempt, so once a read has failed,
+	// read page by page and never try a bad page twice.
 	if len(f.unreadable) == 0 {
 		if n, err := f.source.ReadAt(p, offset); err == nil || errors.Is(err, io.EOF) {
 			return n, err
@@ -113,7 +114,8 @@ func (f *file) read(offset int64, size int) []byte {
 type tree struct {
 	state *pages.File
 
-	// The last value read: each frame of a blob asks for all of it.
+	// The last large value is cached, because reading each frame of a blob gets
+	// the whole blob.
 	bucket     string
 	key, value []byte
 }

@@ -16,20 +16,20 @@ type Kind string
 
 // The parts that hold a world's content.
 const (
-	Chunk      Kind = "chunk"      // the cells of one
+	Chunk      Kind = "chunk"      // the cells of one chunk
 	Components Kind = "components" // of one chunk and its cells
 	Heights    Kind = "heights"    // over one column of chunks
 	Record     Kind = "record"
 	BlockTable Kind = "blockTable"
 	StoredIDs  Kind = "storedIds" // the set of block ids ever stored
-	Migration  Kind = "migration" // the mark of one that was applied
+	Migration  Kind = "migration" // the record that a migration was applied
 )
 
-// The parts that hold it together.
+// The parts that organize the file.
 const (
 	File     Kind = "file" // its length, meta pages and trees of pages
 	Freelist Kind = "freelist"
-	Meta     Kind = "meta" // the format version, shape, history and root of the index
+	Meta     Kind = "meta" // the format version, shape, epochs and root of the index
 	Journal  Kind = "journal"
 	Index    Kind = "index"
 )
@@ -110,7 +110,7 @@ type Finding struct {
 	// Commits are the first and last that a finding about the Journal concerns,
 	// if known. A last of 0 means any from the first on.
 	Commits [2]uint64
-	Detail  string // for people
+	Detail  string // an explanation to show to a person
 }
 
 func about(k item.Key, problem Problem, format string, args ...any) Finding {

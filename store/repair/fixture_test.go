@@ -82,7 +82,7 @@ func overwrite(t *testing.T, path string, change func(file []byte)) {
 	check(t, os.WriteFile(path, file, 0o666))
 }
 
-// apply writes to a file behind the world's back.
+// apply writes to a file directly, bypassing package store.
 func apply(t *testing.T, path string, b kv.Batch) {
 	t.Helper()
 	file, err := boltkv.Open(path, boltkv.Options{})
@@ -106,19 +106,19 @@ func stored(t *testing.T, path, bucket string, key []byte) (value []byte) {
 	return value
 }
 
-// spoil flips a bit in the middle of every copy of a stored value, and returns the value.
-func spoil(t *testing.T, path, bucket string, key []byte) []byte {
+// corrupt flips a bit in the middle of every copy of a stored value, and returns the value.
+func corrupt(t *testing.T, path, bucket string, key []byte) []byte {
 	t.Helper()
 	value := stored(t, path, bucket, key)
-	spoilt := bytes.Clone(value)
-	spoilt[len(spoilt)/2] ^= 1
-	overwrite(t, path, func(file []byte) { copy(file, bytes.ReplaceAll(file, value, spoilt)) })
+	damaged := bytes.Clone(value)
+	damaged[len(damaged)/2] ^= 1
+	overwrite(t, path, func(file []byte) { copy(file, bytes.ReplaceAll(file, value, damaged)) })
 	return value
 }
 
-func spoilItem(t *testing.T, path string, k item.Key) []byte {
+func corruptItem(t *testing.T, path string, k item.Key) []byte {
 	t.Helper()
-	return spoil(t, path, disk.BucketOf(k.Kind()), disk.StoredKey(k))
+	return corrupt(t, path, disk.BucketOf(k.Kind()), disk.StoredKey(k))
 }
 
 // zeroRoot zeroes the root page of a bucket, which must be a branch.

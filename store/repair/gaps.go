@@ -9,20 +9,21 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
-// bridge keeps the items of a kind in the gaps of the index, which are in order.
-// It appends to missing those that it knows of but has not found.
-func (r *rescue) bridge(kind item.Kind, gaps []index.Gap, missing []claim) ([]claim, error) {
+// recoverGaps recovers the items of a kind that lie in gaps of the index. The gaps
+// must be sorted. It returns missing, extended by the items whose newest known
+// version it has not found.
+func (r *salvager) recoverGaps(kind item.Kind, gaps []index.Gap, missing []indexEntry) ([]indexEntry, error) {
 	for _, g := range gaps {
 		r.note(unindexed(g))
 	}
-	leads := r.leads(kind, func(k item.Key) bool {
+	traces := r.traces(kind, func(k item.Key) bool {
 		i, found := slices.BinarySearchFunc(gaps, k, func(g index.Gap, k item.Key) int { return g.From.Compare(k) })
 		return found || i > 0 && gaps[i-1].Has(k)
 	})
-	for _, k := range slices.SortedFunc(maps.Keys(leads), item.Key.Compare) {
-		f, found := r.guess(k, leads[k])
+	for _, k := range slices.SortedFunc(maps.Keys(traces), item.Key.Compare) {
+		f, found := r.bestGuess(k, traces[k])
 		if !found {
-			missing = append(missing, leads[k])
+			missing = append(missing, traces[k])
 		} else if err := r.finish(f); err != nil {
 			return nil, err
 		}
@@ -30,50 +31,52 @@ func (r *rescue) bridge(kind item.Kind, gaps []index.Gap, missing []claim) ([]cl
 	return missing, nil
 }
 
-// leads returns the wanted items that the file has any sign of, each with the
-// newest claim that a leaf of the index makes for it, if any does.
-func (r *rescue) leads(kind item.Kind, wanted func(item.Key) bool) map[item.Key]claim {
-	leads := map[item.Key]claim{}
-	add := func(c claim) {
-		if old := leads[c.Key]; wanted(c.Key) && (c.Commit > old.Commit || c.Commit == old.Commit && !c.doubtful) {
-			leads[c.Key] = c
+// traces returns the wanted items that the file has any trace of. Each comes with
+// its newest entry in any surviving leaf of the index, or else an entry that has
+// only its key.
+func (r *salvager) traces(kind item.Kind, wanted func(item.Key) bool) map[item.Key]indexEntry {
+	traces := map[item.Key]indexEntry{}
+	add := func(c indexEntry) {
+		if old := traces[c.Key]; wanted(c.Key) && (c.Commit > old.Commit || c.Commit == old.Commit && !c.uncertain) {
+			traces[c.Key] = c
 		}
 	}
 	addSeal := func(sealKind byte, key []byte) {
 		if k, _, ok := disk.ItemOf(kind, key); ok && sealKind == byte(kind) {
-			add(claim{Entry: index.Entry{Key: k}})
+			add(indexEntry{Entry: index.Entry{Key: k}})
 		}
 	}
 	r.tree.eachSeal(r.ctx, disk.BucketOf(kind), func(p disk.Part) { addSeal(p.Kind, p.Key) })
 	for k := range r.edits {
-		add(claim{Entry: index.Entry{Key: k}})
+		add(indexEntry{Entry: index.Entry{Key: k}})
 	}
 	r.carveNodes()
-	for id, spots := range r.all() {
+	for id, locations := range r.seals() {
 		if addSeal(id.kind, []byte(id.key)); id.kind != index.SealKind {
 			continue
 		}
-		for _, at := range spots {
+		for _, at := range locations {
 			entries, _ := index.Leaf(r.open(id.kind, []byte(id.key), at).Payload)
 			for _, e := range entries {
-				add(claim{e, !at.current})
+				add(indexEntry{e, !at.current})
 			}
 		}
 	}
-	return leads
+	return traces
 }
 
-// guess returns what an item in a gap most likely is, unless c shows that the
-// best version has not been found.
-func (r *rescue) guess(k item.Key, c claim) (f find, found bool) {
+// bestGuess returns the most likely content of an item in a gap. It returns false
+// if c lists a newer version than any that has been found.
+func (r *salvager) bestGuess(k item.Key, c indexEntry) (f recovered, found bool) {
 	f, current, found := r.newest(k)
 	absent := r.absentFromTree(k)
 	switch {
 	case c.Size == 0 && (absent || c.Commit > f.commit):
-		return find{key: k, commit: c.Commit, listed: r.state.Horizon}, true
-	case absent && c.doubtful:
-		// Whatever free pages have of it was deleted, or is still in the journal.
-		return find{key: k, listed: r.state.Horizon}, true
+		return recovered{key: k, commit: c.Commit, listed: r.state.Horizon}, true
+	case absent && c.uncertain:
+		// Only free pages mention the item, so it was deleted, or exists only in
+		// the journal.
+		return recovered{key: k, listed: r.state.Horizon}, true
 	case c.Commit > f.commit:
 		return f, false
 	case !found && !absent:
@@ -82,13 +85,13 @@ func (r *rescue) guess(k item.Key, c claim) (f find, found bool) {
 			f.problem, f.detail = Lost, "only a part of it is left"
 		}
 	case found && !current:
-		f.doubt()
+		f.markUncertain()
 	}
 	return f, true
 }
 
 // absentFromTree reports whether the tree proves that an item is not stored.
-func (r *rescue) absentFromTree(k item.Key) bool {
+func (r *salvager) absentFromTree(k item.Key) bool {
 	// An older state proves nothing. After "bbolt compact", for one, the state
 	// before the last is an empty database or a part of the copy.
 	if !r.file.HasLastCommit() || r.tree.state != r.file.States[0] {

@@ -9,8 +9,8 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
 
-// commitsIn returns, in order, the commits that have an intact seal under their
-// key in the journal, or among what is set aside.
+// commitsIn returns, in order, the commits that have an intact seal in a bucket,
+// which is the journal or the bucket of edits that were set aside.
 func commitsIn(ctx context.Context, t *tree, bucket string) (commits []uint64) {
 	t.eachSeal(ctx, bucket, func(p disk.Part) {
 		if commit, ok := journal.ParseKey(p.Key); ok {

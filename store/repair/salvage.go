@@ -32,7 +32,7 @@ type SalvageOptions struct {
 
 // A Result is what [Salvage] did.
 type Result struct {
-	Commit  uint64 `json:"commit"` // the last that the damaged world has any sign of
+	Commit  uint64 `json:"commit"` // the last commit that the damaged file has any sign of
 	Content        // of the new world
 
 	// Losses is everything in which the new world may differ from that commit.
@@ -56,7 +56,7 @@ func Salvage(ctx context.Context, path, output string, opts *SalvageOptions) (*R
 	if stage.SameFile(path, output) {
 		return nil, fmt.Errorf("%s is the world that is being salvaged: %w", output, fs.ErrExist)
 	}
-	if err := examine(path, s.LockTimeout, func(f *file) error { return s.run(ctx, f, path, output) }); err != nil {
+	if err := withFile(path, s.LockTimeout, func(f *file) error { return s.run(ctx, f, path, output) }); err != nil {
 		return nil, err
 	}
 	return &s.Result, nil
@@ -93,28 +93,29 @@ func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
 	return staged.Publish(name)
 }
 
-// phase returns the progress of one of the three: recovering, writing and checking.
+// phase returns the progress callback for phase n: 0 is recovering, 1 is writing
+// and 2 is checking.
 func (s *salvage) phase(n int) store.Progress { return progress.Phase(s.Progress, n, 3) }
 
-func (s *salvage) prepare(ctx context.Context, f *file) (*rescue, error) {
-	b, err := findBasis(ctx, f)
+func (s *salvage) prepare(ctx context.Context, f *file) (*salvager, error) {
+	b, err := findBaseline(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	shape, found := b.shape()
-	if b.noIndex != nil && len(b.all()) == 0 {
-		return nil, errors.Join(ctx.Err(), b.whyEmpty())
+	if b.noIndex != nil && len(b.seals()) == 0 {
+		return nil, errors.Join(ctx.Err(), b.emptyError())
 	}
 	if !found {
 		shape = s.Shape
 		s.note(Finding{Problem: Lost, Place: Place{Kind: Meta}, Detail: fmt.Sprintf("the shape is lost; the new world has (%v)", shape)})
 	}
-	r := &rescue{basis: b, shape: shape, note: s.note}
+	r := &salvager{baseline: b, shape: shape, note: s.note}
 	s.Commit, s.total = r.readJournal(), int64(b.state.Index.Items)
 	return r, nil
 }
 
-func (s *salvage) fill(w *store.World, r *rescue) error {
+func (s *salvage) fill(w *store.World, r *salvager) error {
 	out, nodes, progress := batch.New(w), index.NewCache(indexCacheBytes), s.phase(0)
 	r.keep = func(k item.Key, v item.Value) error {
 		if s.done++; progress != nil {
@@ -122,9 +123,10 @@ func (s *salvage) fill(w *store.World, r *rescue) error {
 		}
 		return out.Add(v.MemoryBytes(), func(tx *store.Tx) error { return s.put(tx, k, v) })
 	}
-	// Heights need the block table, and components their chunk.
+	// The order matters: computing heights needs the block table, and components
+	// need their chunk.
 	for _, kind := range []item.Kind{item.Blocks, item.StoredIDs, item.Cells, item.Components, item.Record, item.Migration} {
-		if err := r.kind(kind, nodes); err != nil {
+		if err := r.recoverKind(kind, nodes); err != nil {
 			return err
 		}
 	}
@@ -159,7 +161,7 @@ func (s *salvage) put(tx *store.Tx, k item.Key, v item.Value) error {
 // check verifies the new world, and compares it with what was put in it.
 func (s *salvage) check(ctx context.Context, path string) error {
 	v := verifier{ctx: ctx, limit: 1, progress: s.phase(2), fingerprint: new(fingerprint)}
-	switch err := examine(path, 0, v.run); {
+	switch err := withFile(path, 0, v.run); {
 	case err != nil:
 		return err
 	case v.DamageTotal > 0:

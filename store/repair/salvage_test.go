@@ -43,7 +43,7 @@ func TestSalvageKeepsOldNamesStoredIDsAndMigrations(t *testing.T) {
 func TestALostChunkIsAbsentEvenIfTheJournalHasEditsToIt(t *testing.T) {
 	path := sample(t)
 	edit(t, path, true, func(tx *store.Tx) error { return tx.Poke(middle.Origin().Add(voxel.At(1, 0, 0)), voxel.Block(9)) })
-	spoilItem(t, path, item.At(item.Cells, middle))
+	corruptItem(t, path, item.At(item.Cells, middle))
 	verify(t, path, "chunk (0,1,0): setAside", "chunk (0,1,0): damaged")
 	storetest.Read(t, salvage(t, path, "chunk (0,1,0): lost", "components of chunk (0,1,0): lost"), func(tx *store.Tx) {
 		found, err := tx.HasChunk(middle)
@@ -56,10 +56,10 @@ func TestEditsThatWereSetAsideAreAppliedOnceTheirChunkIsFound(t *testing.T) {
 	path, at := sample(t), middle.Origin().Add(voxel.At(1, 0, 0))
 	edit(t, path, true, func(tx *store.Tx) error { return tx.Poke(at, voxel.Block(9)) })
 	want := storetest.FileDigest(t, path)
-	sound := spoilItem(t, path, item.At(item.Cells, middle))
+	intact := corruptItem(t, path, item.At(item.Cells, middle))
 	edit(t, path, false)
 	verify(t, path, "chunk (0,1,0): setAside", "chunk (0,1,0): damaged")
-	check(t, os.WriteFile(path, append(storetest.ReadFile(t, path), sound...), 0o666))
+	check(t, os.WriteFile(path, append(storetest.ReadFile(t, path), intact...), 0o666))
 	storetest.Equal(t, "digest", storetest.FileDigest(t, salvage(t, path)), want)
 }
 
@@ -68,7 +68,7 @@ func TestAnOlderVersionIsKeptButListed(t *testing.T) {
 	edit(t, path, false, setRecord("ada", "old"))
 	old := storetest.ReadFile(t, path)
 	edit(t, path, false, setRecord("ada", "new"))
-	spoilItem(t, path, item.Named(item.Record, "ada"))
+	corruptItem(t, path, item.Named(item.Record, "ada"))
 	// Whether free pages keep the old value is up to bbolt, so it is put in one.
 	file, page := storetest.ReadFile(t, path), bytes.Index(old, []byte("ada\x00\x00"))/pageSize*pageSize
 	leaf := bytes.Clone(old[page:][:pageSize])
@@ -94,7 +94,7 @@ func TestWithoutAnIndexSalvageSaysWhatItCannotProve(t *testing.T) {
 	edit(t, path, false, func(tx *store.Tx) error { return tx.DeleteRecord(player(50)) })
 	want := storetest.FileDigest(t, path)
 	for node := uint64(1); stored(t, path, schema.BucketIndex, binary.BigEndian.AppendUint64(nil, node)) != nil; node++ {
-		spoil(t, path, schema.BucketIndex, binary.BigEndian.AppendUint64(nil, node))
+		corrupt(t, path, schema.BucketIndex, binary.BigEndian.AppendUint64(nil, node))
 	}
 	output := salvage(t, path, "block table: unindexed", "set of stored block ids: unindexed", "all chunks: unindexed",
 		"all components: unindexed", "all records: unindexed", "all migrations: unindexed")
@@ -129,7 +129,7 @@ func TestTheLastCommitSurvivesTheLossOfMetaPages(t *testing.T) {
 func TestCommitsAfterALostOneAreReplayed(t *testing.T) {
 	path := sample(t)
 	edit(t, path, true, setRecord("a", "2"), setRecord("b", "3"), setRecord("c", "4"))
-	spoil(t, path, schema.BucketJournal, journal.Key(3))
+	corrupt(t, path, schema.BucketJournal, journal.Key(3))
 	verify(t, path, "journal at commit 3: damaged")
 	output := salvage(t, path, "journal at commit 3: lost")
 	for key, want := range map[string]string{"a": "2", "b": "", "c": "4"} {
@@ -171,7 +171,7 @@ func TestAWorldWithGarbledBucketNamesIsDamagedNotForeign(t *testing.T) {
 func TestALostShapeCanBeGiven(t *testing.T) {
 	path, output := sample(t), storetest.Path(t, "saved.db")
 	want := storetest.FileDigest(t, path)
-	spoil(t, path, schema.BucketMeta, []byte("world"))
+	corrupt(t, path, schema.BucketMeta, []byte("world"))
 	verify(t, path, "meta: damaged")
 	result, err := repair.Salvage(t.Context(), path, output, &repair.SalvageOptions{Shape: schema.Tiny})
 	check(t, err)

@@ -28,8 +28,8 @@ type VerifyOptions struct {
 
 // A Report is what [Verify] found.
 type Report struct {
-	Commit  uint64 `json:"commit"` // the last, or 0 if that cannot be read
-	Content        // that can be read
+	Commit  uint64 `json:"commit"` // the last commit, or 0 if it cannot be read
+	Content        // counts what can be read
 
 	Damage      []Finding `json:"damage"` // the first [VerifyOptions.Limit]; empty in a sound world
 	DamageTotal int64     `json:"damageTotal"`
@@ -50,7 +50,7 @@ func Verify(ctx context.Context, path string, opts *VerifyOptions) (*Report, err
 		o = *opts
 	}
 	v := verifier{ctx: ctx, limit: cmp.Or(o.Limit, defaultLimit), progress: o.Progress}
-	if err := examine(path, o.LockTimeout, func(f *file) error { return named(path, v.run(f)) }); err != nil {
+	if err := withFile(path, o.LockTimeout, func(f *file) error { return named(path, v.run(f)) }); err != nil {
 		return nil, err
 	}
 	return &v.Report, nil
@@ -61,17 +61,18 @@ type verifier struct {
 	ctx         context.Context
 	limit       int
 	progress    store.Progress
-	fingerprint *fingerprint // of the content, unless it is nil
+	fingerprint *fingerprint // accumulates a hash of the content; may be nil
 
 	tree  *tree
 	shape schema.Shape
 	state disk.State
 	index index.Tree
-	// replayed is what the journal makes of the items that it changes. It is nil
-	// if that is unknown, and then items need not agree with each other.
+	// replayed holds the items that the journal changes, with those changes applied.
+	// It is nil if the journal cannot be replayed. Items are then not checked
+	// against each other, since they may be from different commits.
 	replayed map[item.Key]cache.Change
 
-	// Of the walk through the index.
+	// These fields record what the walk through the index has seen.
 	nodes             map[uint64]bool
 	items, tombstones uint64
 	hasGaps           bool
@@ -83,8 +84,8 @@ func (v *verifier) note(f Finding) {
 	}
 }
 
-// sound notes err, if it is not nil, as damage to a part.
-func (v *verifier) sound(kind Kind, err error) bool {
+// passes reports whether err is nil. If it is not, it notes err as damage to a part.
+func (v *verifier) passes(kind Kind, err error) bool {
 	if err != nil {
 		v.note(damageTo(kind, err))
 	}
@@ -97,19 +98,19 @@ func (v *verifier) run(f *file) error {
 		return cmp.Or(f.firstError, err)
 	}
 	for _, err := range f.Damage {
-		v.sound(File, err)
+		v.passes(File, err)
 	}
 	if len(f.States) > 0 {
 		err := v.checkState(f.States[0])
 		if errors.Is(err, errs.ErrNotWorld) && len(f.States) == 1 && !v.tree.hasUnknownBucket(v.ctx) {
 			// After "bbolt compact", only the newer meta page may lead to the world.
-			v.sound(Meta, errNoTree)
+			v.passes(Meta, errNoTree)
 		} else if err != nil {
 			return err
 		}
 	}
 	if f.firstError != nil {
-		v.sound(File, fmt.Errorf("the disk cannot read %d of its pages; %w", len(f.unreadable), f.firstError))
+		v.passes(File, fmt.Errorf("the disk cannot read %d of its pages; %w", len(f.unreadable), f.firstError))
 	}
 	return v.ctx.Err()
 }
@@ -124,18 +125,18 @@ func (v *verifier) checkState(state *pages.File) error {
 	if err := v.checkPages(); err != nil {
 		return err
 	}
-	v.sound(Meta, headerErr)
+	v.passes(Meta, headerErr)
 	_, _, err := journal.ReadHead(v.tree)
-	headSound := v.sound(Meta, err)
+	headIntact := v.passes(Meta, err)
 	v.Commit, _ = journal.ReadLast(v.tree)
-	if v.state, err = disk.ReadState(v.tree); !v.sound(Meta, err) {
+	if v.state, err = disk.ReadState(v.tree); !v.passes(Meta, err) {
 		return nil
 	}
-	if headSound && max(v.state.Checkpoint, v.state.Index.Commit) > v.Commit {
-		headSound = v.sound(Meta, fmt.Errorf("the journal's head, commit %d, is behind what is stored", v.Commit))
+	if headIntact && max(v.state.Checkpoint, v.state.Index.Commit) > v.Commit {
+		headIntact = v.passes(Meta, fmt.Errorf("the journal's head, commit %d, is behind what is stored", v.Commit))
 	}
 	v.index = index.Tree{Root: v.state.Index, Reader: v.tree, Cache: index.NewCache(indexCacheBytes)}
-	v.checkJournal(headSound)
+	v.checkJournal(headIntact)
 	if err := v.checkItems(); err != nil {
 		return err
 	}
@@ -143,12 +144,12 @@ func (v *verifier) checkState(state *pages.File) error {
 }
 
 func (v *verifier) checkPages() error {
-	noter := func(kind Kind) func(error) error {
+	reportAs := func(kind Kind) func(error) error {
 		return func(err error) error {
-			v.sound(kind, err)
+			v.passes(kind, err)
 			return nil
 		}
 	}
-	_, err := v.tree.state.Walk(v.ctx, pages.Visitor{Damage: noter(File), FreelistDamage: noter(Freelist)})
+	_, err := v.tree.state.Walk(v.ctx, pages.Visitor{Damage: reportAs(File), FreelistDamage: reportAs(Freelist)})
 	return err
 }

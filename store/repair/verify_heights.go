@@ -11,16 +11,16 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
-// A sounding works out the heights of one column of chunks, from the top down.
-type sounding struct {
-	key   item.Key
-	patch *heights.Patch
-	blind bool // a chunk could not be read, so what is unresolved stays so
-	done  bool // nothing is unresolved
+// A heightScan works out the heights of one column of chunks, from the top down.
+type heightScan struct {
+	key        item.Key
+	patch      *heights.Patch
+	incomplete bool // a chunk could not be read, so the remaining heights are unknown
+	done       bool // every height has been found
 }
 
-func (s *sounding) add(k item.Key, cells *chunk.Chunk, blocks *schema.BlockTable) {
-	if s.blind || s.done {
+func (s *heightScan) add(k item.Key, cells *chunk.Chunk, blocks *schema.BlockTable) {
+	if s.incomplete || s.done {
 		return
 	}
 	if slab := (heights.Slab{Cells: cells, Base: k.Pos().Origin().Y, Blocks: blocks}).Surveyed(); cells != nil {
@@ -39,7 +39,7 @@ func (v *verifier) heightsOverCells() inspector {
 	if !ok {
 		return inspector{}
 	}
-	var s sounding
+	var s heightScan
 	end := func() {
 		if s.patch == nil {
 			return
@@ -51,7 +51,7 @@ func (v *verifier) heightsOverCells() inspector {
 	moveTo := func(cells item.Key) {
 		if key := item.Above(cells.Pos()); key != s.key {
 			end()
-			s = sounding{key: key, patch: heights.Unknown()}
+			s = heightScan{key: key, patch: heights.Unknown()}
 		}
 	}
 	return inspector{
@@ -63,7 +63,7 @@ func (v *verifier) heightsOverCells() inspector {
 			for _, k := range []item.Key{from, to} {
 				if k.Kind() == item.Cells && k.Valid() {
 					moveTo(k)
-					s.blind = true
+					s.incomplete = true
 				}
 			}
 		},
@@ -84,16 +84,16 @@ func (v *verifier) checkHeightsHaveCells(k item.Key, stored item.Value) {
 		return !found
 	})
 	if !found && err == nil {
-		v.compareHeights(sounding{key: k}, item.As[*heights.Patch](stored))
+		v.compareHeights(heightScan{key: k}, item.As[*heights.Patch](stored))
 	}
 }
 
-func (v *verifier) compareHeights(s sounding, stored *heights.Patch) {
+func (v *verifier) compareHeights(s heightScan, stored *heights.Patch) {
 	wrong, first, origin := 0, "", s.key.Pos().Origin()
 	for z := range chunk.Size {
 		for x := range chunk.Size {
 			got, want := stored.At(x, z), s.patch.At(x, z)
-			if want.Unresolved && s.blind {
+			if want.Unresolved && s.incomplete {
 				continue
 			} else if want.Unresolved {
 				want = heights.Column{}

@@ -12,8 +12,8 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// An inspector checks the items of one kind against others. They come in order,
-// as the journal leaves them. Any field may be nil.
+// An inspector checks the items of one kind against others. It gets them in key
+// order, with the journal applied. Any field may be nil.
 type inspector struct {
 	item func(item.Key, item.Value)
 	// unknown gets the first and last key of a stretch that cannot be read.
@@ -35,12 +35,13 @@ func (v *verifier) checkItems() error {
 		}
 	}
 	if root := v.state.Index; !v.hasGaps && (v.items != root.Items || v.tombstones != root.Tombstones) {
-		v.sound(Index, fmt.Errorf("it lists %d items and %d deletions, but its root counts %d and %d", v.items, v.tombstones, root.Items, root.Tombstones))
+		v.passes(Index, fmt.Errorf("it lists %d items and %d deletions, but its root counts %d and %d", v.items, v.tombstones, root.Items, root.Tombstones))
 	}
 	return nil
 }
 
-// walk reads the items of a kind.
+// walk reads each item of a kind, applies the journal's changes, and passes the
+// result to the inspectors.
 func (v *verifier) walk(kind item.Kind, inspectors []inspector) error {
 	var changed []item.Key
 	for k := range v.replayed {
@@ -132,7 +133,7 @@ func (v *verifier) stored(e index.Entry) (item.Value, error) {
 	return item.Stored{Key: e.Key, Payload: payload}.Decode(v.shape)
 }
 
-// get returns an item as the journal leaves it, if it can be read.
+// get returns an item with the journal applied, if it can be read.
 func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
 	if c, ok := v.replayed[k]; ok && c.Value != nil {
 		return c.Value, true

@@ -14,8 +14,8 @@ import (
 )
 
 // checkJournal checks each group and, if nothing is missing, replays them as Open would.
-func (v *verifier) checkJournal(headSound bool) {
-	whole := headSound
+func (v *verifier) checkJournal(headIntact bool) {
+	whole := headIntact
 	followJournal(v.state.Checkpoint, v.Commit, commitsIn(v.ctx, v.tree, schema.BucketJournal),
 		func(first uint64) (uint64, error) {
 			group, err := v.readCommits(schema.BucketJournal, journal.GroupKind, first)
@@ -42,7 +42,7 @@ func withoutSegment(key []byte) []byte { return key[:len(key)-2] }
 
 func (v *verifier) replay() {
 	result, err := recovery.Replay(v.tree, disk.New(v.tree, indexCacheBytes), v.state.Checkpoint, v.Commit)
-	if !v.sound(Journal, err) {
+	if !v.passes(Journal, err) {
 		return
 	}
 	v.replayed = map[item.Key]cache.Change{}

@@ -26,7 +26,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-func TestASoundWorldIsCountedWithItsJournal(t *testing.T) {
+func TestAnIntactWorldIsCountedWithItsJournal(t *testing.T) {
 	path := sample(t)
 	edit(t, path, true, setRecord("new", 1), func(tx *store.Tx) error { return tx.DeleteChunk(chunk.Pos{Y: 2}) })
 	report := verify(t, path)
@@ -37,8 +37,8 @@ func TestASoundWorldIsCountedWithItsJournal(t *testing.T) {
 func TestEachDamageIsNamedUntilItIsReplaced(t *testing.T) {
 	path := sample(t)
 	edit(t, path, false, setRecord("ada", "here"))
-	spoilItem(t, path, item.At(item.Cells, middle))
-	spoilItem(t, path, item.Named(item.Record, "ada"))
+	corruptItem(t, path, item.At(item.Cells, middle))
+	corruptItem(t, path, item.Named(item.Record, "ada"))
 	report := verify(t, path, "chunk (0,1,0): damaged", `record "ada": damaged`)
 	text, err := json.Marshal(report.Damage)
 	check(t, err)
@@ -71,7 +71,7 @@ func TestItemsThatDisagreeWithTheChunksAreFound(t *testing.T) {
 	}
 }
 
-func TestAValueThatCameBackIsUnlistedAndNotSalvaged(t *testing.T) {
+func TestADeletedValueThatReappearsIsUnlistedAndNotSalvaged(t *testing.T) {
 	path, key := sample(t), disk.StoredKey(item.Named(item.Record, "ada"))
 	edit(t, path, false, setRecord("ada", "deleted"))
 	var b kv.Batch
@@ -93,7 +93,7 @@ func TestAFreelistThatListsAPageInUseIsFound(t *testing.T) {
 	storetest.Equal(t, "digest", storetest.FileDigest(t, salvage(t, path)), storetest.FileDigest(t, path))
 }
 
-// A badDisk cannot read one byte.
+// A badDisk fails every read that includes the byte at one offset.
 type badDisk struct {
 	*bytes.Reader
 	at       int64
@@ -156,7 +156,7 @@ func TestWhatCannotBeExaminedIsAnError(t *testing.T) {
 
 func TestDamageThatReachesAUserAdvisesVerifyOnce(t *testing.T) {
 	path := sample(t)
-	spoilItem(t, path, item.At(item.Cells, middle))
+	corruptItem(t, path, item.At(item.Cells, middle))
 	var w *store.World
 	w = storetest.Open(t, path, &store.Options{Generator: func(context.Context, *store.NewChunk) error {
 		return storetest.Err(w.Peek(middle.Origin()))

@@ -40,12 +40,14 @@ func (v *verifier) checkValues() error {
 	return err
 }
 
-// checkValue returns false for a value that should not be there and names no item.
+// checkValue checks that a stored value is part of the world. It reports an
+// unlisted item itself, and returns false for a stray value that is no item.
 func (v *verifier) checkValue(bucket string, key, value []byte) bool {
 	switch bucket {
 	case schema.BucketRegions, schema.BucketHeightmaps:
-		// What is not a frame is either damage to a listed item, or harmless: the
-		// remains of a damaged one that has since been replaced.
+		// Bytes that are not an intact frame are ignored here. Either they belong to a
+		// listed item, whose damage has been reported, or they are the harmless
+		// remains of a damaged item that has since been replaced.
 		for part := range disk.Parts(key, value) {
 			if !v.checkListed(item.Kind(part.Kind), part.Key) {
 				return false
@@ -67,11 +69,11 @@ func (v *verifier) checkValue(bucket string, key, value []byte) bool {
 		_, err := seal.Open(journal.AsideKind, key, value)
 		return err == nil
 	}
-	return bucket == schema.BucketMeta // whose values are all read by name
+	return bucket == schema.BucketMeta // its values are read by name, so others do no harm
 }
 
-// checkListed checks that the index lists the item that a seal's key belongs to,
-// if there can be one.
+// checkListed checks that the index lists the item that a seal's key belongs to.
+// It returns false if the key is not that of any item.
 func (v *verifier) checkListed(kind item.Kind, key []byte) (isItem bool) {
 	k, segment, ok := disk.ItemOf(kind, key)
 	if !ok {

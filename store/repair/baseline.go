@@ -15,22 +15,23 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
-// A basis is what a salvage starts from: the newest state of the file whose
-// index has a root, or failing that the newest that has a tree, or nothing.
-type basis struct {
-	*strays
+// A baseline is the state of the file that a salvage starts from. It is the
+// newest state whose index root can be read, or else the newest state. If both
+// meta pages are lost there is none, and every read of the tree fails.
+type baseline struct {
+	*search
 	state disk.State
-	// noIndex says why no part of the index can be trusted. Of state, only the
-	// checkpoint then counts, and it may be too low.
+	// noIndex is nil, or says why no part of the index can be trusted. If it is
+	// set, state has only a Checkpoint, which may be too low.
 	noIndex error
-	head    uint64
+	head    uint64 // the last commit that the file has a record of
 	// headKnown is set if no commit can have come after head.
 	headKnown bool
 	carved    bool // the file has been searched for values of the meta bucket
 }
 
-func findBasis(ctx context.Context, f *file) (*basis, error) {
-	b := &basis{strays: &strays{ctx: ctx, file: f, tree: new(tree)}, noIndex: errNoTree}
+func findBaseline(ctx context.Context, f *file) (*baseline, error) {
+	b := &baseline{search: &search{ctx: ctx, file: f, tree: new(tree)}, noIndex: errNoTree}
 	for i, state := range f.States {
 		t := &tree{state: state}
 		if _, err := disk.ReadHeader(t); i == 0 && (errors.Is(err, errs.ErrNewerFormat) || errors.Is(err, errs.ErrOlderFormat)) {
@@ -46,7 +47,7 @@ func findBasis(ctx context.Context, f *file) (*basis, error) {
 	}
 	head, err := journal.ReadLast(b.tree)
 	b.head, b.headKnown = head, b.headKnown && err == nil && head >= max(b.state.Checkpoint, b.state.Index.Commit)
-	if b.noIndex == nil && b.outgrown() {
+	if b.noIndex == nil && b.rootIsStale() {
 		b.noIndex, b.headKnown = errs.Corrupt("the root of the index is out of date"), false
 	}
 	if b.noIndex != nil {
@@ -66,9 +67,10 @@ func findBasis(ctx context.Context, f *file) (*basis, error) {
 	return b, b.checkVersion()
 }
 
-// outgrown reports whether the index has moved on from the root in the state.
-// Free pages may still hold all the nodes of that root.
-func (b *basis) outgrown() bool {
+// rootIsStale reports whether the index bucket is newer than the root that b.state
+// names. Reading from that root could seem to work, since free pages may still
+// hold all its nodes, and would silently roll the world back.
+func (b *baseline) rootIsStale() bool {
 	node := func(number uint64) (seal.Value, error) {
 		return b.inTree(address{kind: index.SealKind, bucket: schema.BucketIndex}, binary.BigEndian.AppendUint64(nil, number))
 	}
@@ -80,8 +82,9 @@ func (b *basis) outgrown() bool {
 	return err == nil
 }
 
-// checkVersion refuses a file that only an old copy shows to be of a newer format.
-func (b *basis) checkVersion() (err error) {
+// checkVersion refuses a file of a newer format whose version value is damaged,
+// provided that an intact copy of the value is left somewhere in the file.
+func (b *baseline) checkVersion() (err error) {
 	if _, damage := disk.ReadVersion(b.tree); damage != nil {
 		b.eachCopy("voxeldb", func(r kv.Reader) {
 			if version, _ := disk.ReadVersion(r); version > schema.FormatVersion {
@@ -92,16 +95,17 @@ func (b *basis) checkVersion() (err error) {
 	return err
 }
 
-// whyEmpty returns the error for a file in which nothing was found.
-func (b *basis) whyEmpty() error {
+// emptyError returns the error for a file in which nothing was found.
+func (b *baseline) emptyError() error {
 	if _, err := disk.ReadVersion(b.tree); errors.Is(err, errs.ErrNotWorld) {
 		return err
 	}
 	return cmp.Or(b.file.firstError, b.file.Recognize(), errs.Corrupt("nothing in the file is intact"))
 }
 
-// shape returns the world's shape, from any copy: it never changes.
-func (b *basis) shape() (shape schema.Shape, found bool) {
+// shape returns the world's shape. The shape never changes, so an old copy of the
+// header is as good as the current one.
+func (b *baseline) shape() (shape schema.Shape, found bool) {
 	read := func(r kv.Reader) {
 		if h, err := disk.ReadAnyHeader(r); err == nil && !found {
 			shape, found = h.Shape, true
@@ -113,10 +117,11 @@ func (b *basis) shape() (shape schema.Shape, found bool) {
 	return shape, found
 }
 
-// eachCopy shows fn each copy in the file of a value of the meta bucket.
-func (b *basis) eachCopy(name string, fn func(kv.Reader)) {
+// eachCopy calls fn for each intact copy, anywhere in the file, of the named value
+// of the meta bucket.
+func (b *baseline) eachCopy(name string, fn func(kv.Reader)) {
 	if !b.carved {
-		const largest = 80
+		const largest = 80 // the most bytes in the payload of any of these values
 		names := [][]byte{[]byte("voxeldb"), []byte("world"), []byte("state"), []byte("head")}
 		b.carve(disk.MetaKind, func(c candidate) [][]byte {
 			if c.payload > largest {
@@ -126,13 +131,14 @@ func (b *basis) eachCopy(name string, fn func(kv.Reader)) {
 		})
 		b.carved = true
 	}
-	for _, at := range b.all()[sealID{disk.MetaKind, name}] {
-		fn(lone(b.file.read(at.offset, at.size)))
+	for _, at := range b.seals()[sealID{disk.MetaKind, name}] {
+		fn(singleValue(b.file.read(at.offset, at.size)))
 	}
 }
 
-// A lone value is a [kv.Reader] that has it under every key.
-type lone []byte
+// A singleValue is a [kv.Reader] that returns the same value for every key. It
+// lets the usual readers parse a value that was found outside the tree.
+type singleValue []byte
 
-func (v lone) Get(string, []byte) ([]byte, error)                    { return v, nil }
-func (lone) Scan(string, []byte, func(key, value []byte) bool) error { return nil }
+func (v singleValue) Get(string, []byte) ([]byte, error)                    { return v, nil }
+func (singleValue) Scan(string, []byte, func(key, value []byte) bool) error { return nil }

@@ -12,79 +12,80 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
-// A rescue finds the best version of each item in a file. The index gives an
-// item's commit and checksum, so a value that matches it is right wherever in
-// the file it lies. Anything less is a finding.
-type rescue struct {
-	*basis
+// A salvager finds the best version of each item in a file. The index gives an
+// item's commit and checksum, so a value that matches both is right wherever
+// in the file it lies. An item with no such value is reported as a finding.
+type salvager struct {
+	*baseline
 	shape schema.Shape
-	edits map[item.Key][]edit // of the items that are yet to be kept
+	edits map[item.Key][]edit // for the items that have not been recovered yet
 	note  func(Finding)
-	keep  func(item.Key, item.Value) error
+	keep  func(item.Key, item.Value) error // writes an item to the new world
 
 	nodesCarved bool
 }
 
-// A claim is an entry of the index.
-type claim struct {
+// An indexEntry is an entry from a current or an old node of the index.
+type indexEntry struct {
 	index.Entry
-	doubtful bool // it is from a node that may be out of date
+	uncertain bool // it is from a node that may be out of date
 }
 
-// kind keeps every item of a kind.
-func (r *rescue) kind(kind item.Kind, nodes *index.Cache) error {
+// recoverKind recovers every item of a kind, and passes each to r.keep.
+func (r *salvager) recoverKind(kind item.Kind, nodes *index.Cache) error {
 	var (
-		missing []claim
+		missing []indexEntry
 		gaps    []index.Gap
 	)
 	if r.noIndex != nil {
 		gaps = append(gaps, index.Whole(kind, r.noIndex))
 	}
 	err := index.Tree{Root: r.state.Index, Reader: r.tree, Cache: nodes}.Walk(kind, index.Visitor{
-		Copies: r.spareNodes,
+		Copies: r.nodeCopies,
 		Gap: func(g index.Gap) error {
 			gaps = append(gaps, g)
 			return nil
 		},
 		Entry: func(e index.Entry) error {
-			f, found := r.exact(claim{Entry: e})
+			f, found := r.exact(indexEntry{Entry: e})
 			if found {
 				return r.finish(f)
 			}
-			missing = append(missing, claim{Entry: e})
+			missing = append(missing, indexEntry{Entry: e})
 			return r.ctx.Err()
 		},
 	})
 	if err == nil && gaps != nil {
-		missing, err = r.bridge(kind, gaps, missing)
+		missing, err = r.recoverGaps(kind, gaps, missing)
 	}
 	if err != nil {
 		return err
 	}
 	r.carveFor(kind, missing)
 	for _, c := range missing {
-		if err := r.finish(r.nearest(c)); err != nil {
+		if err := r.finish(r.exactOrNewest(c)); err != nil {
 			return err
 		}
 	}
-	// What is left was absent at the checkpoint.
+	// The remaining edits are to items that were absent at the checkpoint.
 	for _, k := range slices.SortedFunc(maps.Keys(r.edits), item.Key.Compare) {
 		if k.Kind() != kind {
 			continue
 		}
-		if err := r.finish(find{key: k, listed: r.state.Horizon}); err != nil {
+		if err := r.finish(recovered{key: k, listed: r.state.Horizon}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// finish brings an item up to date, and keeps it.
-func (r *rescue) finish(f find) error {
+// finish applies the journal's edits to an item, reports its problem if it has
+// one, and passes it to r.keep.
+func (r *salvager) finish(f recovered) error {
 	f.replay(r.edits[f.key])
 	delete(r.edits, f.key)
 	if _, err := (item.Stored{Key: f.key}).Decode(r.shape); err != nil && f.value != nil {
-		f = find{key: f.key, problem: Lost, detail: cause(err)}
+		f = recovered{key: f.key, problem: Lost, detail: cause(err)}
 	}
 	if f.problem == Lost && f.key.Kind() == item.StoredIDs {
 		f.problem, f.detail = Partial, f.detail+"; it now has the ids that are in the chunks"
@@ -99,8 +100,8 @@ func (r *rescue) finish(f find) error {
 }
 
 // exact returns the version that c describes.
-func (r *rescue) exact(c claim) (f find, found bool) {
-	f = find{key: c.Key, commit: c.Commit}
+func (r *salvager) exact(c indexEntry) (f recovered, found bool) {
+	f = recovered{key: c.Key, commit: c.Commit}
 	if c.Size == 0 {
 		return f, true
 	}
@@ -108,8 +109,8 @@ func (r *rescue) exact(c claim) (f find, found bool) {
 	if err != nil {
 		for v := range r.versions(addressOf(c.Key)) {
 			if v.Commit == c.Commit && len(v.Payload) == c.Size && seal.Sum(v.Payload) == c.Sum {
-				if payload = v.Payload; c.doubtful && !v.current {
-					f.doubt()
+				if payload = v.Payload; c.uncertain && !v.current {
+					f.markUncertain()
 				}
 				break
 			}
@@ -119,12 +120,12 @@ func (r *rescue) exact(c claim) (f find, found bool) {
 	return f, payload != nil && err == nil
 }
 
-func (f *find) doubt() {
+func (f *recovered) markUncertain() {
 	f.problem, f.detail = Uncertain, fmt.Sprintf("the version of commit %d is the newest that was found, but it may since have been changed or deleted", f.commit)
 }
 
-// nearest returns the version that c describes, or else the newest.
-func (r *rescue) nearest(c claim) find {
+// exactOrNewest returns the version that c describes, or else the newest.
+func (r *salvager) exactOrNewest(c indexEntry) recovered {
 	if f, found := r.exact(c); found {
 		return f
 	}
@@ -135,24 +136,24 @@ func (r *rescue) nearest(c claim) find {
 	case f.commit < c.Commit:
 		f.problem, f.detail = Stale, fmt.Sprintf("the version of commit %d is lost; that of commit %d takes its place", c.Commit, f.commit)
 	default:
-		f.doubt()
+		f.markUncertain()
 	}
 	return f
 }
 
 // newest returns the newest version of an item that decodes.
-func (r *rescue) newest(k item.Key) (f find, current, found bool) {
+func (r *salvager) newest(k item.Key) (f recovered, current, found bool) {
 	for v := range r.versions(addressOf(k)) {
 		if value, err := item.Decode(k.Kind(), v.Payload); err == nil && value != nil {
-			return find{key: k, value: value, commit: v.Commit}, v.current, true
+			return recovered{key: k, value: value, commit: v.Commit}, v.current, true
 		}
 	}
-	return find{key: k}, false, false
+	return recovered{key: k}, false, false
 }
 
 // carveFor searches the file for the seals of some items of a kind.
-func (r *rescue) carveFor(kind item.Kind, claims []claim) {
-	if len(claims) == 0 {
+func (r *salvager) carveFor(kind item.Kind, entries []indexEntry) {
+	if len(entries) == 0 {
 		return
 	}
 	type header struct {
@@ -160,7 +161,7 @@ func (r *rescue) carveFor(kind item.Kind, claims []claim) {
 		payload int
 	}
 	wanted := map[header][][]byte{}
-	for _, c := range claims {
+	for _, c := range entries {
 		step := seal.SegmentBytes
 		if disk.Framed(kind) {
 			step = c.Size + 1
@@ -173,7 +174,8 @@ func (r *rescue) carveFor(kind item.Kind, claims []claim) {
 	r.carve(byte(kind), func(c candidate) [][]byte { return wanted[header{c.commit, c.payload}] })
 }
 
-func (r *rescue) carveNodes() {
+// carveNodes searches the file for nodes of the index, unless that has been done.
+func (r *salvager) carveNodes() {
 	const keyBytes = 8
 	if !r.nodesCarved {
 		r.carve(index.SealKind, func(c candidate) [][]byte { return c.keyBefore(keyBytes) })
@@ -181,7 +183,9 @@ func (r *rescue) carveNodes() {
 	r.nodesCarved = true
 }
 
-func (r *rescue) spareNodes(key []byte, commit uint64) (payloads [][]byte) {
+// nodeCopies returns the payload of each copy of an index node from a commit, for
+// when the one in the tree is damaged.
+func (r *salvager) nodeCopies(key []byte, commit uint64) (payloads [][]byte) {
 	r.carveNodes()
 	for v := range r.versions(address{index.SealKind, schema.BucketIndex, key, single}) {
 		if v.Commit == commit {

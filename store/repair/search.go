@@ -15,17 +15,17 @@ import (
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 )
 
-// strays are the intact seals of a file that its tree does not lead to: in pages
-// that damage has cut off, and in free ones. A seal proves its own key and
-// commit, but not that it is the last. The file is searched only on demand, and
-// a search ends early once ctx is done.
-type strays struct {
+// A search finds the intact seals that a file's tree does not lead to, in free
+// pages and in pages that damage has cut off. A seal's checksum proves its key and
+// commit, but not that it is the newest version. The file is read only on demand,
+// and reading ends early once ctx is done.
+type search struct {
 	ctx  context.Context
 	file *file
 	tree *tree
 
-	pages *pages.Usage // nil until the leaves have been gleaned
-	spots map[sealID][]spot
+	pages     *pages.Usage // nil until the leaves have been scanned
+	locations map[sealID][]location
 }
 
 type sealID struct {
@@ -33,20 +33,21 @@ type sealID struct {
 	key  string
 }
 
-// A spot is where in the file a seal is.
-type spot struct {
+// A location is where in the file a seal is.
+type location struct {
 	commit  uint64
 	offset  int64
 	size    int
 	current bool // it is not in a page that is, or may be, free
 }
 
-// all returns the seals that have been found, which include those of every leaf.
-func (s *strays) all() map[sealID][]spot {
+// seals returns the seals that have been found so far. The first call scans every
+// leaf that the tree does not reach.
+func (s *search) seals() map[sealID][]location {
 	if s.pages != nil {
-		return s.spots
+		return s.locations
 	}
-	s.pages, s.spots = new(pages.Usage), map[sealID][]spot{}
+	s.pages, s.locations = new(pages.Usage), map[sealID][]location{}
 	if s.tree.state != nil {
 		if m, err := s.tree.state.Walk(s.ctx, pages.Visitor{Bucket: knownBucket}); err == nil {
 			s.pages = m
@@ -56,43 +57,46 @@ func (s *strays) all() map[sealID][]spot {
 		if s.pages.Intact(id) {
 			continue
 		}
-		_ = s.file.ScanLeaf(id, func(key, value []byte, offset int64) { // at worst it finds less
+		_ = s.file.ScanLeaf(id, func(key, value []byte, offset int64) { // after an error, it only finds fewer seals
 			for p := range disk.Parts(key, value) {
 				s.add(p.Key, p.Value, offset+int64(p.Offset), p.Size)
 			}
 		})
 	}
-	return s.spots
+	return s.locations
 }
 
-func (s *strays) add(key []byte, v seal.Value, offset int64, size int) {
+func (s *search) add(key []byte, v seal.Value, offset int64, size int) {
 	id := sealID{v.Kind, string(key)}
-	found := spot{v.Commit, offset, size, s.pages.Current(pages.ID(offset / int64(s.file.PageSize)))}
-	// Free pages hold many copies of a value whose neighbours change.
-	if !slices.ContainsFunc(s.spots[id], func(old spot) bool {
+	found := location{v.Commit, offset, size, s.pages.Current(pages.ID(offset / int64(s.file.PageSize)))}
+	// Skip duplicates: each change to a leaf leaves a copy of all its other values
+	// in a free page.
+	if !slices.ContainsFunc(s.locations[id], func(old location) bool {
 		return old.commit == found.commit && old.size == size && (old.current || !found.current) && bytes.Equal(s.sum(old), s.sum(found))
 	}) {
-		s.spots[id] = append(s.spots[id], found)
+		s.locations[id] = append(s.locations[id], found)
 	}
 }
 
-func (s *strays) sum(at spot) []byte { return s.file.read(at.offset+int64(at.size)-sumBytes, sumBytes) }
+func (s *search) sum(at location) []byte {
+	return s.file.read(at.offset+int64(at.size)-sumBytes, sumBytes)
+}
 
 const sumBytes = 4
 
-// A candidate is bytes that start like a seal.
+// A candidate is a place in the file where the bytes look like the start of a seal.
 type candidate struct {
 	commit  uint64
-	payload int    // its length
-	before  []byte // a few bytes, which in a leaf are the end of its key
+	payload int    // the payload's length
+	before  []byte // the few bytes before it; in a leaf, they end with its key
 }
 
 // carve looks at every byte of the file for seals of a kind, which finds them
-// even if the page or the key that led to them is gone. Keys returns those that
-// a candidate is worth trying with.
-func (s *strays) carve(kind byte, keys func(candidate) [][]byte) {
+// even if the page or the key that led to them is gone. A seal's checksum covers
+// its key, so keys must return the keys to try for each candidate.
+func (s *search) carve(kind byte, keys func(candidate) [][]byte) {
 	const window, margin, maxPayload = 1 << 20, 32, 1 << 20
-	s.all()
+	s.seals()
 	for start := int64(0); start < s.file.size && s.ctx.Err() == nil; start += window {
 		from := max(0, start-margin)
 		data := s.file.read(from, window+2*margin)
@@ -126,20 +130,20 @@ func (c candidate) keyBefore(n int) [][]byte {
 	return [][]byte{c.before[len(c.before)-n:]}
 }
 
-// An address is where a value belongs.
+// An address says where in the tree a value is stored, and in what layout.
 type address struct {
 	kind   byte
 	bucket string
-	key    []byte // that its frame or first segment is sealed for
+	key    []byte // the key that the checksum of its frame or first segment covers
 	layout layout
 }
 
 type layout uint8
 
 const (
-	single layout = iota
-	framed
-	segmented
+	single    layout = iota // one seal
+	framed                  // one of the seals in a blob
+	segmented               // a series of seals under numbered keys
 )
 
 func addressOf(k item.Key) address {
@@ -153,19 +157,19 @@ func addressOf(k item.Key) address {
 // A version is a whole, intact value.
 type version struct {
 	seal.Value
-	current bool // as for a spot
+	current bool // see location.current
 }
 
-// versions yields the versions at an address, from the tree and the strays. The
+// versions yields the versions at an address, from inside and outside the tree. The
 // newest come first, and among equals the current ones.
-func (s *strays) versions(a address) iter.Seq[version] {
+func (s *search) versions(a address) iter.Seq[version] {
 	return func(yield func(version) bool) {
-		spots := slices.Clone(s.all()[sealID{a.kind, string(a.key)}])
+		locations := slices.Clone(s.seals()[sealID{a.kind, string(a.key)}])
 		live, err := s.inTree(a, a.key)
 		if err == nil {
-			spots = append(spots, spot{commit: live.Commit, current: true})
+			locations = append(locations, location{commit: live.Commit, current: true})
 		}
-		for _, at := range ranked(spots) {
+		for _, at := range newestFirst(locations) {
 			v := version{live, true}
 			if at.size > 0 {
 				v = s.open(a.kind, a.key, at)
@@ -177,25 +181,25 @@ func (s *strays) versions(a address) iter.Seq[version] {
 	}
 }
 
-func ranked(spots []spot) []spot {
-	rank := func(s spot) int {
+func newestFirst(locations []location) []location {
+	rank := func(s location) int {
 		if s.current {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(spots, func(a, b spot) int { return cmp.Or(cmp.Compare(b.commit, a.commit), rank(a)-rank(b)) })
-	return spots
+	slices.SortStableFunc(locations, func(a, b location) int { return cmp.Or(cmp.Compare(b.commit, a.commit), rank(a)-rank(b)) })
+	return locations
 }
 
-// open returns the seal at a spot, or one of no kind if the disk has lost it since.
-func (s *strays) open(kind byte, key []byte, at spot) version {
+// open returns the seal at a location, or a zero Kind if it can no longer be read.
+func (s *search) open(kind byte, key []byte, at location) version {
 	v, _ := seal.Open(kind, key, s.file.read(at.offset, at.size))
 	return version{v, at.current}
 }
 
 // inTree returns the one seal that the tree has for a key.
-func (s *strays) inTree(a address, key []byte) (seal.Value, error) {
+func (s *search) inTree(a address, key []byte) (seal.Value, error) {
 	stored := key
 	if a.layout == framed {
 		stored = key[:len(key)-1]
@@ -210,8 +214,9 @@ func (s *strays) inTree(a address, key []byte) (seal.Value, error) {
 	return seal.Open(a.kind, key, data)
 }
 
-// complete adds the other segments to v, which is the first, if they all exist.
-func (s *strays) complete(a address, v *version) bool {
+// complete appends the later segments to v, which is the first segment. It reports
+// whether all of them were found.
+func (s *search) complete(a address, v *version) bool {
 	v.Payload = slices.Clip(v.Payload)
 	for n := 1; len(v.Payload) == n*seal.SegmentBytes; n++ {
 		key := binary.BigEndian.AppendUint16(slices.Clip(withoutSegment(a.key)), uint16(n))
