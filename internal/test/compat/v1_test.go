@@ -22,7 +22,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// v1Digest is that of the content that first and second write. It never changes.
+// v1Digest is the digest of the content that first and second write. It never changes.
 const v1Digest = "02743bd159ff173fbe7cd8afa22d2839e1aa4f659a0f25039d5ec6da5a1aaf80"
 
 var (
@@ -33,12 +33,12 @@ var (
 	chestAt             = voxel.At(-1, 5, -1_000_000)
 )
 
-// varied has more kinds of block than one byte can number.
+// varied returns the cells of a chunk that has more than 256 kinds of block.
 func varied(i chunk.Index) voxel.Cell {
 	return voxel.Block(voxel.BlockID(1000 + i/64)).WithMeta(uint8(i / 512)).WithSunlight(uint8(i / 100 % 16)).WithBlocklight(uint8(i / 3000))
 }
 
-// long takes two segments however it is compressed.
+// long returns a value that takes two segments however it is compressed.
 func long() []byte {
 	data, state := make([]byte, 66_000), uint32(1)
 	for i := range data {
@@ -126,6 +126,8 @@ func TestWriteFiles(t *testing.T) {
 	dir := *write
 	if dir == "" {
 		dir = t.TempDir()
+	} else {
+		st.Check(t, os.Mkdir(dir, 0o777)) // refuses to overwrite the files of a released version
 	}
 	in := func(name string) string { return filepath.Join(dir, name) }
 	w, err := migrate.Open(t.Context(), in("closed.db"), &migrate.OpenOptions{Store: store.Options{Shape: v1Shape}}, v1Migrations...)

@@ -51,7 +51,7 @@ func ReadFile(t testing.TB, path string) []byte {
 	return data
 }
 
-// Beside returns the names in the folder of path.
+// Beside returns the names of the files in the folder that holds path.
 func Beside(t testing.TB, path string) (names []string) {
 	t.Helper()
 	entries, err := os.ReadDir(filepath.Dir(path))

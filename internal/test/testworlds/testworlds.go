@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-// A World is a real world, with its entry in the folder's expected.json. What its
-// format or its entry lacks is zero.
+// A World is a real world, with its entry in the folder's expected.json. A field
+// is zero if the format or the entry has no such value.
 type World struct {
 	Name string `json:"-"` // like "hytopia/arena.json"
 	Path string `json:"-"` // of its file or folder, which must only be read

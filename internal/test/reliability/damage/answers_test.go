@@ -22,7 +22,8 @@ type answer struct {
 	err  error
 }
 
-// answers are those of every place that a world has ever had, and a few more.
+// answers holds the answer for every place that a world has ever used, and for a
+// few that it has not.
 type answers map[repair.Place]answer
 
 // The lists of all chunks and all records count as places.

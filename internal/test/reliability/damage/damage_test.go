@@ -25,7 +25,7 @@ var (
 )
 
 const (
-	filesPerWorld = 500 // how many files share their worlds
+	filesPerWorld = 500 // how many damaged files are made before new worlds are built
 	maxFailures   = 5
 )
 
@@ -54,7 +54,7 @@ func TestDamageIsNeverSilent(t *testing.T) {
 // A trial is one damaged file.
 type trial struct {
 	*testing.T
-	*vandal
+	*damager
 	dir, path string
 	tally     map[string]int
 }
@@ -64,18 +64,18 @@ func runTrial(t *testing.T, n int, worlds []*world, tally map[string]int) {
 		r := rand.New(rand.NewPCG(*seed, uint64(n)))
 		tr := trial{T: t, dir: t.TempDir(), tally: tally}
 		tr.path = filepath.Join(tr.dir, "world.db")
-		tr.vandal = damage(t, r, pick(r, worlds), tr.path)
+		tr.damager = damage(t, r, pick(r, worlds), tr.path)
 		defer func() {
 			if t.Failed() {
 				tally["failures"]++
 				// bbolt lays the same world out differently each time, so a seed may not hit the same bytes again.
 				_ = os.WriteFile(filepath.Join(t.ArtifactDir(), "damaged.db"), tr.file, 0o666)
-				t.Logf("%s world with %v; repeat with -damage.seed %d -damage.first %d -damage.files 1", tr.name, tr.deeds, *seed, n)
+				t.Logf("%s world with %v; repeat with -damage.seed %d -damage.first %d -damage.files 1", tr.name, tr.harms, *seed, n)
 			}
 		}()
 		tally["files"]++
-		for _, d := range tr.deeds {
-			tally["harm: "+d.harm]++
+		for _, d := range tr.harms {
+			tally["harm: "+d.kind]++
 			tally["target: "+d.target]++
 		}
 		tr.run()
@@ -83,9 +83,9 @@ func runTrial(t *testing.T, n int, worlds []*world, tally map[string]int) {
 }
 
 func (tr trial) run() {
-	before, refusal := tr.read(tr.truth())
+	before, refusal := tr.read(tr.latest())
 	report := tr.verify(before, refusal)
-	losses := tr.salvage(tr.world, "salvaged.db", len(tr.deeds) == 1)
+	losses := tr.salvage(tr.world, "salvaged.db", len(tr.harms) == 1)
 	if report.DamageTotal == 0 && len(losses) > 0 {
 		tr.Fatalf("Verify found nothing, but Salvage lists %v", losses)
 	}
@@ -104,7 +104,7 @@ func (tr trial) run() {
 // wantCorrupt checks an error that a user gets for damage.
 func (tr trial) wantCorrupt(err error) {
 	tr.Helper()
-	// Of a file's first bytes, it cannot be known whose they are.
+	// A file that has lost its start may not be recognizable as a database.
 	if errors.Is(err, store.ErrNotWorld) && tr.unrecognizable() {
 		return
 	}
@@ -116,7 +116,7 @@ func (tr trial) wantCorrupt(err error) {
 
 func (tr trial) unrecognizable() bool {
 	const magicEnd = headerSize + 4
-	return len(tr.file) < magicEnd || len(tr.deeds) > 1 && !bytes.Equal(tr.file[:magicEnd], tr.data[:magicEnd])
+	return len(tr.file) < magicEnd || len(tr.harms) > 1 && !bytes.Equal(tr.file[:magicEnd], tr.data[:magicEnd])
 }
 
 // read checks that every read gives the right answer or ErrCorrupt.
@@ -132,7 +132,7 @@ func (tr trial) read(want answers) (got answers, refusal error) {
 		switch a := got[p]; {
 		case a.err == nil && a.hash != want[p].hash:
 			tr.Fatalf("%v was misread in silence (as absent: %t)", p, a.hash == 0)
-		case a.err != nil && p.Kind != repair.StoredIDs && p.Kind != repair.Migration: // which are not read through a Tx
+		case a.err != nil && p.Kind != repair.StoredIDs && p.Kind != repair.Migration: // their errors bypass Tx, which adds the advice
 			tr.wantCorrupt(a.err)
 		}
 	}
@@ -190,12 +190,12 @@ func explains(findings []repair.Finding, p repair.Place) bool {
 	})
 }
 
-func TestSoundWorldsPassAndAreSalvagedWhole(t *testing.T) {
+func TestIntactWorldsPassAndAreSalvagedWhole(t *testing.T) {
 	r := rand.New(rand.NewPCG(*seed, 0))
 	for _, w := range makeWorlds(t, r, !testing.Short()) {
-		tr := trial{T: t, vandal: &vandal{Rand: r, world: w, sound: w.data, file: w.data}, dir: t.TempDir(), tally: map[string]int{}}
+		tr := trial{T: t, damager: &damager{Rand: r, world: w, intact: w.data, file: w.data}, dir: t.TempDir(), tally: map[string]int{}}
 		tr.path = tr.save("world.db", w.data)
-		if report := tr.verify(tr.read(w.truth())); report.DamageTotal > 0 || int(report.Commit) != len(w.history)-1 {
+		if report := tr.verify(tr.read(w.latest())); report.DamageTotal > 0 || int(report.Commit) != len(w.byCommit)-1 {
 			t.Errorf("%s: Verify reports %+v", w.name, report)
 		}
 		if losses := tr.salvage(w, "salvaged.db", true); len(losses) > 0 {

@@ -11,7 +11,7 @@ const (
 
 var native = binary.NativeEndian
 
-// An image is a sound bbolt file, and where everything in it is. It is parsed
+// An image is an intact bbolt file, and where everything in it is. It is parsed
 // here, so as not to rely on the code under test.
 type image struct {
 	data   []byte

@@ -12,8 +12,9 @@ import (
 	"github.com/voxeldb/voxeldb/store/repair"
 )
 
-// salvage checks that what Salvage keeps is right, and that what it lacks is in
-// its list. If thorough, nothing may be lacking whose bytes are still there.
+// salvage checks that what Salvage keeps is right, and that it lists whatever
+// it lost. If thorough is set, it must also recover every item whose bytes are
+// still in the file.
 func (tr trial) salvage(w *world, name string, thorough bool) []repair.Finding {
 	output := filepath.Join(tr.dir, name)
 	result, err := repair.Salvage(tr.Context(), tr.path, output, &repair.SalvageOptions{Shape: shape})
@@ -31,7 +32,7 @@ func (tr trial) salvage(w *world, name string, thorough bool) []repair.Finding {
 		storetest.Check(tr, got[p].err)
 		tr.checkListed(w, result.Losses, p, got[p])
 		// Salvage itself checks the heights against the cells.
-		if got[p] == w.truth()[p] || p.Kind == repair.Heights || p.Kind == repair.Index {
+		if got[p] == w.latest()[p] || p.Kind == repair.Heights || p.Kind == repair.Index {
 			continue
 		}
 		whole = false
@@ -43,7 +44,7 @@ func (tr trial) salvage(w *world, name string, thorough bool) []repair.Finding {
 		}
 	}
 	for _, p := range tr.places {
-		if whole && got[p] != w.truth()[p] {
+		if whole && got[p] != w.latest()[p] {
 			tr.Fatalf("Salvage has all the content, but has %v wrong", p)
 		}
 	}
@@ -66,7 +67,7 @@ func (tr trial) checkListed(w *world, losses []repair.Finding, p repair.Place, g
 		case f.Problem == repair.Lost && got.hash != 0:
 			tr.Fatalf("Salvage lists %v, but the new world has it", f)
 		case f.Problem == repair.Stale && !w.crashed && p.Kind != repair.StoredIDs && got.hash != 0 &&
-			!slices.ContainsFunc(w.history, func(old answers) bool { return old[p] == got }):
+			!slices.ContainsFunc(w.byCommit, func(old answers) bool { return old[p] == got }):
 			tr.Fatalf("Salvage lists %v, but the world never had that version", f)
 		}
 	}
@@ -74,12 +75,12 @@ func (tr trial) checkListed(w *world, losses []repair.Finding, p repair.Place, g
 
 func changedByLostCommit(w *world, losses []repair.Finding, p repair.Place) bool {
 	return slices.ContainsFunc(losses, func(f repair.Finding) bool {
-		first, last := int(f.Commits[0]), len(w.history)-1
+		first, last := int(f.Commits[0]), len(w.byCommit)-1
 		if f.Commits[1] != 0 {
 			last = min(last, int(f.Commits[1]))
 		}
 		for commit := first; f.Kind == repair.Journal && commit > 0 && commit <= last; commit++ {
-			if w.history[commit][p] != w.history[commit-1][p] {
+			if w.byCommit[commit][p] != w.byCommit[commit-1][p] {
 				return true
 			}
 		}
@@ -88,7 +89,7 @@ func changedByLostCommit(w *world, losses []repair.Finding, p repair.Place) bool
 }
 
 // recoverable reports whether the damaged file has all the seals of an item, and
-// all else that it takes to be sure of it.
+// everything else that Salvage needs to be sure of that version.
 func (tr trial) recoverable(losses []repair.Finding, p repair.Place) bool {
 	if slices.ContainsFunc(losses, func(f repair.Finding) bool {
 		return f.Kind == repair.Journal || f.Problem == repair.Unindexed && f.Covers(p) ||
@@ -97,7 +98,7 @@ func (tr trial) recoverable(losses []repair.Finding, p repair.Place) bool {
 		return false
 	}
 	want := keyOf(p)
-	for _, v := range newImage(tr.sound).values[disk.BucketOf(want.Kind())] {
+	for _, v := range newImage(tr.intact).values[disk.BucketOf(want.Kind())] {
 		for part := range disk.Parts(v.key, v.data) {
 			if k, _, _ := disk.ItemOf(want.Kind(), part.Key); k == want && !bytes.Contains(tr.file, v.data[part.Offset:][:part.Size]) {
 				return false
@@ -112,7 +113,7 @@ func (tr trial) anythingLeft() bool {
 	for bucket, values := range tr.values {
 		for _, v := range values {
 			page, end := v.start/pageSize*pageSize, v.start+len(v.key)+len(v.data)
-			if bucket != "root" && len(tr.deeds) == 1 && end <= len(tr.file) && bytes.Equal(tr.file[page:end], tr.data[page:end]) {
+			if bucket != "root" && len(tr.harms) == 1 && end <= len(tr.file) && bytes.Equal(tr.file[page:end], tr.data[page:end]) {
 				return true
 			}
 		}

@@ -19,20 +19,20 @@ import (
 
 var shape = schema.Shape{SizeX: 1024, MinY: -320, MaxY: 1024}
 
-// A world is a sound file, and all that is known about it.
+// A world is an intact file, with the right answers at each of its commits.
 type world struct {
 	image
 	name    string
 	crashed bool
-	earlier []image // of the same file, to roll back to
+	earlier []image // earlier contents of the file, for harms that roll something back
 
 	*plan
-	history []answers // by commit
+	byCommit []answers
 }
 
-func (w *world) truth() answers { return w.history[len(w.history)-1] }
+func (w *world) latest() answers { return w.byCommit[len(w.byCommit)-1] }
 
-// A plan is where a world may have something.
+// A plan lists the places at which a world may store something.
 type plan struct {
 	chunks  []chunk.Pos
 	records []string
@@ -140,16 +140,16 @@ func makeWorlds(t *testing.T, r *rand.Rand, big bool) (worlds []*world) {
 		size = "big"
 	}
 	var (
-		w       *store.World
-		history []answers
-		earlier []image
+		w        *store.World
+		byCommit []answers
+		earlier  []image
 	)
 	commit := func(fn func(*rand.Rand, *store.Tx) error) {
 		storetest.Check(t, w.Update(func(tx *store.Tx) error { return fn(r, tx) }))
-		history = append(history, observe(t, w, p.places))
+		byCommit = append(byCommit, observe(t, w, p.places))
 	}
 	keep := func(name, path string, crashed bool) {
-		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + name, crashed, earlier, p, history})
+		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + name, crashed, earlier, p, byCommit})
 	}
 	const segments = 70 << 10
 	for session := range 3 {
@@ -158,7 +158,7 @@ func makeWorlds(t *testing.T, r *rand.Rand, big bool) (worlds []*world) {
 			earlier = append(earlier, newImage(storetest.ReadFile(t, path)))
 		}
 		if w = storetest.Open(t, path, &store.Options{Shape: shape}); session == 0 {
-			history = append(history, observe(t, w, p.places))
+			byCommit = append(byCommit, observe(t, w, p.places))
 			commit(p.populate)
 		}
 		for i := range 4 {

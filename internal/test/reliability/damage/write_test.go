@@ -25,7 +25,7 @@ type write struct {
 	fn    func(*store.Tx) error
 }
 
-// writes returns some that are aimed at the damage, and some that are not.
+// writes returns a few writes, about half of them to damaged places.
 func (tr trial) writes(before answers) (writes []write) {
 	targets := slices.DeleteFunc(slices.Clone(tr.places), func(p repair.Place) bool { return p.Kind != repair.Chunk && p.Kind != repair.Record })
 	damaged := slices.DeleteFunc(slices.Clone(targets), func(p repair.Place) bool { return before[p].err == nil })
@@ -54,9 +54,10 @@ func (tr trial) writes(before answers) (writes []write) {
 }
 
 // write checks that writing to a damaged world spreads no damage and loses no
-// commit. A sound twin, which gets the writes that succeed, says what is right.
+// commit. An intact copy gets the same successful writes, and gives the expected
+// answers.
 func (tr trial) write(before answers, report *repair.Report) {
-	w, twin := storetest.Open(tr, tr.path, nil), storetest.Open(tr, tr.save("twin.db", tr.sound), nil)
+	w, control := storetest.Open(tr, tr.path, nil), storetest.Open(tr, tr.save("control.db", tr.intact), nil)
 	refused := func(err error) bool {
 		if err != nil {
 			if tr.wantCorrupt(err); report.DamageTotal == 0 {
@@ -72,15 +73,15 @@ func (tr trial) write(before answers, report *repair.Report) {
 			continue
 		}
 		tr.tally["writes: acknowledged"]++
-		storetest.Check(tr, twin.Update(wr.fn))
+		storetest.Check(tr, control.Update(wr.fn))
 		written[wr.place] = true
 	}
 	refused(w.Close())
 	now := *tr.world
-	now.history = append(slices.Clone(tr.history), observe(tr.T, twin, tr.places))
-	storetest.Check(tr, twin.Close())
+	now.byCommit = append(slices.Clone(tr.byCommit), observe(tr.T, control, tr.places))
+	storetest.Check(tr, control.Close())
 
-	after, refusal := tr.read(now.truth())
+	after, refusal := tr.read(now.latest())
 	storetest.Check(tr, refusal)
 	for _, p := range tr.places {
 		// Taking away the top of a column can leave its height in a damaged chunk.

@@ -16,23 +16,23 @@ const sectorSize = 512
 // and only a sync of the directory saves its name.
 type disk struct {
 	files   map[inode]*file
-	names   []inode // that the path may have: the synced one, then each since
+	names   []inode // the files that the path may name: the synced one, then each later one
 	promise promise
 }
 
 type file struct {
 	saved    []byte
 	unsynced []event // wrote or resized
-	// doubtful is the sectors, by offset, whose sync failed. Linux goes on
+	// failedSync holds the sectors, by offset, whose sync failed. Linux goes on
 	// showing them, but no later sync writes them.
-	doubtful map[int64][]byte
+	failedSync map[int64][]byte
 }
 
 func newDisk() *disk { return &disk{files: map[inode]*file{}, names: []inode{0}} }
 
 func (d *disk) file(i inode) *file {
 	if d.files[i] == nil {
-		d.files[i] = &file{doubtful: map[int64][]byte{}}
+		d.files[i] = &file{failedSync: map[int64][]byte{}}
 	}
 	return d.files[i]
 }
@@ -81,11 +81,11 @@ func (f *file) sync() {
 		case wrote:
 			f.saved = put(f.saved, e.offset, e.data)
 			for offset := range e.sectors {
-				delete(f.doubtful, offset)
+				delete(f.failedSync, offset)
 			}
 		case resized:
 			f.saved = resize(f.saved, e.size)
-			maps.DeleteFunc(f.doubtful, func(offset int64, _ []byte) bool { return offset >= e.size })
+			maps.DeleteFunc(f.failedSync, func(offset int64, _ []byte) bool { return offset >= e.size })
 		}
 	}
 	f.unsynced = nil
@@ -94,7 +94,7 @@ func (f *file) sync() {
 func (f *file) failSync() {
 	f.unsynced = slices.DeleteFunc(f.unsynced, func(e event) bool {
 		w, isWrite := e.(wrote)
-		maps.Insert(f.doubtful, w.sectors)
+		maps.Insert(f.failedSync, w.sectors)
 		return isWrite
 	})
 }
@@ -103,7 +103,7 @@ func (f *file) failSync() {
 func (d *disk) cached() []byte {
 	f := d.file(d.names[len(d.names)-1])
 	all := file{slices.Clone(f.saved), f.unsynced, nil}
-	for offset, data := range f.doubtful {
+	for offset, data := range f.failedSync {
 		all.saved = put(all.saved, offset, data)
 	}
 	all.sync()
@@ -117,7 +117,7 @@ func (d *disk) cut(r *rand.Rand, image []byte) (_ []byte, exists bool) {
 	f := d.file(name)
 	image = append(image[:0], f.saved...)
 	if r.IntN(2) == 0 {
-		for offset, data := range f.doubtful {
+		for offset, data := range f.failedSync {
 			image = put(image, offset, data)
 		}
 	}

@@ -21,21 +21,21 @@ import (
 
 var lifetimes = flag.Int("lifetimes", 0, "how many workloads to fail every call of, in each way; 0 samples one")
 
-// failCall plays a world's lifetime with a fault at its nth call, and then cuts
+// failCall runs the lifetime script with a fault at its nth call, and then cuts
 // the power at a few moments from there on. It reports whether there was such a call.
 func failCall(t *testing.T, oracle *workload.Oracle, mode string, how failure, n int, count *tally) bool {
 	r := rand.New(rand.NewPCG(oracle.Seed, uint64(n)))
-	p := newPlayer(t, oracle, workload.SyncModes[mode])
+	p := newClient(t, oracle, workload.SyncModes[mode])
 	p.recorder.inject(fault{how, []unix.Errno{unix.EIO, unix.ENOSPC}[r.IntN(2)], r.IntN(2) == 0, nthCall(n)})
-	p.play(r, lifetime)
-	log, h := p.finish(), p.recorder.health()
+	p.runScript(r, lifetime)
+	log, h := p.finish(), p.recorder.faultStatus()
 	storetest.Check(t, storetest.Err(oracle.CheckFile(p.path, p.promised.commits)))
 	storetest.Equal(t, "files left", fmt.Sprint(storetest.Beside(t, p.path)), "[world.db]")
-	if h.strikes == 0 {
+	if h.failedCalls == 0 {
 		return false
 	}
-	const aftermath = 60 // events
-	count.cutPower(t, r, oracle, log, someCuts(r, log[:min(len(log), h.struck+aftermath)], h.struck, 3))
+	const eventsAfterFailure = 60
+	count.cutPower(t, r, oracle, log, someCuts(r, log[:min(len(log), h.firstFailure+eventsAfterFailure)], h.firstFailure, 3))
 	return true
 }
 
@@ -49,15 +49,15 @@ func failEachCall(t *testing.T, how failure) {
 			if *lifetimes > 0 {
 				return 1
 			}
-			return 1 + r.IntN(240/workload.Brief(0, 7))
+			return 1 + r.IntN(240/workload.Count(0, 7))
 		}
 		for _, mode := range []string{"synced", "interval"} {
-			for n, struck := stride(), true; struck; n += stride() {
+			for n, triggered := stride(), true; triggered; n += stride() {
 				name := fmt.Sprint(mode, "-", oracle.Seed, "-call-", n)
-				if !t.Run(name, func(t *testing.T) { struck = failCall(t, oracle, mode, how, n, &count) }) {
+				if !t.Run(name, func(t *testing.T) { triggered = failCall(t, oracle, mode, how, n, &count) }) {
 					return
 				}
-				if struck {
+				if triggered {
 					faults++
 				}
 			}
@@ -89,17 +89,17 @@ func eventually(t *testing.T, what string, done func() bool) {
 func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 	intercepted(t, func() {
 		for _, kind := range []intercept.Kind{intercept.Write, intercept.Sync} {
-			p := newPlayer(t, workload.NewOracle(*seed), 0)
+			p := newClient(t, workload.NewOracle(*seed), 0)
 			// A large cache keeps every edit dirty, and the journal starts the
 			// checkpoint when the world is opened again.
 			p.options.CacheBytes = 0
 			for range 5 {
-				storetest.Check(t, p.take(commit))
+				storetest.Check(t, p.runStep(commit))
 			}
 			storetest.Check(t, p.abandon())
 			const firstDataPage = 2 * 4096
 			storing := false
-			p.recorder.inject(fault{how: once, errno: unix.ENOSPC, strikes: func(c intercept.Call) bool {
+			p.recorder.inject(fault{how: once, errno: unix.ENOSPC, trigger: func(c intercept.Call) bool {
 				storing = storing || c.Offset >= firstDataPage
 				return storing && c.Kind == kind
 			}})
@@ -109,7 +109,7 @@ func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 			eventually(t, "the failure surfaces", func() bool { err = p.sync(); return err != nil })
 			storetest.WantErr(t, err, store.ErrBackground)
 			storetest.WantErr(t, err, unix.ENOSPC)
-			p.look()
+			p.checkVisible()
 			eventually(t, "it is retried", func() bool { return p.world.Stats().Checkpoints > 0 })
 			state, err := bridge.Disk(p.world).State()
 			storetest.Check(t, errors.Join(err, p.abandon()))

@@ -73,7 +73,7 @@ func (c *tally) check(oracle *workload.Oracle, path string, allowed workload.Ran
 }
 
 // someCuts picks n events from start on. Half of them are the last before a sync,
-// when most is at stake.
+// when the most data is unsynced.
 func someCuts(r *rand.Rand, log []event, start, n int) (cuts []int) {
 	for i := range n {
 		cut := start + r.IntN(len(log)-start)
@@ -98,14 +98,14 @@ func TestAPowerCutLeavesOneCommitAndLosesNoneThatWasAcknowledged(t *testing.T) {
 	intercepted(t, func() {
 		const imagesPerWorld = 50
 		var count tally
-		for i := range max(2, (workload.Brief(*images, 300)+imagesPerWorld-1)/imagesPerWorld) {
+		for i := range max(2, (workload.Count(*images, 300)+imagesPerWorld-1)/imagesPerWorld) {
 			seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
 			passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {
 				r, oracle := rand.New(rand.NewPCG(seed, 0)), workload.NewOracle(seed)
-				p := newPlayer(t, oracle, workload.SyncModes[mode])
-				p.play(r, randomScript(r, workload.Brief(0, 10+r.IntN(30))))
+				p := newClient(t, oracle, workload.SyncModes[mode])
+				p.runScript(r, randomScript(r, workload.Count(0, 10+r.IntN(30))))
 				log := p.finish()
-				count.cutPower(t, r, oracle, log, someCuts(r, log, 0, workload.Brief(0, imagesPerWorld)))
+				count.cutPower(t, r, oracle, log, someCuts(r, log, 0, workload.Count(0, imagesPerWorld)))
 			})
 			if !passed {
 				return
@@ -129,13 +129,13 @@ func cutAtEachSync(t *testing.T, oracle *workload.Oracle, log []event, start, im
 
 func TestAPowerCutDuringCreationLeavesNoWorldOrAnEmptyOne(t *testing.T) {
 	intercepted(t, func() {
-		p := newPlayer(t, workload.NewOracle(*seed), 0)
-		storetest.Check(t, p.take(closeWorld))
-		cutAtEachSync(t, p.oracle, p.finish(), 0, workload.Brief(0, 12))
+		p := newClient(t, workload.NewOracle(*seed), 0)
+		storetest.Check(t, p.runStep(closeWorld))
+		cutAtEachSync(t, p.oracle, p.finish(), 0, workload.Count(0, 12))
 	})
 }
 
-// syncAfter is for fault.strikes: the first sync after a call that matches.
+// syncAfter returns a trigger for the first sync after a call that matches.
 func syncAfter(match func(intercept.Call) bool) func(intercept.Call) bool {
 	matched := false
 	return func(c intercept.Call) bool {
@@ -152,17 +152,17 @@ func TestACommitWhoseLastSyncNeverHappenedIsSavedBeforeItIsBuiltOn(t *testing.T)
 		for _, how := range []failure{fatally, once} {
 			for name, last := range map[string]step{"commit": commit, "checkpoint": checkpoint} {
 				t.Run(fmt.Sprint(name, " fails ", how), func(t *testing.T) {
-					p := newPlayer(t, workload.NewOracle(*seed), 0)
+					p := newClient(t, workload.NewOracle(*seed), 0)
 					p.options.CacheBytes = 0 // so that no checkpoint starts by itself
-					storetest.Check(t, errors.Join(p.take(commit), p.take(commit)))
-					p.recorder.inject(fault{how: how, errno: unix.EIO, strikes: syncAfter(func(c intercept.Call) bool {
+					storetest.Check(t, errors.Join(p.runStep(commit), p.runStep(commit)))
+					p.recorder.inject(fault{how: how, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
 						return c.Kind == intercept.Write && c.Offset < metaPagesEnd
 					})})
-					storetest.WantErr(t, p.take(last), unix.EIO)
+					storetest.WantErr(t, p.runStep(last), unix.EIO)
 					storetest.Check(t, p.abandon())
 					start := p.recorder.inject(fault{})
-					storetest.Check(t, p.take(closeWorld))
-					cutAtEachSync(t, p.oracle, p.finish(), start, workload.Brief(0, 6))
+					storetest.Check(t, p.runStep(closeWorld))
+					cutAtEachSync(t, p.oracle, p.finish(), start, workload.Count(0, 6))
 				})
 			}
 		}
@@ -173,14 +173,14 @@ func TestAFileWhoseNameWasNeverSyncedKeepsItsCommits(t *testing.T) {
 	intercepted(t, func() {
 		for name, before := range map[string][]step{"created": nil, "replaced": {commit, closeWorld}} {
 			t.Run(name, func(t *testing.T) {
-				p := newPlayer(t, workload.NewOracle(*seed), 0)
-				p.play(nil, before)
-				p.recorder.inject(fault{how: fatally, errno: unix.EIO, strikes: syncAfter(func(c intercept.Call) bool {
+				p := newClient(t, workload.NewOracle(*seed), 0)
+				p.runScript(nil, before)
+				p.recorder.inject(fault{how: fatally, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
 					return c.Kind == intercept.Name
 				})})
-				storetest.WantErr(t, p.take(compact), unix.EIO)
+				storetest.WantErr(t, p.runStep(compact), unix.EIO)
 				p.recorder.inject(fault{})
-				p.play(nil, []step{commit, closeWorld})
+				p.runScript(nil, []step{commit, closeWorld})
 				log := p.finish()
 				cutAtEachSync(t, p.oracle, log, len(log)-1, 8)
 			})

@@ -37,7 +37,8 @@ type (
 	renamed         struct{ file inode } // the world's path now names it
 	syncedDirectory struct{}
 
-	// A promise is what the world has told its user, from then on.
+	// A promise is what the world has guaranteed to its user. It holds until the
+	// next promise.
 	promise struct {
 		exists  bool
 		commits workload.Range
@@ -55,15 +56,15 @@ const (
 	fatally failure = "fatally"
 )
 
-// A fault is a failure that is waiting for a call.
+// A fault is a failure to inject at the first call for which trigger returns true.
 type fault struct {
 	how     failure
 	errno   unix.Errno
-	partial bool // the write that fails gets half way
-	strikes func(intercept.Call) bool
+	partial bool // the write that fails stores half of its data
+	trigger func(intercept.Call) bool
 }
 
-// nthCall is for fault.strikes, and counts from 1.
+// nthCall returns a trigger for the nth call, counting from 1.
 func nthCall(n int) func(intercept.Call) bool {
 	return func(intercept.Call) bool { n--; return n == 0 }
 }
@@ -73,14 +74,14 @@ type recorder struct {
 	t    *testing.T
 	path string
 
-	mu      sync.Mutex
-	log     []event
-	named   inode
-	held    map[inode]int // open, so that no number is used twice
-	fault   fault
-	failing bool
-	strikes int
-	struck  int // the number of events before the first strike
+	mu           sync.Mutex
+	log          []event
+	named        inode
+	held         map[inode]int // descriptors kept open, so that no inode number is reused
+	fault        fault
+	failing      bool
+	failedCalls  int
+	firstFailure int // the number of events before the first failed call
 }
 
 func record(t *testing.T, path string) *recorder {
@@ -107,7 +108,7 @@ func (r *recorder) promise(p promise) {
 }
 
 // inject replaces the fault, and returns the number of events so far. The zero
-// fault mends the disk.
+// fault repairs the disk.
 func (r *recorder) inject(f fault) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -115,35 +116,35 @@ func (r *recorder) inject(f fault) int {
 	return len(r.log)
 }
 
-// A health is what a recorder has seen of its faults.
-type health struct {
+// A faultStatus is what a recorder has seen of its faults.
+type faultStatus struct {
 	fault
-	failing bool // every call fails now
-	strikes int
-	struck  int
+	failing      bool // every call fails now
+	failedCalls  int
+	firstFailure int
 }
 
-func (r *recorder) health() health {
+func (r *recorder) faultStatus() faultStatus {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return health{r.fault, r.failing, r.strikes, r.struck}
+	return faultStatus{r.fault, r.failing, r.failedCalls, r.firstFailure}
 }
 
 func (r *recorder) handle(c intercept.Call) unix.Errno {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	struck := r.fault.strikes != nil && r.fault.strikes(c)
-	if !struck && !r.failing {
+	triggered := r.fault.trigger != nil && r.fault.trigger(c)
+	if !triggered && !r.failing {
 		return r.do(c)
 	}
-	if r.strikes++; r.strikes == 1 {
-		r.struck = len(r.log)
+	if r.failedCalls++; r.failedCalls == 1 {
+		r.firstFailure = len(r.log)
 	}
-	r.failing, r.fault.strikes = r.fault.how != once, nil
+	r.failing, r.fault.trigger = r.fault.how != once, nil
 	switch {
 	case c.Kind == intercept.Sync && r.fault.how != fatally:
 		r.log = append(r.log, syncFailed{r.identify(c.FD)})
-	case c.Kind == intercept.Write && struck && r.fault.partial:
+	case c.Kind == intercept.Write && triggered && r.fault.partial:
 		c.Size = c.Size / 2 &^ (sectorSize - 1)
 		_ = r.do(c) // it fails either way
 	}

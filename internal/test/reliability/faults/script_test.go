@@ -8,7 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
-// A step is one thing that a player does. All but compact open the world first.
+// A step is one thing that a client does. All but compact open the world first.
 type step uint8
 
 const (
@@ -31,7 +31,7 @@ func randomScript(r *rand.Rand, steps int) (script []step) {
 	return append(script, commit, closeWorld)
 }
 
-func (p *player) take(s step) error {
+func (p *client) runStep(s step) error {
 	if p.world == nil {
 		if err := p.open(); err != nil {
 			return err
@@ -53,24 +53,24 @@ func (p *player) take(s step) error {
 	return p.compact()
 }
 
-// play takes each step, and copes with the fault if there is one. It leaves the
+// runScript runs each step, and recovers from the fault if one occurs. It leaves the
 // world closed.
-func (p *player) play(r *rand.Rand, script []step) {
+func (p *client) runScript(r *rand.Rand, script []step) {
 	for _, s := range script {
-		if p.take(s) != nil || p.recorder.health().failing {
-			p.cope(r)
+		if p.runStep(s) != nil || p.recorder.faultStatus().failing {
+			p.recoverFromFault(r)
 		}
 	}
 	if p.world != nil {
-		_ = p.close() // which has checked the error
+		_ = p.close() // close has checked its own error
 	}
 }
 
-// cope goes on using a world whose disk has failed, then mends the disk and
+// recoverFromFault goes on using a world whose disk has failed, then repairs the disk and
 // checks that writes work again.
-func (p *player) cope(r *rand.Rand) {
+func (p *client) recoverFromFault(r *rand.Rand) {
 	p.t.Helper()
-	switch h := p.recorder.health(); {
+	switch h := p.recorder.faultStatus(); {
 	case p.world == nil:
 	case h.how == fatally:
 		_ = p.abandon()
@@ -88,7 +88,7 @@ func (p *player) cope(r *rand.Rand) {
 		if p.world != nil && p.halted {
 			_, _ = p.commit(), p.close()
 		}
-		err := p.take(commit)
+		err := p.runStep(commit)
 		if err == nil {
 			return
 		}

@@ -1,4 +1,4 @@
 // Package fuzz has only tests: fuzz targets for the decoders of stored bytes and
-// of backups. Most give their input a valid checksum, so that it reaches what lies
-// behind one.
+// of backups. Most give their input a valid checksum, so that it gets past the
+// checksum to the decoder.
 package fuzz

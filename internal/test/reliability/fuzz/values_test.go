@@ -22,7 +22,7 @@ func corrupt(t *testing.T, err error) bool {
 	return err != nil
 }
 
-// A blob is seals, so this covers those too.
+// A blob is made of seals, so this fuzzes those too.
 func FuzzBlob(f *testing.F) {
 	key := disk.StoredKey(item.At(item.Cells, here))
 	data := blob.Blob{Kind: byte(item.Cells), Key: key}.With([]blob.Change{{Slot: 1, Commit: 2, Payload: []byte("a")}, {Slot: 3, Commit: 300, Payload: []byte("bc")}})

@@ -22,14 +22,15 @@ import (
 	"github.com/voxeldb/voxeldb/store/repair"
 )
 
-// refused is corrupt, for what may also be another sort of file.
+// refused is like corrupt, but also accepts the errors for a file that is not a
+// world of this format.
 func refused(t *testing.T, err error) bool {
 	t.Helper()
 	return errors.Is(err, errs.ErrNotWorld) || errors.Is(err, errs.ErrNewerFormat) || corrupt(t, err)
 }
 
 // The input takes the place of the format version, the header, the state, the
-// head, the history, an index node or a group of the journal.
+// head, the epochs, an index node or a group of the journal.
 func FuzzRecovery(f *testing.F) {
 	s := newSample(f)
 	s.addSeals(f)

@@ -60,7 +60,8 @@ func (c Call) Do() unix.Errno {
 	return errno
 }
 
-// A Handler takes the kernel's place, for one call at a time. It must change no
+// A Handler decides the outcome of each intercepted call, one at a time.
+// It must change no
 // file except through [Call.Do].
 type Handler func(Call) unix.Errno
 

@@ -18,16 +18,16 @@ import (
 
 var chest = voxel.Block(9)
 
-// trip is where a diamond is after each commit, in a cycle: in a chest at some x,
+// route is where a diamond is after each commit, in a cycle: in a chest at some x,
 // or with the player. The chest crosses a chunk's border, a region's and the seam.
-var trip = []int{withPlayer, 31, 32, withPlayer, 255, 256, withPlayer, 511, 0}
+var route = []int{withPlayer, 31, 32, withPlayer, 255, 256, withPlayer, 511, 0}
 
 const withPlayer = -1
 
-func stop(commit uint64) int { return trip[commit%uint64(len(trip))] }
+func locationAt(commit uint64) int { return route[commit%uint64(len(route))] }
 
 func moveDiamond(tx *store.Tx) error {
-	from, to := stop(tx.Cursor().Commit), stop(tx.Cursor().Commit+1)
+	from, to := locationAt(tx.Cursor().Commit), locationAt(tx.Cursor().Commit+1)
 	// Terrain elsewhere evicts the chests, and keeps checkpoints running.
 	err := tx.SetChunk(chunk.Pos{X: int(tx.Cursor().Commit % 16), Z: 1}, storetest.Rough(tx.Cursor().Commit))
 	if from == withPlayer {
@@ -41,8 +41,8 @@ func moveDiamond(tx *store.Tx) error {
 	return errors.Join(err, tx.Poke(voxel.At(to, 0, 0), chest), tx.SetComponent(voxel.At(to, 0, 0), "items", "diamond"))
 }
 
-// trade moves the diamond for ever. Its arguments are the path and the sync mode.
-func trade(args []string) error {
+// keepMovingDiamond moves the diamond for ever. Its arguments are the path and the sync mode.
+func keepMovingDiamond(args []string) error {
 	w, err := store.Open(args[0], workload.Options(workload.SyncModes[args[1]]))
 	for err == nil {
 		err = w.Update(moveDiamond)
@@ -56,7 +56,7 @@ func trade(args []string) error {
 func TestAnItemThatMovesBetweenChestsAndAPlayerIsNeverDuplicatedOrLost(t *testing.T) {
 	for mode := range workload.SyncModes {
 		r, path := rand.New(rand.NewPCG(*seed, 0)), filepath.Join(workload.Dir(t), "world.db")
-		for range workload.Brief(0, 12) {
+		for range workload.Count(0, 12) {
 			p := child.Start(t, "trader", path, mode)
 			for range 1 + r.IntN(12) {
 				p.Line()
@@ -70,9 +70,9 @@ func TestAnItemThatMovesBetweenChestsAndAPlayerIsNeverDuplicatedOrLost(t *testin
 
 func wantOneDiamond(t *testing.T, tx *store.Tx) {
 	t.Helper()
-	for _, x := range trip {
+	for _, x := range route {
 		cell, want := voxel.Empty, ""
-		if x == stop(tx.Cursor().Commit) {
+		if x == locationAt(tx.Cursor().Commit) {
 			cell, want = chest, "diamond"
 		}
 		if x == withPlayer {

@@ -27,7 +27,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	child.Main(m, map[string]child.Role{"batches": commitBatches, "trader": trade, "holder": editHeldChunk})
+	child.Main(m, map[string]child.Role{"batches": commitBatches, "trader": keepMovingDiamond, "holder": editHeldChunk})
 }
 
 // A phase is what a child is busy with.
@@ -44,7 +44,7 @@ const (
 // A report is what a child says before each phase.
 type report struct {
 	phase   phase
-	allowed workload.Range // until the next report
+	allowed workload.Range // the commits that the file may be at, until the next report
 }
 
 func parseReport(t *testing.T, line string) (r report) {
@@ -101,17 +101,17 @@ func commitBatches(args []string) error {
 	}
 }
 
-// pause waits for up to 5 ms, and as often for a tenth or a hundredth of that.
+// pause waits for between 50 µs and 5 ms, chosen evenly on a logarithmic scale.
 func pause(r *rand.Rand) {
 	time.Sleep(time.Duration(float64(5*time.Millisecond) / math.Pow(100, r.Float64())))
 }
 
 // killDuring kills a child soon after it has entered a phase some number of
 // times, and returns its last report.
-func killDuring(t *testing.T, r *rand.Rand, p *child.Process, aim phase, times int) (last report) {
+func killDuring(t *testing.T, r *rand.Rand, p *child.Process, target phase, times int) (last report) {
 	t.Helper()
 	for times > 0 {
-		if last = parseReport(t, p.Line()); last.phase == aim {
+		if last = parseReport(t, p.Line()); last.phase == target {
 			times--
 		}
 	}
@@ -135,15 +135,15 @@ func killOneWorld(t *testing.T, seed uint64, mode string, count *tally) {
 	path := filepath.Join(workload.Dir(t), "world.db")
 	var found workload.Found
 	for range killsPerWorld {
-		aim, times := []phase{recovering, committing, committing, checkpointing, closing}[r.IntN(5)], 1
+		target, times := []phase{recovering, committing, committing, checkpointing, closing}[r.IntN(5)], 1
 		if _, err := os.Stat(path); err != nil {
-			aim = []phase{creating, creating, committing}[r.IntN(3)]
+			target = []phase{creating, creating, committing}[r.IntN(3)]
 		}
-		if aim == committing {
+		if target == committing {
 			times += r.IntN(6)
 		}
 		p := child.Start(t, "batches", path, mode, fmt.Sprint(seed), fmt.Sprint(found.Commit))
-		last := killDuring(t, r, p, aim, times)
+		last := killDuring(t, r, p, target, times)
 		count.phases[last.phase]++
 
 		var err error
@@ -163,7 +163,7 @@ func killOneWorld(t *testing.T, seed uint64, mode string, count *tally) {
 
 func TestAKilledWorldIsAtOneCommitAndLosesNoneThatWasAcknowledged(t *testing.T) {
 	count := tally{phases: map[phase]int{}}
-	worlds := max(2, (workload.Brief(*kills, 64)+killsPerWorld-1)/killsPerWorld)
+	worlds := max(2, (workload.Count(*kills, 64)+killsPerWorld-1)/killsPerWorld)
 	for i := range worlds {
 		seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
 		if !t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) { killOneWorld(t, seed, mode, &count) }) {

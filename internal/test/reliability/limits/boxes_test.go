@@ -24,7 +24,7 @@ import (
 var (
 	stone    = voxel.Block(1)
 	refusals = []error{store.ErrTooLarge, store.ErrOutOfBounds}
-	// What costs only as much as the world holds may also succeed.
+	// A call whose cost depends on what is stored, not on the box, may also succeed.
 	anyOutcome = append([]error{nil}, refusals...)
 )
 
@@ -99,7 +99,7 @@ func refusedCalls(t *testing.T, of string, w *store.World, b voxel.Box) {
 			return storetest.Err(tx.Render(t.Context(), &store.RenderOptions{Box: &b, Scale: 1}))
 		},
 	} {
-		quickly(t, name+of, try(w, call), refusals...)
+		wantCheap(t, name+of, try(w, call), refusals...)
 	}
 }
 
@@ -126,7 +126,7 @@ func cheapCalls(t *testing.T, of string, w *store.World, b voxel.Box) {
 		"Paste without air":  paste(&store.PasteOptions{SkipAir: true}),
 		"Render to fit":      func(tx *store.Tx) error { return storetest.Err(tx.Render(t.Context(), &store.RenderOptions{Box: &b})) },
 	} {
-		quickly(t, name+of, try(w, call), anyOutcome...)
+		wantCheap(t, name+of, try(w, call), anyOutcome...)
 	}
 }
 
@@ -136,7 +136,7 @@ func TestRewritesTakeBoxesWhoseVolumeOverflows(t *testing.T) {
 		eachHugeBox(t, func(of, path string, b voxel.Box) {
 			saved := storetest.Path(t, "saved.db")
 			for name, step := range map[string]migrate.Step{"Trim": migrate.Trim(b), "Reshape": migrate.Reshape(migrate.ReshapeOptions{Crop: &b})} {
-				quickly(t, name+of, func() error { return storetest.Err(migrate.Rewrite(ctx, path, nil, step)) }, anyOutcome...)
+				wantCheap(t, name+of, func() error { return storetest.Err(migrate.Rewrite(ctx, path, nil, step)) }, anyOutcome...)
 			}
 			w := storetest.Open(t, path, nil)
 			storetest.Check(t, storetest.Err(w.CopyTo(ctx, saved, nil)))
@@ -151,7 +151,7 @@ func TestRewritesTakeBoxesWhoseVolumeOverflows(t *testing.T) {
 					return storetest.Err(l.Tick(ctx))
 				},
 			} {
-				quickly(t, name+of, call, anyOutcome...)
+				wantCheap(t, name+of, call, anyOutcome...)
 			}
 			storetest.Check(t, w.Close())
 		})

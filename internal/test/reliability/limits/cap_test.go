@@ -17,9 +17,10 @@ func capped(t *testing.T, body func()) {
 	})
 }
 
-// quickly checks that fn returns one of the errors wanted, which may be nil.
-// What it allocates stands for its work, as a clock cannot on a busy machine.
-func quickly(t *testing.T, name string, fn func() error, wanted ...error) {
+// wantCheap checks that fn returns one of the errors wanted, which may be nil.
+// It also limits what fn allocates, which measures its work more reliably than a
+// clock does on a busy machine.
+func wantCheap(t *testing.T, name string, fn func() error, wanted ...error) {
 	t.Helper()
 	const most = 256 << 20
 	var before, after runtime.MemStats

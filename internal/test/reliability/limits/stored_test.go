@@ -49,9 +49,9 @@ func absurdPayloads() map[string][]byte {
 		"a packed 200 MiB":     append(binary.AppendUvarint([]byte{1}, 200<<21|1), "x"...),
 		"a compression bomb":   bomb(),
 		"a count of 2^40":      packed(slices.Concat(huge, make([]byte, 9000))),
-		"an array of 2^32":     packed(slices.Concat(boasts["array"], make([]byte, 9000))),
+		"an array of 2^32":     packed(slices.Concat(hugeHeaders["array"], make([]byte, 9000))),
 		"deep nesting":         packed(nested(100_000)),
-		"a component that big": packed(slices.Concat([]byte{0x91, 0x93, 0, 0xa1, 'a'}, boasts["binary"], make([]byte, 9000))),
+		"a component that big": packed(slices.Concat([]byte{0x91, 0x93, 0, 0xa1, 'a'}, hugeHeaders["binary"], make([]byte, 9000))),
 	}
 }
 
@@ -79,7 +79,7 @@ func worldOf(items []item.Stored) bulk.World {
 }
 
 func repairs(t *testing.T, name, path string, findings int) {
-	quickly(t, "repairing "+name, func() error {
+	wantCheap(t, "repairing "+name, func() error {
 		report, err := repair.Verify(t.Context(), path, nil)
 		if err == nil && len(report.Damage) < findings {
 			err = fmt.Errorf("found only %v", report.Damage)
@@ -95,7 +95,7 @@ func TestStoredValuesThatDeclareHugeLengthsAreCorrupt(t *testing.T) {
 			storetest.Check(t, bulk.WriteFile(t.Context(), path, worldOf(items), nil))
 			storetest.Read(t, path, func(tx *store.Tx) {
 				for _, it := range items {
-					quickly(t, it.Key.String()+" with "+name, func() error { return storetest.Err(bridge.SnapshotOf(tx).Get(it.Key)) }, store.ErrCorrupt)
+					wantCheap(t, it.Key.String()+" with "+name, func() error { return storetest.Err(bridge.SnapshotOf(tx).Get(it.Key)) }, store.ErrCorrupt)
 				}
 			})
 			repairs(t, name, path, len(items))
@@ -123,7 +123,7 @@ func TestJournalsThatDeclareHugeLengthsAreCorrupt(t *testing.T) {
 			journal.PutGroup(&b, 2, []journal.Record{c.record})
 			journal.PutHead(&b, c.head, world.Epochs)
 			storetest.Check(t, errors.Join(file.Apply(b), file.Close()))
-			quickly(t, name, func() error { return storetest.Err(store.Open(path, nil)) }, store.ErrCorrupt)
+			wantCheap(t, name, func() error { return storetest.Err(store.Open(path, nil)) }, store.ErrCorrupt)
 			repairs(t, name, path, 1)
 		}
 	})
@@ -143,7 +143,7 @@ func TestBackupsThatDeclareHugeLengthsAreCorrupt(t *testing.T) {
 		}
 		restore := func(name string, r io.Reader) {
 			path := storetest.Path(t, "world.db")
-			quickly(t, name, func() error {
+			wantCheap(t, name, func() error {
 				return storetest.Err(backup.Restore(t.Context(), []backup.Link{{Name: name, Reader: r}}, path, nil))
 			}, store.ErrCorrupt)
 		}

@@ -42,9 +42,9 @@ func TestEndlessValuesAreTooLarge(t *testing.T) {
 				"SetComponent":      func(tx *store.Tx) error { return tx.SetComponent(voxel.Pos{}, "a", v) },
 				"SetChunkComponent": func(tx *store.Tx) error { return tx.SetChunkComponent(chunk.Pos{}, "a", v) },
 			} {
-				// That one is refused only once it has 16 MiB, which is slow under the race detector.
+				// The tree is refused only once 16 MiB of it are encoded, which is slow under the race detector.
 				if !testing.Short() || name != "a tree of 2^64 shared leaves" {
-					quickly(t, method+" of "+name, func() error { return w.Update(set) }, store.ErrTooLarge)
+					wantCheap(t, method+" of "+name, func() error { return w.Update(set) }, store.ErrTooLarge)
 				}
 			}
 		}
@@ -52,8 +52,8 @@ func TestEndlessValuesAreTooLarge(t *testing.T) {
 	})
 }
 
-// boasts are msgpack headers that declare 2³² - 1 of something.
-var boasts = map[string][]byte{
+// hugeHeaders are msgpack headers that declare 2³² - 1 of something.
+var hugeHeaders = map[string][]byte{
 	"array": {0xdd, 0xff, 0xff, 0xff, 0xff}, "map": {0xdf, 0xff, 0xff, 0xff, 0xff}, "string": {0xdb, 0xff, 0xff, 0xff, 0xff},
 	"binary": {0xc6, 0xff, 0xff, 0xff, 0xff}, "extension": {0xc9, 0xff, 0xff, 0xff, 0xff, 1},
 }
@@ -61,8 +61,8 @@ var boasts = map[string][]byte{
 func TestRawValuesThatDeclareHugeLengthsAreRefused(t *testing.T) {
 	capped(t, func() {
 		w := storetest.Open(t, storetest.Path(t, "world.db"), nil)
-		for name, raw := range boasts {
-			quickly(t, name, func() error {
+		for name, raw := range hugeHeaders {
+			wantCheap(t, name, func() error {
 				set := w.Update(func(tx *store.Tx) error { return tx.SetRecord("a", components.Raw(raw)) })
 				if set == nil || components.Raw(raw).Decode(new(any)) == nil || storetest.Err(components.Raw(raw).MarshalJSON()) == nil {
 					return errors.New("it was accepted")

@@ -63,8 +63,8 @@ var oneAtATime = porcupine.Model{
 	},
 }
 
-// A history is transactions with the order of their calls and returns. It is
-// safe for concurrent use.
+// A history, in the sense of a linearizability checker, is a set of transactions
+// with the order of their calls and returns. It is safe for concurrent use.
 type history struct {
 	clock atomic.Int64
 

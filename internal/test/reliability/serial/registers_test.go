@@ -11,7 +11,7 @@ import (
 )
 
 // A register is one place in the world that holds a value. Each has a region of
-// its own, and they take turns through the forms.
+// its own, and successive registers store their value in different forms.
 type register int
 
 const registers = 15

@@ -30,7 +30,8 @@ var (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// A race is one world and the clients that use it until it is closed under them.
+// A race is one world and its concurrent clients. The world is closed while they
+// are still using it.
 type race struct {
 	history
 	t       *testing.T
@@ -113,7 +114,7 @@ func (c *race) quickView(r *rand.Rand) error {
 	return c.view(r, runtime.Gosched)
 }
 
-// slowView lasts while what it has yet to read is overwritten on disk.
+// slowView stays open while checkpoints overwrite the values that it has yet to read.
 func (c *race) slowView(r *rand.Rand) error {
 	return c.view(r, func() { c.awaitCommits(uint64(r.IntN(8))) })
 }
@@ -177,7 +178,7 @@ func (c *race) run(seed uint64) {
 			}
 		})
 	}
-	c.awaitCommits(uint64(workload.Brief(0, 100+int(seed%100))))
+	c.awaitCommits(uint64(workload.Count(0, 100+int(seed%100))))
 	err := c.world.Close()
 	wg.Wait()
 	storetest.Check(c.t, err)
@@ -189,7 +190,7 @@ func (c *race) run(seed uint64) {
 
 func TestConcurrentTransactionsAreStrictlySerializable(t *testing.T) {
 	var transactions, backups, checkpoints int
-	count := max(4, workload.Brief(*histories, 12))
+	count := max(4, workload.Count(*histories, 12))
 	for i := range count {
 		seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
 		passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {

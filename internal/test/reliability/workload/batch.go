@@ -51,7 +51,7 @@ func write(w writer, seed, n uint64) error {
 		err = errors.Join(err, w.SetBlockType(schema.BlockType{ID: glass, Name: "glass", NotSurface: true}))
 	}
 	edits := []func() error{
-		b.scatter, b.scatter, b.build, b.dig, b.dig, b.setDenseChunk, b.setDenseChunk, b.deleteChunk,
+		b.scatter, b.scatter, b.build, b.digShaft, b.digShaft, b.setDenseChunk, b.setDenseChunk, b.deleteChunk,
 		b.placeChest, b.placeChest, b.breakChest, b.markChunk, b.setRecord, b.deleteRecord,
 		func() error {
 			return w.SetBlockType(schema.BlockType{ID: glass + voxel.BlockID(n), Name: fmt.Sprint("block", n)})
@@ -77,8 +77,9 @@ func (b batch) scatter() (err error) {
 
 func (b batch) build() error { return b.w.Fill(voxel.Span(b.pos(), b.pos()), b.cell()) }
 
-// dig sinks a shaft from the sky, so that heights fall through chunks.
-func (b batch) dig() error {
+// digShaft clears a shaft from the top of the area, so that the surface drops
+// into lower chunks.
+func (b batch) digShaft() error {
 	floor := b.pos()
 	top := voxel.At(floor.X+1+b.IntN(24), area.Max.Y, floor.Z+1+b.IntN(24))
 	return b.w.Fill(voxel.Box{Min: floor, Max: top}.Intersect(area), voxel.Empty)

@@ -22,9 +22,9 @@ func Dir(t testing.TB) string {
 	return dir
 }
 
-// Brief returns a count that a flag asked for or, if that is 0, the usual one,
-// of which -short takes a quarter.
-func Brief(asked, usual int) int {
+// Count returns how often to repeat a test. That is asked, which comes from a flag,
+// unless it is 0. Otherwise it is usual, or a quarter of that with -short.
+func Count(asked, usual int) int {
 	switch {
 	case asked > 0:
 		return asked

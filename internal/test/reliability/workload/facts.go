@@ -22,7 +22,7 @@ func (f facts) chunk(p chunk.Pos, c *cells) {
 	f["chunk "+p.String()] = maphash.Comparable(hashSeed, *c)
 }
 
-func (f facts) component(o owned, v []byte) {
+func (f facts) component(o componentKey, v []byte) {
 	owner := o.pos.String()
 	if o.wholeChunk {
 		owner = "chunk " + chunk.Of(o.pos).String()
@@ -99,13 +99,13 @@ func (f facts) observeValues(tx *store.Tx) error {
 		if err := cmp.Or(err, c.Value.Decode(&v)); err != nil {
 			return err
 		}
-		f.component(owned{c.Pos, c.Name, false}, v)
+		f.component(componentKey{c.Pos, c.Name, false}, v)
 	}
 	for c, err := range tx.ChunkComponents(Shape.Bounds()) {
 		if err := cmp.Or(err, c.Value.Decode(&v)); err != nil {
 			return err
 		}
-		f.component(owned{c.Pos.Origin(), c.Name, true}, v)
+		f.component(componentKey{c.Pos.Origin(), c.Name, true}, v)
 	}
 	for r, err := range tx.Records("") {
 		if err := cmp.Or(err, r.Value.Decode(&v)); err != nil {

@@ -11,8 +11,8 @@ import (
 
 type cells [chunk.Volume]voxel.Cell
 
-// An owned names a component. That of a whole chunk is at the chunk's origin.
-type owned struct {
+// A componentKey identifies a component. A chunk's own component is at the chunk's origin.
+type componentKey struct {
 	pos        voxel.Pos
 	name       string
 	wholeChunk bool
@@ -21,13 +21,13 @@ type owned struct {
 // A model is a world in plain arrays and maps. Its positions are wrapped.
 type model struct {
 	chunks     map[chunk.Pos]*cells
-	components map[owned][]byte
+	components map[componentKey][]byte
 	records    map[string][]byte
 	blocks     map[voxel.BlockID]schema.BlockType
 }
 
 func newModel() *model {
-	return &model{map[chunk.Pos]*cells{}, map[owned][]byte{}, map[string][]byte{}, map[voxel.BlockID]schema.BlockType{}}
+	return &model{map[chunk.Pos]*cells{}, map[componentKey][]byte{}, map[string][]byte{}, map[voxel.BlockID]schema.BlockType{}}
 }
 
 func chunkOf(p voxel.Pos) chunk.Pos { return chunk.Of(Shape.Wrap(p)) }
@@ -43,13 +43,13 @@ func (m *model) stored(p voxel.Pos) *cells {
 
 // change runs fn, and then removes the components of cells whose id it changed.
 func (m *model) change(fn func()) error {
-	id := func(o owned) voxel.BlockID { return m.stored(o.pos)[chunk.IndexOf(o.pos)].ID() }
-	before := map[owned]voxel.BlockID{}
+	id := func(o componentKey) voxel.BlockID { return m.stored(o.pos)[chunk.IndexOf(o.pos)].ID() }
+	before := map[componentKey]voxel.BlockID{}
 	for o := range m.components {
 		before[o] = id(o)
 	}
 	fn()
-	maps.DeleteFunc(m.components, func(o owned, _ []byte) bool { return !o.wholeChunk && id(o) != before[o] })
+	maps.DeleteFunc(m.components, func(o componentKey, _ []byte) bool { return !o.wholeChunk && id(o) != before[o] })
 	return nil
 }
 
@@ -77,24 +77,24 @@ func (m *model) SetChunk(p chunk.Pos, c *chunk.Chunk) error {
 func (m *model) DeleteChunk(p chunk.Pos) error {
 	p = chunkOf(p.Origin())
 	delete(m.chunks, p)
-	maps.DeleteFunc(m.components, func(o owned, _ []byte) bool { return chunk.Of(o.pos) == p })
+	maps.DeleteFunc(m.components, func(o componentKey, _ []byte) bool { return chunk.Of(o.pos) == p })
 	return nil
 }
 
 func (m *model) SetComponent(p voxel.Pos, name string, v any) error {
 	m.stored(p)
-	m.components[owned{Shape.Wrap(p), name, false}] = v.([]byte)
+	m.components[componentKey{Shape.Wrap(p), name, false}] = v.([]byte)
 	return nil
 }
 
 func (m *model) DeleteComponent(p voxel.Pos, name string) error {
-	delete(m.components, owned{Shape.Wrap(p), name, false})
+	delete(m.components, componentKey{Shape.Wrap(p), name, false})
 	return nil
 }
 
 func (m *model) SetChunkComponent(p chunk.Pos, name string, v any) error {
 	m.stored(p.Origin())
-	m.components[owned{Shape.Wrap(p.Origin()), name, true}] = v.([]byte)
+	m.components[componentKey{Shape.Wrap(p.Origin()), name, true}] = v.([]byte)
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// Options returns those of a world for batches. Its cache holds a few chunks, so
+// Options returns the options for a world that takes batches. Its cache holds a few chunks, so
 // that most reads evict one and a checkpoint follows every few commits.
 func Options(syncInterval time.Duration) *store.Options {
 	return &store.Options{Shape: Shape, CacheBytes: 128 << 10, SyncInterval: syncInterval}
@@ -19,7 +19,8 @@ func Options(syncInterval time.Duration) *store.Options {
 // SyncModes names a SyncInterval for each kind of durability.
 var SyncModes = map[string]time.Duration{"synced": 0, "interval": 4 * time.Millisecond}
 
-// An Oracle knows each commit of one seed. It belongs to one goroutine.
+// An Oracle knows what a world must hold at each commit of one seed's batches.
+// It belongs to one goroutine.
 type Oracle struct {
 	Seed    uint64
 	model   *model

@@ -35,9 +35,9 @@ func intercepted(t *testing.T, fn func()) {
 	})
 }
 
-// A player uses one world as a game would, whatever its disk does. It fails the
+// A client uses one world as a game would, whatever its disk does. It fails the
 // test as soon as the world breaks a guarantee, and records what it was promised.
-type player struct {
+type client struct {
 	t        *testing.T
 	oracle   *workload.Oracle
 	path     string
@@ -51,16 +51,16 @@ type player struct {
 	halted   bool // the open world has returned ErrOutcomeUnknown
 }
 
-func newPlayer(t *testing.T, oracle *workload.Oracle, syncInterval time.Duration) *player {
+func newClient(t *testing.T, oracle *workload.Oracle, syncInterval time.Duration) *client {
 	path := filepath.Join(workload.Dir(t), "world.db")
-	p := &player{t: t, oracle: oracle, path: path, options: workload.Options(syncInterval), noLeaks: watchLeaks(t, filepath.Dir(path))}
+	p := &client{t: t, oracle: oracle, path: path, options: workload.Options(syncInterval), noLeaks: watchLeaks(t, filepath.Dir(path))}
 	p.recorder = record(t, path)
 	t.Cleanup(func() { p.recorder.stop() })
 	return p
 }
 
 // finish returns the recording of a world that is closed.
-func (p *player) finish() []event {
+func (p *client) finish() []event {
 	p.t.Helper()
 	log := p.recorder.stop()
 	p.noLeaks()
@@ -74,93 +74,93 @@ func (p *player) finish() []event {
 	return log
 }
 
-// durable records that a commit must outlive a power cut.
-func (p *player) durable(commit uint64) {
+// promiseDurable records that a commit must outlive a power cut.
+func (p *client) promiseDurable(commit uint64) {
 	p.promised.commits.Oldest = max(p.promised.commits.Oldest, commit)
 	p.promised.exists = p.promised.exists || commit > 0
 	p.recorder.promise(p.promised)
 }
 
-// possible records the newest commit that may be found after one.
-func (p *player) possible(commit uint64) {
+// allowUpTo records the newest commit that may be found after a power cut.
+func (p *client) allowUpTo(commit uint64) {
 	p.promised.commits.Newest = commit
 	p.recorder.promise(p.promised)
 }
 
-// blame checks that an error is the disk's, and returns it.
-func (p *player) blame(err error) error {
+// checkError checks that an error was caused by the injected fault, and returns it.
+func (p *client) checkError(err error) error {
 	p.t.Helper()
-	if h := p.recorder.health(); err != nil && (h.strikes == 0 || h.errno != 0 && !errors.Is(err, h.errno)) {
-		p.t.Fatalf("after %d failed calls, an error that is not theirs: %v", h.strikes, err)
+	if h := p.recorder.faultStatus(); err != nil && (h.failedCalls == 0 || h.errno != 0 && !errors.Is(err, h.errno)) {
+		p.t.Fatalf("after %d failed calls, an error that they did not cause: %v", h.failedCalls, err)
 	}
 	p.halted = p.halted || errors.Is(err, store.ErrOutcomeUnknown)
 	return err
 }
 
-func (p *player) look() {
+func (p *client) checkVisible() {
 	p.t.Helper()
 	storetest.Check(p.t, storetest.Err(p.oracle.Check(p.world, workload.Exactly(p.visible))))
 }
 
-// open may fail only to create the world.
-func (p *player) open() (err error) {
+// open opens and checks the world. It may fail only if the world had to be created.
+func (p *client) open() (err error) {
 	p.t.Helper()
 	_, missing := os.Stat(p.path)
-	strikes := p.recorder.health().strikes
+	failedCalls := p.recorder.faultStatus().failedCalls
 	if p.world, err = store.Open(p.path, p.options); err != nil && missing != nil {
-		return p.blame(err)
+		return p.checkError(err)
 	}
 	storetest.Check(p.t, err)
 	p.visible, err = p.oracle.Check(p.world, p.promised.commits)
 	storetest.Check(p.t, err)
 	p.halted, p.promised.exists = false, p.promised.exists || missing != nil
-	p.possible(p.visible)
-	if p.recorder.health().strikes == strikes {
-		p.durable(p.visible)
+	p.allowUpTo(p.visible)
+	if p.recorder.faultStatus().failedCalls == failedCalls {
+		p.promiseDurable(p.visible)
 	}
 	return nil
 }
 
-func (p *player) commit() error {
+func (p *client) commit() error {
 	p.t.Helper()
 	halted, before := p.halted, p.promised.commits.Newest
-	p.possible(max(before, p.visible+1))
-	err := p.blame(p.world.Update(workload.Next(p.oracle.Seed)))
+	p.allowUpTo(max(before, p.visible+1))
+	err := p.checkError(p.world.Update(workload.Next(p.oracle.Seed)))
 	if halted {
 		storetest.WantErr(p.t, err, store.ErrOutcomeUnknown)
 	}
 	if err != nil {
 		if halted || !p.halted {
-			p.possible(before)
+			p.allowUpTo(before)
 		}
-		p.look()
+		p.checkVisible()
 		return err
 	}
 	if p.visible++; p.options.SyncInterval == 0 {
-		p.durable(p.visible)
+		p.promiseDurable(p.visible)
 	}
-	p.durable(p.world.Stats().DurableCommit)
+	p.promiseDurable(p.world.Stats().DurableCommit)
 	return nil
 }
 
 // saved records that every commit is durable, unless err says otherwise.
-func (p *player) saved(err error) error {
+func (p *client) saved(err error) error {
 	p.t.Helper()
-	if p.blame(err) == nil {
-		p.durable(p.visible)
+	if p.checkError(err) == nil {
+		p.promiseDurable(p.visible)
 	}
 	return err
 }
 
-func (p *player) sync() error { return p.saved(p.world.Sync()) }
+func (p *client) sync() error { return p.saved(p.world.Sync()) }
 
-func (p *player) checkpoint() error {
+func (p *client) checkpoint() error {
 	return p.saved(bridge.Checkpoint(context.Background(), p.world))
 }
 
 var lastDurable = regexp.MustCompile(`(?:the last durable commit is|every commit up to) (\d+)`)
 
-func (p *player) close() error {
+func (p *client) close() error {
 	p.t.Helper()
 	err := p.saved(p.world.Close())
 	if p.world = nil; err == nil {
@@ -171,18 +171,18 @@ func (p *player) close() error {
 	if m := lastDurable.FindStringSubmatch(err.Error()); m != nil {
 		commit, _ = strconv.ParseUint(m[1], 10, 64)
 	}
-	p.durable(commit)
+	p.promiseDurable(commit)
 	return err
 }
 
-// abandon lets go of the world without saving it, so that it needs recovery.
-func (p *player) abandon() error {
+// abandon closes the world without saving it, so that it needs recovery.
+func (p *client) abandon() error {
 	err := errors.Join(bridge.Discard(p.world), p.world.Close())
 	p.world = nil
-	return p.blame(err)
+	return p.checkError(err)
 }
 
 // compact replaces the file of a closed world.
-func (p *player) compact() error {
-	return p.blame(storetest.Err(migrate.Compact(context.Background(), p.path, nil)))
+func (p *client) compact() error {
+	return p.checkError(storetest.Err(migrate.Compact(context.Background(), p.path, nil)))
 }
