@@ -39,8 +39,8 @@ new_game() {
   block go '# voxeldb' >main.go
 }
 
-# play runs the program, then the installed tool on the world that it made.
-play() {
+# run_installed runs the program, then the installed tool on the world that it made.
+run_installed() {
   local voxeldb=$GOBIN/voxeldb
   go run .
   expect "$version" "$voxeldb" --version
@@ -57,12 +57,12 @@ play() {
   expect --since "$voxeldb" __complete backup --si
 } >/dev/null
 
-# get installs the library and the tool as a published module is installed.
-get() {
+# install_module installs the library and the tool as a published module is installed.
+install_module() {
   go get "$module@$version"
   go mod tidy
   go install "$module/cmd/voxeldb@$version"
-  play
+  run_installed
 }
 
 git init --quiet "$tmp/clone"
@@ -77,7 +77,7 @@ export GOFLAGS='-trimpath -modcacherw' GOWORK=off GONOSUMDB=$module
 new_game readme
 block sh '## Install' | sed "s|/path/to/the/clone|$tmp/clone|g" >"$tmp/steps.sh"
 bash -e "$tmp/steps.sh"
-play
+run_installed
 
 # The made-up version stays out of the user's module cache, which only serves the
 # dependencies. Their sums were checked when they entered it.
@@ -86,10 +86,11 @@ export GOMODCACHE=$tmp/modules GOSUMDB=off GOPROXY=file://$tmp/proxy,file://$cac
 
 new_game git
 GONOPROXY=$module GIT_ALLOW_PROTOCOL=file GIT_CONFIG_COUNT=1 \
-  GIT_CONFIG_KEY_0="url.file://$tmp/clone.insteadOf" GIT_CONFIG_VALUE_0="https://$module" get
+  GIT_CONFIG_KEY_0="url.file://$tmp/clone.insteadOf" GIT_CONFIG_VALUE_0="https://$module" install_module
 
 new_game zip
-# The same version spares a compilation, but must be fetched afresh.
+# Reusing the version avoids a compilation. Its cached copy is removed, so that it
+# is fetched again from the zip.
 rm -r "$GOMODCACHE/$module@$version" "$GOMODCACHE/cache/download/$module"
 versions=$tmp/proxy/$module/@v
 mkdir -p "$versions"
@@ -98,5 +99,5 @@ git -C "$tmp/clone" archive --format=zip --prefix="$module@$version/" -o "$versi
 cp "$tmp/clone/go.mod" "$versions/$version.mod"
 printf '{"Version":"%s"}' "$version" >"$versions/$version.info"
 echo "$version" >"$versions/list"
-get
+install_module
 echo "-- installed three ways in ${SECONDS}s"

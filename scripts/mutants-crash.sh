@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Breaks a temporary copy of the code in one way at a time, and checks that the
-# reliability tests notice. An argument picks the mutants whose names match it.
+# reliability tests notice. mutants.bash describes the arguments.
 # Needs Linux and perl.
 # shellcheck source=scripts/mutants.bash
 source "$(dirname "$0")/mutants.bash"
