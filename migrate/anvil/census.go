@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 )
 
 // maxTitles bounds each list of what a source may name without end.
@@ -117,7 +118,7 @@ func (c *census) add(f findings) {
 // notes returns the report's notes on the columns of a dimension.
 func (c *census) notes(dimension string) []string {
 	notes := []string{fmt.Sprintf("%s: %s of 16×16 blocks%s, and %s", dimension,
-		counted(c.columns, "column", "columns"), c.versions(), counted(c.entities, "entity", "entities"))}
+		report.Count(c.columns, "column"), c.versions(), report.Count(c.entities, "entity"))}
 	for _, n := range []struct {
 		count int64
 		text  string
@@ -129,11 +130,11 @@ func (c *census) notes(dimension string) []string {
 		{c.understated, "longer than their file says, but whole"},
 	} {
 		if n.count > 0 {
-			notes = append(notes, counted(n.count, "column", "columns")+" "+n.text)
+			notes = append(notes, report.Count(n.count, "column")+" "+n.text)
 		}
 	}
 	if c.entitiesOnNoGround > 0 {
-		notes = append(notes, counted(c.entitiesOnNoGround, "entity", "entities")+" kept for columns that have no terrain")
+		notes = append(notes, report.Count(c.entitiesOnNoGround, "entity")+" kept for columns that have no terrain")
 	}
 	if c.columns > 0 {
 		all := tally{"save times": c.columns}
@@ -155,17 +156,7 @@ func (c *census) versions() string {
 	return fmt.Sprintf(" in data versions %d to %d", c.oldest, c.newest)
 }
 
-func counted(n int64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
 // listed joins names for a message, cut short if they are many.
 func listed(names []string) string {
-	if len(names) > maxTitles {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxTitles], ", "), len(names)-maxTitles)
-	}
-	return strings.Join(names, ", ")
+	return report.List(names[:min(len(names), maxTitles)], int64(len(names)))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
@@ -11,13 +12,10 @@ import (
 // one region file, or a zip of any of these. That includes sources that are damaged
 // or of a kind that cannot be imported, so that [Import] gets to say what is wrong.
 func Detect(path string) bool {
-	tree, err := source.Open(path)
-	if err != nil {
-		return false
-	}
-	defer tree.Close()
-	_, meant, _ := survey(tree.Root)
-	return meant
+	return driver.Detect(path, func(root source.Entry) bool {
+		_, meant, _ := survey(root)
+		return meant
+	})
 }
 
 // survey returns the dimensions at root, or else why there are none and whether

@@ -36,7 +36,7 @@ func openRegion(e source.Entry) (*region, error) {
 	}
 	file, err := e.OpenAt(maxZippedRegionBytes)
 	if err != nil {
-		return nil, causeOf(err)
+		return nil, source.Cause(err)
 	}
 	r := &region{entry: e, file: file}
 	if err := r.readAt(r.locations[:], 0); err != nil {
@@ -44,14 +44,6 @@ func openRegion(e source.Entry) (*region, error) {
 		return nil, err
 	}
 	return r, nil
-}
-
-// causeOf drops the path from an error whose place is given apart.
-func causeOf(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
 }
 
 func (r *region) close() {
@@ -62,7 +54,7 @@ func (r *region) close() {
 
 func (r *region) readAt(dst []byte, offset int64) error {
 	if n, err := r.file.ReadAt(dst, offset); n < len(dst) {
-		return causeOf(err)
+		return source.Cause(err)
 	}
 	return nil
 }
@@ -148,7 +140,7 @@ func (s *slot) readExternal(method compression) (data []byte, err error) {
 		data, err = method.decompress(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("its data is in %s: %w", name, causeOf(err))
+		return nil, fmt.Errorf("its data is in %s: %w", name, source.Cause(err))
 	}
 	return data, nil
 }

@@ -15,16 +15,12 @@ const regionStacks = regionSide / 2 * regionSide / 2
 // a stack of only that damage, which keeps the report in order.
 func (p *plan) stacks() iter.Seq2[*stack, error] {
 	return func(yield func(*stack, error) bool) {
-		var done int64
 		for _, at := range p.order() {
-			files := p.regions[at]
-			for s := range files.stacks(at) {
-				s.progress += done
+			for s := range p.regions[at].stacks(at) {
 				if !yield(s, nil) {
 					return
 				}
 			}
-			done += files.size()
 		}
 	}
 }
@@ -38,14 +34,20 @@ func (f *regionFiles) stacks(at point) iter.Seq[*stack] {
 		if unopened.damage != nil && !yield(unopened) {
 			return
 		}
+		var counted int64 // the sum of sourceBytes so far
 		for n := range regionStacks {
 			// In Z-order, chunks that are stored together come together.
 			x, z := evenBits(n>>1), evenBits(n)
-			s := &stack{at: point{at.x*regionSide/2 + x, at.z*regionSide/2 + z}, progress: f.size() * int64(n+1) / regionStacks}
+			s := &stack{at: point{at.x*regionSide/2 + x, at.z*regionSide/2 + z}}
 			for i := range s.columns {
 				s.terrain[i], s.entities[i] = terrain.slot(s.columnAt(i)), entities.slot(s.columnAt(i))
 			}
-			if none := [4]*slot{}; (s.terrain != none || s.entities != none) && !yield(s) {
+			if none := [4]*slot{}; s.terrain == none && s.entities == none {
+				continue
+			}
+			s.sourceBytes = f.size()*int64(n+1)/regionStacks - counted
+			counted += s.sourceBytes
+			if !yield(s) {
 				return
 			}
 		}

@@ -179,3 +179,21 @@ func TestProgressRisesToItsTotalAndCancellingLeavesNothing(t *testing.T) {
 		t.Errorf("got %v, and the files %v", err, must(os.ReadDir(dir)))
 	}
 }
+
+func TestFilesReadFromBesideTheSourceAreNeverReplaced(t *testing.T) {
+	dir := files{
+		"region/r.0.0.mca":   regionMadeOf("test:a"),
+		"entities/r.0.0.mca": regionOf(0, 0, tags{"Position": nbt.IntArray{0, 0}}),
+		"level.dat":          tags{}.bytes(),
+	}.folder(t)
+	force := new(anvil.Options)
+	force.Overwrite = true
+	for _, name := range []string{"region/r.0.0.mca", "entities/r.0.0.mca", "level.dat"} {
+		dest := filepath.Join(dir, name)
+		before := must(os.ReadFile(dest))
+		_, err := anvil.Import(t.Context(), filepath.Join(dir, "region"), dest, force)
+		if !errors.Is(err, fs.ErrExist) || !slices.Equal(must(os.ReadFile(dest)), before) {
+			t.Errorf("over %s: %v", name, err)
+		}
+	}
+}

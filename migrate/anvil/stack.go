@@ -13,8 +13,8 @@ import (
 
 // A stack is the 2×2 columns that make one column of chunks, x fastest.
 type stack struct {
-	at       point // in chunks
-	progress int64 // the bytes of the source that are done when this is
+	at          point // in chunks
+	sourceBytes int64 // its share of the region files, for progress
 
 	terrain, entities [4]*slot
 	columns           [4]*column // nil where there is none

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -73,7 +74,7 @@ type census struct {
 	binaryEntities int64
 	hasPayloads    bool
 
-	strays, latin1, wrongLengths, trailers examples
+	strays, latin1, wrongLengths, trailers report.Examples
 }
 
 func (c *census) addFile(name string, f regionFile) {
@@ -82,71 +83,65 @@ func (c *census) addFile(name string, f regionFile) {
 	}
 	c.files[f.version]++
 	if f.wrongLengths {
-		c.wrongLengths.add(name)
+		c.wrongLengths.Add(name)
 	}
 }
 
-func (c *census) addChunk(v version, a arrival) {
-	c.ids.addAll(a.tally.ids)
+func (c *census) addChunk(v version, d arrival) {
+	c.ids.addAll(d.tally.ids)
 	switch v {
 	case headerless:
-		c.air += a.tally.air
-		c.oddAir += a.tally.oddAir
+		c.air += d.tally.air
+		c.oddAir += d.tally.oddAir
 	case version2D:
-		c.binaryEntities += int64(a.entities)
-		c.hasPayloads = c.hasPayloads || a.components.Len() > min(a.entities, 1)
+		c.binaryEntities += int64(d.entities)
+		c.hasPayloads = c.hasPayloads || d.components.Len() > min(d.entities, 1)
 	case version2E:
-		c.entities += int64(a.entities)
+		c.entities += int64(d.entities)
 	}
 }
 
-func (m *importer) completeReport(tx *store.Tx) error {
-	c, r := &m.census, &m.report
-	table, err := tx.BlockTable()
-	if err != nil {
-		return err
-	}
-	r.BlockTypes = int64(table.Len())
+func (m *importer) Summarize(table *schema.BlockTable) {
+	c, r := &m.census, m.job.Report
 	var files []string
 	for _, v := range slices.Sorted(maps.Keys(c.files)) {
-		files = append(files, counted(c.files[v], "region file")+" ("+v.String()+")")
+		files = append(files, report.Count(c.files[v], "region file")+" ("+v.String()+")")
 	}
 	if len(files) > 0 {
-		r.notef("read %s", strings.Join(files, ", "))
+		r.Notef("read %s", strings.Join(files, ", "))
 	}
 	m.noteLayout()
-	var unnamed examples
+	var unnamed report.Examples
 	for id := range c.ids.blocks() {
 		if _, named := table.Type(id); !named {
-			unnamed.add(strconv.Itoa(int(id)))
+			unnamed.Add(strconv.Itoa(int(id)))
 		}
 	}
-	r.noteList("block ids that no id table names", unnamed)
+	r.NoteList("block ids that no id table names", unnamed)
 	if c.entities > 0 {
-		r.notef("kept %s in the chunk component %q", counted(c.entities, "entity"), entitiesComponent)
+		r.Notef("kept %s in the chunk component %q", report.Count(c.entities, "entity"), entitiesComponent)
 	}
 	if c.binaryEntities > 0 {
-		r.notef("kept %s in the chunk component %q, with traits as binary data", counted(c.binaryEntities, "entity"), binaryEntitiesComponent)
+		r.Notef("kept %s in the chunk component %q, with traits as binary data", report.Count(c.binaryEntities, "entity"), binaryEntitiesComponent)
 	}
 	if c.hasPayloads {
-		r.notef("the cell components of 0x2D regions are kept as binary data")
+		r.Notef("the cell components of 0x2D regions are kept as binary data")
 	}
-	r.noteList("entities after the last chunk are kept as binary data, in records that start with "+strconv.Quote(trailerPrefix), c.trailers)
-	r.noteList("the table of lengths is wrong, so the records were read in sequence, as the game does", c.wrongLengths)
-	r.noteList("read as Latin-1, since the text is not Unicode", c.latin1)
-	r.noteList("ignored, as no part of the world", c.strays)
-	return nil
+	r.NoteList("entities after the last chunk are kept as binary data, in records that start with "+strconv.Quote(trailerPrefix), c.trailers)
+	r.NoteList("the table of lengths is wrong, so the records were read in sequence, as the game does", c.wrongLengths)
+	r.NoteList("read as Latin-1, since the text is not Unicode", c.latin1)
+	r.NoteList("ignored, as no part of the world", c.strays)
 }
 
 func (m *importer) noteLayout() {
-	c, r := &m.census, &m.report
+	c, r := &m.census, m.job.Report
 	switch {
 	case c.files[headerless] > 0:
-		r.notef("headerless regions were read in the %s cell layout, %s", m.layout, m.layoutReason)
+		r.Notef("headerless regions were read in the %s cell layout, %s", m.layout, m.layoutReason)
 	case m.opts.Layout != "":
-		r.notef("the cell layout that was asked for had no effect, since no region is headerless")
+		r.Notef("the cell layout that was asked for had no effect, since no region is headerless")
 	}
 	if 2*c.oddAir > c.air {
-		r.notef("the %s cell layout looks wrong, since it gives the air meta or full block light; import again with another", m.layout)
+		r.Notef("the %s cell layout looks wrong, since it gives the air meta or full block light; import again with another", m.layout)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/voxeldb/voxeldb/migrate/internal/mutf8"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -60,7 +61,7 @@ func (c *cursor) section(limit int, part string) []byte {
 func (c *cursor) encodedUTF(part string) []byte { return c.bytes(int(c.unsigned(2, part)), part) }
 
 func (c *cursor) utf(part string) string {
-	s, err := decodeUTF(c.encodedUTF(part))
+	s, err := mutf8.Decode(string(c.encodedUTF(part)))
 	if err != nil {
 		c.failf("%s: %w", part, err)
 	}

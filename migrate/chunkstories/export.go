@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -23,12 +25,15 @@ import (
 // The report says where the cells went, and lists what the format has no room
 // for, such as components beyond 65535 bytes in one chunk.
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
-	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: newReport()}
-	var err error
-	if x.out, err = beginFolder(dest, w.Path(), x.opts.Overwrite); err != nil {
+	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: report.New(format)}
+	err := stage.CheckApart(dest, w.Path())
+	if err != nil {
 		return nil, err
 	}
-	defer x.out.discard()
+	if x.out, err = beginFolder(dest, x.opts.Overwrite); err != nil {
+		return nil, err
+	}
+	defer x.out.stage.Discard()
 	err = w.View(func(tx *store.Tx) (err error) {
 		x.tx = tx
 		if x.place, err = place(ctx, tx, x.opts.Box); err != nil {
@@ -47,11 +52,10 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 		return nil, err
 	}
 	if leftBehind != "" {
-		x.report.notef("the world that was replaced could not be removed from %s", leftBehind)
+		x.report.Notef("the world that was replaced could not be removed from %s", leftBehind)
 	}
 	x.advance()
-	result := x.report.Report
-	return &result, nil
+	return x.report.Result(), nil
 }
 
 // An exporter is one export under way.
@@ -65,17 +69,17 @@ type exporter struct {
 
 	ids      idSet // that the cells have
 	entities int64
-	wrapped  examples
+	wrapped  report.Examples
 	homeless map[string]int64 // chunk components, by name
 	done     int64
-	report   report
+	report   *report.Builder
 }
 
 func (x *exporter) write() (err error) {
 	if x.table, err = x.tx.BlockTable(); err != nil {
 		return err
 	}
-	x.place.note(&x.report)
+	x.place.note(x.report)
 	if err := x.writeRegions(); err != nil {
 		return err
 	}

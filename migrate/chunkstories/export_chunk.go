@@ -14,6 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/mutf8"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -150,8 +151,11 @@ func encodeComponent(name string, raw components.Raw) (entry []byte, wrapped boo
 		name, data = wrappedPrefix+name, textValue(base64.StdEncoding.EncodeToString(raw))
 	}
 	object := value{kind: objectKind, keys: []string{"name", "data"}, items: []value{textValue(name), data}}
-	return encodeUTF(gameJSON.append(nil, &object)), wrapped, nil
+	return encodeJSON(&object), wrapped, nil
 }
+
+// encodeJSON returns v as the game writes it in a record.
+func encodeJSON(v *value) []byte { return mutf8.Append(nil, string(gameJSON.append(nil, v))) }
 
 // encodeEntities returns the array of as many whole entities as fit.
 func (d *departure) encodeEntities(p *placement, chosen mask) []byte {
@@ -162,7 +166,7 @@ func (d *departure) encodeEntities(p *placement, chosen mask) []byte {
 			continue
 		}
 		p.raise(location)
-		entry := encodeUTF(gameJSON.append(nil, &entity))
+		entry := encodeJSON(&entity)
 		if d.entityCount > 0 {
 			entry = slices.Insert(entry, 0, ',')
 		}

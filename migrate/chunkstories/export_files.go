@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -29,7 +30,7 @@ func (x *exporter) writeFiles() error {
 		}
 		f, err := x.convertRecord(r, &side)
 		if err != nil {
-			x.report.skip("record "+textio.Quote(r.Key), err.Error())
+			x.report.Skip("record "+textio.Quote(r.Key), err.Error())
 			continue
 		}
 		if f.name != "" {
@@ -125,14 +126,14 @@ func (x *exporter) writeInfo(info *value) error {
 // other id has. Names that are already so come first, so that none of them changes.
 func (x *exporter) nameBlocks() map[voxel.BlockID]string {
 	names, taken := map[voxel.BlockID]string{}, map[string]bool{airName: true}
-	var unnamed, renamed, detailed examples
+	var unnamed, renamed, detailed report.Examples
 	for t := range x.table.All() {
 		x.ids.add(t.ID)
 		if owner, _ := x.table.Lookup(t.Name); owner == t.ID && t.ID != voxel.Air && word(t.Name) == t.Name && !taken[t.Name] {
 			names[t.ID], taken[t.Name] = t.Name, true
 		}
 		if t.Properties != nil || t.Color.A != 0 {
-			detailed.add(textio.Quote(t.Name))
+			detailed.Add(textio.Quote(t.Name))
 		}
 	}
 	for id := range x.ids.blocks() {
@@ -148,14 +149,14 @@ func (x *exporter) nameBlocks() map[voxel.BlockID]string {
 		names[id], taken[name] = name, true
 		switch {
 		case !named:
-			unnamed.add(name)
+			unnamed.Add(name)
 		case name != t.Name:
-			renamed.add(textio.Quote(t.Name) + " as " + textio.Quote(name))
+			renamed.Add(textio.Quote(t.Name) + " as " + textio.Quote(name))
 		}
 	}
 	x.report.BlockTypes = int64(len(names))
-	x.report.noteList("ids without a name got one in "+mappingsFile+", to be changed to that of a block that the game has", unnamed)
-	x.report.noteList("the id table needs names that are unique and have no spaces, so it has", renamed)
-	x.report.noteList("the id table has no place for the colour and properties of", detailed)
+	x.report.NoteList("ids without a name got one in "+mappingsFile+", to be changed to that of a block that the game has", unnamed)
+	x.report.NoteList("the id table needs names that are unique and have no spaces, so it has", renamed)
+	x.report.NoteList("the id table has no place for the colour and properties of", detailed)
 	return names
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
-	"github.com/voxeldb/voxeldb/migrate/internal/skips"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/region"
 )
 
@@ -95,17 +95,17 @@ func (x *exporter) count(d *departure) {
 	x.entities += d.entityCount
 	x.ids.addAll(d.tally.ids)
 	for _, s := range d.skipped {
-		skips.Add(&x.report.Report, s)
+		x.report.Skip(s.Place, s.Cause)
 	}
 	for _, name := range d.wrapped {
-		x.wrapped.add(name)
+		x.wrapped.Add(name)
 	}
 	if x.homeless == nil {
 		x.homeless = map[string]int64{}
 	}
 	for _, name := range d.homeless {
 		if x.homeless[name] == 0 && len(x.homeless) == maxHomeless {
-			x.report.skip(fmt.Sprintf("component %s of chunk %v", textio.Quote(name), d.pos), homelessCause(name))
+			x.report.Skip(fmt.Sprintf("component %s of chunk %v", textio.Quote(name), d.pos), homelessCause(name))
 			continue
 		}
 		x.homeless[name]++
@@ -122,11 +122,11 @@ func homelessCause(name string) string {
 
 func (x *exporter) noteChunks() {
 	for _, name := range slices.Sorted(maps.Keys(x.homeless)) {
-		x.report.skip(fmt.Sprintf("component %s of %s", textio.Quote(name), counted(x.homeless[name], "chunk")), homelessCause(name))
+		x.report.Skip(fmt.Sprintf("component %s of %s", textio.Quote(name), report.Count(x.homeless[name], "chunk")), homelessCause(name))
 	}
 	if x.entities > 0 {
-		x.report.notef("wrote %s", counted(x.entities, "entity"))
+		x.report.Notef("wrote %s", report.Count(x.entities, "entity"))
 	}
-	x.report.noteList("components that JSON cannot hold are in base64, under names that start with "+
+	x.report.NoteList("components that JSON cannot hold are in base64, under names that start with "+
 		textio.Quote(wrappedPrefix)+", which an import restores and the game drops", x.wrapped)
 }

@@ -211,7 +211,7 @@ func TestOverwriteReplacesOnlyAWorldOrAnEmptyFolder(t *testing.T) {
 	home := filepath.Dir(w.Path())
 	check(t, os.WriteFile(filepath.Join(home, "info.txt"), []byte("size: BIG"), 0o666))
 	_, err := chunkstories.Export(t.Context(), w, home, overwrite)
-	wantError(t, err, "being exported")
+	wantError(t, err, "being read")
 }
 
 func TestFailedExportLeavesTheDestinationAsItWas(t *testing.T) {

@@ -99,19 +99,6 @@ func FuzzJSONRoundTrip(f *testing.F) {
 	})
 }
 
-func FuzzUTFRoundTrip(f *testing.F) {
-	f.Add(encodeUTF([]byte("a\x00é€😀")))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		text, err := decodeUTF(data)
-		if err != nil {
-			return
-		}
-		if again, err := decodeUTF(encodeUTF([]byte(text))); err != nil || again != text || !utf8.ValidString(text) {
-			t.Errorf("%q came back as %q: %v", text, again, err)
-		}
-	})
-}
-
 func FuzzInfo(f *testing.F) {
 	f.Add("name: a\r\nworldgen: blank\r\nsize: SMALL\r\n")
 	f.Add(`{"size":"HUGE","generator":"flat","spawn":{"y":1.0}}`)

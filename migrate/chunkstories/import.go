@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
-	"github.com/voxeldb/voxeldb/migrate/internal/source"
-	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 )
 
 // Options say how to import a world. Nil and the zero value are safe defaults.
@@ -36,30 +33,11 @@ type Options struct {
 // A damaged file, chunk or line of the id table is a [migrate.DamageError]. A
 // region outside the world, which the game never reads, is only reported.
 func Import(ctx context.Context, path, world string, opts *Options) (*migrate.Report, error) {
-	m := &importer{ctx: ctx, opts: *cmp.Or(opts, new(Options)), report: newReport()}
+	m := &importer{opts: *cmp.Or(opts, new(Options)), recordKeys: map[string]bool{}}
 	if err := m.opts.check(); err != nil {
 		return nil, err
 	}
-	if stage.SameFile(path, world) {
-		return nil, fmt.Errorf("%s is the source that is being imported: %w", world, fs.ErrExist)
-	}
-	tree, err := source.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer tree.Close()
-	if m.site, err = locate(tree.Root); err != nil {
-		return nil, err
-	}
-	if err := m.plan(); err != nil {
-		return nil, err
-	}
-	write := &store.WriteOptions{Overwrite: m.opts.Overwrite, Progress: m.meter.publishing}
-	if err := store.Build(ctx, world, m.size.shape(), write, m.fill); err != nil {
-		return nil, err
-	}
-	result := m.report.Report
-	return &result, nil
+	return driver.Run(ctx, format, path, world, m.opts.ImportOptions, m)
 }
 
 func (o *Options) check() (err error) {
@@ -73,13 +51,13 @@ func (o *Options) check() (err error) {
 	return err
 }
 
-// An importer is one import under way.
+// An importer is the [driver.Importer] of one world.
 type importer struct {
-	ctx  context.Context
 	opts Options
-	site site
+	job  *driver.Job
 
-	// The plan, which is made before there is a world.
+	// These are set by Plan.
+	site         site
 	infoFile     string // its name, if there is one
 	info         components.Raw
 	size         size
@@ -87,14 +65,11 @@ type importer struct {
 	layoutReason string
 	regions      []regionEntry
 
-	world  *store.World
-	meter  meter
-	census census
-	report report
+	recordKeys map[string]bool // of the records stored so far
+	census     census
 }
 
-func (m *importer) fill(w *store.World) error {
-	m.world = w
+func (m *importer) Decode() error {
 	if err := m.storeFiles(); err != nil {
 		return err
 	}
@@ -103,35 +78,5 @@ func (m *importer) fill(w *store.World) error {
 			return err
 		}
 	}
-	return w.View(m.completeReport)
-}
-
-// damaged returns the error for a part that cannot come over, or nil if the
-// import goes on without it.
-func (m *importer) damaged(place string, cause error) error {
-	if !m.opts.SkipDamaged {
-		return &migrate.DamageError{Place: place, Err: cause}
-	}
-	m.report.skip(place, cause.Error())
 	return nil
-}
-
-// A meter joins the stages of an import into one measure, in which each byte of
-// the regions counts twice as it is stored and once more as it is published.
-type meter struct {
-	report store.Progress // may be nil
-	size   int64
-	stored int64 // of the files that are finished
-}
-
-func (m *meter) storing(ofThisFile int64) { m.show(2 * min(m.stored+ofThisFile, m.size)) }
-
-func (m *meter) publishing(done, total int64) {
-	m.show(2*m.size + int64(float64(m.size)*(float64(done)/float64(max(total, 1)))))
-}
-
-func (m *meter) show(done int64) {
-	if m.report != nil {
-		m.report(done, 3*m.size)
-	}
 }

@@ -1,7 +1,6 @@
 package chunkstories
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -31,15 +31,16 @@ func (m *importer) storeFiles() error {
 	}
 	if !m.site.whole {
 		if m.infoFile != "" {
-			m.report.notef("the source is only regions, so nothing but the info and the id table was taken from %s", m.site.home)
+			m.job.Report.Notef("the source is only regions, so nothing but the info and the id table was taken from %s", m.site.home)
 		}
 		return nil
 	}
-	entries, err := m.site.home.List()
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = m.storeEntry(entries[i])
+	for _, e := range m.site.entries {
+		if err := m.storeEntry(e); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (m *importer) storeEntry(e source.Entry) error {
@@ -54,9 +55,9 @@ func (m *importer) storeEntry(e source.Entry) error {
 	case isFolder(playersFolder):
 		return m.storePlayers(e)
 	case isFolder(heightmapsFolder), isFolder(summariesFolder):
-		m.report.notef("heights were recomputed from the cells, and %s was not read", e.Name())
+		m.job.Report.Notef("heights were recomputed from the cells, and %s was not read", e.Name())
 	case !isFolder(regionsFolder) && !isFile(mappingsFile) && e.Name() != m.infoFile:
-		m.census.strays.add(e.Name())
+		m.census.strays.Add(e.Name())
 	}
 	return nil
 }
@@ -64,7 +65,7 @@ func (m *importer) storeEntry(e source.Entry) error {
 func (m *importer) storePlayers(folder source.Entry) error {
 	files, err := folder.List()
 	if err != nil {
-		return m.damaged(folder.String(), withoutPath(err))
+		return m.job.Damaged(folder.String(), source.Cause(err))
 	}
 	for _, file := range files {
 		name, isJSON := strings.CutSuffix(strings.ToLower(file.Name()), playerExt)
@@ -74,9 +75,9 @@ func (m *importer) storePlayers(folder source.Entry) error {
 				return err
 			}
 		case !file.IsDir() && hasExt(name, regionExt):
-			m.report.skip(file.String(), "a player in the binary form that came before JSON")
+			m.job.Report.Skip(file.String(), "a player in the binary form that came before JSON")
 		default:
-			m.census.strays.add(folder.Name() + "/" + file.Name())
+			m.census.strays.Add(folder.Name() + "/" + file.Name())
 		}
 	}
 	return nil
@@ -85,7 +86,7 @@ func (m *importer) storePlayers(folder source.Entry) error {
 func (m *importer) readText(file source.Entry, limit int64) (string, error) {
 	text, latin1, err := readText(file, limit)
 	if latin1 {
-		m.census.latin1.add(file.Name())
+		m.census.latin1.Add(file.Name())
 	}
 	return text, err
 }
@@ -118,47 +119,37 @@ func (m *importer) storeFile(key string, file source.Entry, raw components.Raw, 
 		damage = arg.CheckName(key)
 	}
 	if damage != nil {
-		return m.damaged(file.String(), damage)
+		return m.job.Damaged(file.String(), damage)
 	}
-	err := m.storeRecord(key, raw)
-	if errors.Is(err, errRepeated) {
-		m.report.skip(file.String(), err.Error())
+	if m.recordKeys[key] {
+		m.job.Report.Skip(file.String(), "an earlier file has the same name but for its case")
 		return nil
 	}
-	return err
+	return m.storeRecord(key, raw)
 }
 
-var errRepeated = errors.New("an earlier file has the same name but for its case")
-
 func (m *importer) storeRecord(key string, raw components.Raw) error {
-	return m.world.UpdateContext(m.ctx, func(tx *store.Tx) error {
-		switch repeated, err := tx.Record(key, new(components.Raw)); {
-		case err != nil:
-			return err
-		case repeated:
-			return errRepeated
-		}
-		m.report.Records++
-		return tx.SetRecord(key, raw)
-	})
+	m.recordKeys[key] = true
+	m.job.Report.Records++
+	return m.job.Out.Add(driver.RecordBytes(key, raw), func(tx *store.Tx) error { return tx.SetRecord(key, raw) })
 }
 
 func (m *importer) storeMappings(file source.Entry) error {
 	text, err := m.readText(file, maxMappingsBytes)
 	if err != nil {
-		return m.damaged(file.String(), err)
+		return m.job.Damaged(file.String(), err)
 	}
 	var table mappings
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
 		if err := table.addLine(line); err != nil {
-			if err := m.damaged(fmt.Sprintf("%s:%d", file, number), err); err != nil {
+			if err := m.job.Damaged(fmt.Sprintf("%s:%d", file, number), err); err != nil {
 				return err
 			}
 		}
 	}
-	err = m.world.UpdateContext(m.ctx, func(tx *store.Tx) error {
+	err = m.job.Out.Add(len(text), func(tx *store.Tx) error {
 		for _, id := range slices.Sorted(maps.Keys(table.blocks)) {
 			if err := tx.SetBlockType(schema.BlockType{ID: id, Name: table.blocks[id]}); err != nil {
 				return fmt.Errorf("%s: %w", file, err)

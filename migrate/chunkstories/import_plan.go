@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/region"
+	"github.com/voxeldb/voxeldb/schema"
 )
 
 type regionEntry struct {
@@ -15,31 +17,38 @@ type regionEntry struct {
 	file source.Entry
 }
 
-// plan settles the world's size, the cell layout and the files to read.
-func (m *importer) plan() error {
+// work returns the units of progress that r stands for.
+func (r regionEntry) work() int64 { return min(r.file.Size(), maxRegionBytes) }
+
+// Plan chooses the world's size, the cell layout and the files to read.
+func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err error) {
+	m.job = job
+	if m.site, err = locate(job.Source); err != nil {
+		return shape, 0, err
+	}
 	m.listRegions()
 	stated, err := m.readInfo()
-	if err != nil {
-		return err
+	if err == nil {
+		err = m.chooseSize(stated)
 	}
-	if err := m.chooseSize(stated); err != nil {
-		return err
+	if err != nil {
+		return shape, 0, err
 	}
 	m.chooseLayout()
 	listed := m.regions
-	m.regions, m.meter = nil, meter{report: m.opts.Progress, size: 1}
+	m.regions = nil
 	for _, r := range listed {
 		if !m.size.holds(r.pos) {
-			m.report.skip(r.file.String(), "the region lies outside the world, where the game never reads")
+			m.job.Report.Skip(r.file.String(), "the region lies outside the world, where the game never reads")
 			continue
 		}
 		m.regions = append(m.regions, r)
-		m.meter.size += min(r.file.Size(), maxRegionBytes)
+		work += r.work()
 	}
 	if len(listed) > 0 && len(m.regions) == 0 {
-		return fmt.Errorf("%s: no region of the source lies inside the world, which is %s, and %d regions high", listed[0].file, describe(m.size), heightRegions)
+		return shape, 0, fmt.Errorf("%s: no region of the source lies inside the world, which is %s, and %d regions high", listed[0].file, describe(m.size), heightRegions)
 	}
-	return nil
+	return m.size.shape(), work, nil
 }
 
 // listRegions puts each column of regions together, as the world stores them,
@@ -51,16 +60,16 @@ func (m *importer) listRegions() {
 		i, repeated := chosen[pos]
 		switch {
 		case !file.IsDir() && !ok && hasExt(file.Name(), regionExt):
-			m.report.skip(file.String(), "its name is not X.Y.Z"+regionExt+", so it has no place in the world")
+			m.job.Report.Skip(file.String(), "its name is not X.Y.Z"+regionExt+", so it has no place in the world")
 		case file.IsDir() || !ok:
 			if m.site.whole || !isWorldPart(file.Name()) {
-				m.census.strays.add(file.Name())
+				m.census.strays.Add(file.Name())
 			}
 		case repeated:
 			if file.Name() == regionName(pos)+regionExt {
 				file, m.regions[i].file = m.regions[i].file, file
 			}
-			m.report.skip(file.String(), m.regions[i].file.Name()+" holds the same region")
+			m.job.Report.Skip(file.String(), m.regions[i].file.Name()+" holds the same region")
 		default:
 			chosen[pos] = len(m.regions)
 			m.regions = append(m.regions, regionEntry{pos, file})
@@ -97,11 +106,11 @@ func (m *importer) readInfo() (size, error) {
 	}
 	if err != nil {
 		m.info = nil
-		return "", m.damaged(file.String(), err)
+		return "", m.job.Damaged(file.String(), err)
 	}
 	stated, err := sizeOf(&info)
 	if err != nil && m.opts.Size == "" {
-		return "", m.damaged(file.String(), err)
+		return "", m.job.Damaged(file.String(), err)
 	}
 	return stated, nil
 }
@@ -120,13 +129,13 @@ func (m *importer) chooseSize(stated size) error {
 		return fmt.Errorf("%s lies outside a world of size %s; choose %s or larger", farthest, asked, needed)
 	case err == nil:
 		m.size = asked
-		m.report.notef("the size is %s, as asked", describe(m.size))
+		m.job.Report.Notef("the size is %s, as asked", describe(m.size))
 	case stated != "":
 		m.size = stated
-		m.report.notef("the size is %s, as %s says", describe(m.size), m.infoFile)
+		m.job.Report.Notef("the size is %s, as %s says", describe(m.size), m.infoFile)
 	default:
 		m.size = needed
-		m.report.notef("no info file gives the size, so it is the smallest that holds the regions: %s; the size can be chosen", describe(m.size))
+		m.job.Report.Notef("no info file gives the size, so it is the smallest that holds the regions: %s; the size can be chosen", describe(m.size))
 	}
 	return nil
 }

@@ -3,16 +3,14 @@ package chunkstories
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/store"
 )
-
-// updateChunks is the number of chunks in one Update.
-const updateChunks = 128
 
 // An arrival is a chunk that is ready to be stored.
 type arrival struct {
@@ -22,8 +20,7 @@ type arrival struct {
 }
 
 func (m *importer) storeRegion(r regionEntry) error {
-	defer func() { m.meter.stored += min(r.file.Size(), maxRegionBytes) }()
-	if err := m.ctx.Err(); err != nil {
+	if err := m.job.Context.Err(); err != nil {
 		return err
 	}
 	data, err := readFile(r.file, maxRegionBytes)
@@ -32,7 +29,7 @@ func (m *importer) storeRegion(r regionEntry) error {
 		f, err = splitRegion(data)
 	}
 	if err != nil {
-		return m.damaged(r.file.String(), err)
+		return m.job.Damaged(r.file.String(), err)
 	}
 	m.census.addFile(r.file.Name(), f)
 	layout := LayoutModern
@@ -46,45 +43,45 @@ func (m *importer) storeRegion(r regionEntry) error {
 		c := s.record.decode(f.version, layout)
 		return arrival{c, s, tallyOf(c.cells)}, nil
 	}
-	for batch := range slices.Chunk(f.slots, updateChunks) {
-		err := m.world.UpdateContext(m.ctx, func(tx *store.Tx) error {
-			return pipeline.Map(m.ctx, 0, pipeline.Slice(batch), decode, func(a arrival) error {
-				return m.storeChunk(tx, r, f.version, a)
-			})
-		})
-		if err != nil {
-			return err
-		}
-		m.meter.storing(int64(batch[len(batch)-1].offset))
+	err = pipeline.Map(m.job.Context, 0, pipeline.Slice(f.slots), decode, func(d arrival) error {
+		m.job.Advance(r.work() / int64(len(f.slots)))
+		return m.storeChunk(r, f.version, d)
+	})
+	if err != nil {
+		return err
 	}
 	return m.storeTrailer(r, f)
 }
 
-func (m *importer) storeChunk(tx *store.Tx, r regionEntry, v version, a arrival) error {
-	at := slotChunk(r.pos, a.slot.index)
-	for _, cause := range a.damage {
-		if err := m.damaged(fmt.Sprintf("%s: chunk %v at byte %d", r.file, at, a.slot.offset), cause); err != nil {
+func (m *importer) storeChunk(r regionEntry, v version, d arrival) error {
+	at, c := slotChunk(r.pos, d.slot.index), d.content
+	for _, cause := range c.damage {
+		if err := m.job.Damaged(fmt.Sprintf("%s: chunk %v at byte %d", r.file, at, d.slot.offset), cause); err != nil {
 			return err
 		}
 	}
-	if a.cells == nil {
+	if c.cells == nil {
 		return nil
 	}
-	err := tx.SetChunk(at, a.cells)
-	for e := range a.components.All() {
+	m.job.Report.Chunks++
+	m.job.Report.Blocks += d.tally.blocks
+	m.census.addChunk(v, d)
+	return m.job.Out.Add(driver.ChunkBytes+c.components.MemoryBytes(), func(tx *store.Tx) error { return m.writeChunk(tx, at, c) })
+}
+
+func (m *importer) writeChunk(tx *store.Tx, at chunk.Pos, c *content) error {
+	err := tx.SetChunk(at, c.cells)
+	for e := range c.components.All() {
 		switch {
 		case err != nil:
 			return err
 		case e.Owner == components.WholeChunk:
 			err = tx.SetChunkComponent(at, e.Name, e.Value)
 		default:
-			m.report.Components++
+			m.job.Report.Components++
 			err = tx.SetComponent(at.Origin().Add(chunk.Index(e.Owner).Local()), e.Name, e.Value)
 		}
 	}
-	m.report.Chunks++
-	m.report.Blocks += a.tally.blocks
-	m.census.addChunk(v, a)
 	return err
 }
 
@@ -95,9 +92,9 @@ func (m *importer) storeTrailer(r regionEntry, f regionFile) error {
 	case len(f.trailer) == 0:
 		return nil
 	case f.version != headerless:
-		m.report.skip(r.file.String(), counted(int64(len(f.trailer)), "byte")+" after the last record, where the game never reads")
+		m.job.Report.Skip(r.file.String(), report.Count(int64(len(f.trailer)), "byte")+" after the last record, where the game never reads")
 		return nil
 	}
-	m.census.trailers.add(r.file.Name())
+	m.census.trailers.Add(r.file.Name())
 	return m.storeBytes(trailerPrefix+regionName(r.pos), r.file, f.trailer, nil)
 }

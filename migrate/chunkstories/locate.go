@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
@@ -13,16 +15,13 @@ import (
 // folder, one region file, or a zip of any of these. That includes damaged ones,
 // so that [Import] gets to say what is wrong with them.
 func Detect(path string) bool {
-	tree, err := source.Open(path)
-	if err != nil {
-		return false
-	}
-	defer tree.Close()
-	if !tree.Root.IsDir() {
-		return looksLikeRegion(tree.Root)
-	}
-	found, err := tree.Root.Search(searchDepth, isWorldOrRegions)
-	return err == nil && len(found) > 0
+	return driver.Detect(path, func(root source.Entry) bool {
+		if !root.IsDir() {
+			return looksLikeRegion(root)
+		}
+		found, err := root.Search(searchDepth, isWorldOrRegions)
+		return err == nil && len(found) > 0
+	})
 }
 
 // searchDepth is how many folders may lie around a world, as in "game/worlds/".
@@ -33,6 +32,7 @@ type site struct {
 	regions []source.Entry // all that the regions folder holds, or the one file
 	home    *source.Entry  // the world folder, if there is one
 	whole   bool           // the source is all of home, not just regions in it
+	entries []source.Entry // what the world folder holds, if whole is set
 }
 
 func locate(root source.Entry) (site, error) {
@@ -46,9 +46,9 @@ func locate(root source.Entry) (site, error) {
 	case len(found) == 0:
 		return site{}, fmt.Errorf("%s is not a Chunk Stories world: it has no region file named like 3.0.12%s, and no info file with a size", root, regionExt)
 	case len(found) > 1:
-		var worlds examples
+		var worlds report.Examples
 		for _, e := range found {
-			worlds.add(e.String())
+			worlds.Add(e.String())
 		}
 		return site{}, fmt.Errorf("%s holds %d Chunk Stories worlds (%s); import one at a time", root, len(found), worlds)
 	}
@@ -58,7 +58,7 @@ func locate(root source.Entry) (site, error) {
 		return locateLoose(folder)
 	}
 	s := site{home: &folder, whole: true}
-	if nested {
+	if s.entries, err = folder.List(); err == nil && nested {
 		s.regions, err = regions.List()
 	}
 	return s, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -129,10 +130,10 @@ func (p *placement) maskOf(at chunk.Pos) mask {
 }
 
 // note reports how the game's world differs from the one exported.
-func (p *placement) note(r *report) {
-	r.notef("the size is %s", describe(p.size))
+func (p *placement) note(r *report.Builder) {
+	r.Notef("the size is %s", describe(p.size))
 	if p.chunks == 0 {
-		r.notef("there is no chunk to export, so the world is empty")
+		r.Notef("there is no chunk to export, so the world is empty")
 		return
 	}
 	axis := func(name string, chunks span, wrap int) {
@@ -140,17 +141,17 @@ func (p *placement) note(r *report) {
 			return
 		}
 		if wrap != 0 {
-			r.notef("%s wrapped at %d and now wraps at %d, so the seam is in another place", name, wrap, p.size.blocks())
+			r.Notef("%s wrapped at %d and now wraps at %d, so the seam is in another place", name, wrap, p.size.blocks())
 		}
 		if chunks.lo < 0 || chunks.hi >= p.size.chunks() {
-			r.notef("%s %v is stored modulo %d, from %d on; the game wraps, so it finds each cell at its old %[1]s too",
+			r.Notef("%s %v is stored modulo %d, from %d on; the game wraps, so it finds each cell at its old %[1]s too",
 				name, chunks, p.size.blocks(), p.wrap(chunks.lo)*chunk.Size)
 		}
 	}
 	axis("x", p.x, p.shape.SizeX)
 	axis("z", p.z, p.shape.SizeZ)
 	if p.lift != 0 {
-		r.notef("y %v was moved by %+d, to %v, since the game has only y %v",
+		r.Notef("y %v was moved by %+d, to %v, since the game has only y %v",
 			p.y, int64(p.lift)*chunk.Size, span{p.y.lo + p.lift, p.y.hi + p.lift}, span{0, heightChunks - 1})
 	}
 }

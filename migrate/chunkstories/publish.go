@@ -6,9 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"syscall"
 
+	"github.com/voxeldb/voxeldb/internal/files/dirsync"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
@@ -18,15 +17,14 @@ import (
 type stagedFolder struct {
 	given     string
 	dest      string // absolute, with links resolved
-	world     string // the file being exported
 	overwrite bool
 	stage     *stage.Stage
 }
 
 const stagedName = "world"
 
-func beginFolder(dest, world string, overwrite bool) (*stagedFolder, error) {
-	f := &stagedFolder{given: dest, world: world, overwrite: overwrite}
+func beginFolder(dest string, overwrite bool) (*stagedFolder, error) {
+	f := &stagedFolder{given: dest, overwrite: overwrite}
 	if err := f.begin(); err != nil {
 		return nil, f.wrap(err)
 	}
@@ -49,7 +47,7 @@ func (f *stagedFolder) begin() (err error) {
 		return err
 	}
 	if err := os.MkdirAll(f.path(regionsFolder), 0o777); err != nil {
-		f.discard()
+		f.stage.Discard()
 		return err
 	}
 	return nil
@@ -69,9 +67,6 @@ func (f *stagedFolder) path(folder string) string {
 	return filepath.Join(f.stage.Path(stagedName), folder)
 }
 
-// discard removes what is not published. If it cannot, the next export will.
-func (f *stagedFolder) discard() { _ = f.stage.Close() }
-
 func (f *stagedFolder) wrap(err error) error {
 	if err == nil {
 		return nil
@@ -79,7 +74,7 @@ func (f *stagedFolder) wrap(err error) error {
 	if e, ok := errors.AsType[*os.LinkError](err); ok {
 		err = e.Err
 	}
-	return &fs.PathError{Op: "create", Path: f.given, Err: withoutPath(err)}
+	return &fs.PathError{Op: "create", Path: f.given, Err: source.Cause(err)}
 }
 
 // An occupiedError is an [fs.ErrExist] that overwriting does not get around.
@@ -100,8 +95,6 @@ func (f *stagedFolder) occupied() (bool, error) {
 		return false, occupiedError("it exists and is not a folder")
 	case !f.overwrite:
 		return false, fs.ErrExist
-	case holdsFile(f.dest, f.world):
-		return false, occupiedError("it holds the world that is being exported")
 	}
 	entries, err := os.ReadDir(f.dest)
 	if err != nil || len(entries) == 0 {
@@ -118,19 +111,9 @@ func (f *stagedFolder) occupied() (bool, error) {
 	return true, nil
 }
 
-func holdsFile(folder, file string) bool {
-	path, err := realPath(file)
-	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if stage.SameFile(folder, filepath.Dir(path)) {
-			return true
-		}
-	}
-	return false
-}
-
 func (f *stagedFolder) writeFile(folder, name string, data []byte) error {
 	if err := writeSynced(f.path(folder), name, data); err != nil {
-		return &fs.PathError{Op: "write", Path: filepath.Join(f.given, folder, name), Err: withoutPath(err)}
+		return &fs.PathError{Op: "write", Path: filepath.Join(f.given, folder, name), Err: source.Cause(err)}
 	}
 	return nil
 }
@@ -153,7 +136,7 @@ func writeSynced(folder, name string, data []byte) error {
 // remove, it says where that is.
 func (f *stagedFolder) publish() (leftBehind string, err error) {
 	for _, folder := range []string{regionsFolder, heightmapsFolder, playersFolder, ""} {
-		if err := syncFolder(f.path(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := dirsync.Sync(f.path(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", f.wrap(err)
 		}
 	}
@@ -164,7 +147,7 @@ func (f *stagedFolder) publish() (leftBehind string, err error) {
 		leftBehind, err = f.replace()
 	default:
 		if err = os.Rename(f.path(""), f.dest); err == nil {
-			err = syncFolder(filepath.Dir(f.dest))
+			err = dirsync.Sync(filepath.Dir(f.dest))
 		}
 	}
 	return leftBehind, f.wrap(err)
@@ -188,26 +171,11 @@ func (f *stagedFolder) replace() (leftBehind string, err error) {
 		}
 		return "", err
 	}
-	if err := syncFolder(filepath.Dir(f.dest)); err != nil {
+	if err := dirsync.Sync(filepath.Dir(f.dest)); err != nil {
 		return "", err
 	}
 	if os.RemoveAll(old) != nil {
 		return old, nil
 	}
 	return "", nil
-}
-
-// syncFolder makes the names in a folder durable, where the system can.
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	folder, err := os.Open(path)
-	if err == nil {
-		err = errors.Join(folder.Sync(), folder.Close())
-	}
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		return nil
-	}
-	return err
 }

@@ -3,6 +3,7 @@ package chunkstories
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
@@ -10,6 +11,9 @@ import (
 
 // maxSectionBytes limits the components, and the entities, of a 0x2D record.
 const maxSectionBytes = components.MaxValueBytes
+
+// maxUTFBytes is the longest string that Java's writeUTF can write.
+const maxUTFBytes = math.MaxUint16
 
 // A record is one chunk in a region file, with its parts still encoded. Without
 // cells it is all air.

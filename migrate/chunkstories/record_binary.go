@@ -3,6 +3,7 @@ package chunkstories
 import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 )
 
 // The marks in the sections of a 0x2D record.
@@ -20,7 +21,7 @@ func (c *cursor) more() bool {
 	case mark == 1:
 		return true
 	case len(c.rest) > 0:
-		c.failf("the list is followed by %s", counted(int64(len(c.rest)), "byte"))
+		c.failf("the list is followed by %s", report.Count(int64(len(c.rest)), "byte"))
 	}
 	return false
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
+	"github.com/voxeldb/voxeldb/migrate/internal/mutf8"
 )
 
 // wrappedPrefix starts the name of a component that JSON cannot hold, whose data
@@ -18,7 +19,7 @@ import (
 const wrappedPrefix = "msgpack/"
 
 func parseList(encoded []byte) (value, error) {
-	text, err := decodeUTF(encoded)
+	text, err := mutf8.Decode(string(encoded))
 	if err != nil {
 		return value{}, err
 	}

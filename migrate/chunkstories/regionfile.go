@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -116,7 +117,7 @@ func splitByLengths(v version, lengths []int, data []byte, offset int) regionFil
 		}
 		if s.err != nil {
 			if later := slices.DeleteFunc(slices.Clone(lengths[i+1:]), func(n int) bool { return n == 0 }); len(later) > 0 {
-				s.err = fmt.Errorf("%w; this loses %s too", s.err, counted(int64(len(later)), "later chunk"))
+				s.err = fmt.Errorf("%w; this loses %s too", s.err, report.Count(int64(len(later)), "later chunk"))
 			}
 			f.slots = append(f.slots, s)
 			return f

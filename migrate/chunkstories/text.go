@@ -2,9 +2,7 @@ package chunkstories
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"io/fs"
 	"unicode/utf8"
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
@@ -20,14 +18,7 @@ const (
 // readFile returns errors that leave it to the caller to name the file.
 func readFile(file source.Entry, limit int64) ([]byte, error) {
 	data, err := file.ReadAll(limit)
-	return data, withoutPath(err)
-}
-
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
+	return data, source.Cause(err)
 }
 
 // readText returns a file as UTF-8. One that is no kind of Unicode is read as

@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -23,9 +24,8 @@ const (
 	earlyShare  = 16
 	denseBlocks = 2048
 
-	// An Update ends at the first chunk that passes either of these.
-	updateChunks = 128
-	updateBlocks = 1 << 17
+	// pokeBytes is about the memory that a transaction needs for one block.
+	pokeBytes = 160
 )
 
 // A batch groups blocks by chunk. Within a chunk they stay in the map's order, so
@@ -107,31 +107,23 @@ func (m *importer) startStoring() error {
 	if err := m.writing.Wait(); err != nil {
 		return err
 	}
-	b, progress := m.blocks, m.meter.storing()
-	m.blocks = batch{}
-	m.writing.Go(func() error { return m.storeBatch(&b, progress) })
+	b, work := m.blocks, m.bytesRead
+	m.blocks, m.bytesRead = batch{}, 0
+	m.writing.Go(func() error { return m.storeBuffer(&b, work) })
 	return nil
 }
 
-func (m *importer) storeBatch(b *batch, progress store.Progress) error {
+// storeBuffer commits b, which stands for the given units of progress.
+func (m *importer) storeBuffer(b *batch, work int64) error {
 	order := b.order()
-	for done := 0; done < len(order); {
-		err := m.world.UpdateContext(m.ctx, func(tx *store.Tx) error {
-			end := min(done+updateChunks, len(order))
-			for blocks := 0; done < end && blocks < updateBlocks; done++ {
-				blocks += len(b.chunks[order[done]])
-				if err := m.storeChunk(tx, b, order[done]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
+	for _, at := range order {
+		bytes := max(driver.ChunkBytes, pokeBytes*len(b.chunks[at]))
+		if err := m.job.Out.Add(bytes, func(tx *store.Tx) error { return m.storeChunk(tx, b, at) }); err != nil {
 			return err
 		}
-		progress(int64(done), int64(len(order)))
+		m.job.Advance(work / int64(len(order)))
 	}
-	return nil
+	return m.job.Out.Flush()
 }
 
 func (m *importer) storeChunk(tx *store.Tx, from *batch, at chunk.Pos) error {
@@ -140,7 +132,7 @@ func (m *importer) storeChunk(tx *store.Tx, from *batch, at chunk.Pos) error {
 		return err
 	}
 	if !stored {
-		m.census.chunks++
+		m.job.Report.Chunks++
 	}
 	spelt, err := loadSpellings(tx, at)
 	if err != nil {
@@ -159,18 +151,18 @@ func (m *importer) storeChunk(tx *store.Tx, from *batch, at chunk.Pos) error {
 func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, fields []components.Raw, spelt spellings) error {
 	old, err := tx.Peek(p)
 	var hadFields bool
-	if err == nil && m.census.components > 0 {
+	if err == nil && m.job.Report.Components > 0 {
 		hadFields, err = tx.Component(p, fieldsComponent, new(components.Raw))
 	}
 	if err == nil && hadFields {
-		m.census.components--
+		m.job.Report.Components--
 		err = tx.DeleteComponent(p, fieldsComponent)
 	}
 	if err != nil {
 		return err
 	}
 	if !old.IsAir() || hadFields || spelt[b.index] != usual {
-		m.census.repeats.add(p.String())
+		m.census.repeats.Add(p.String())
 		m.census.cells[old.ID()]--
 	}
 	m.census.cells[b.id]++
@@ -178,6 +170,6 @@ func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, fields []compon
 	if err := tx.Poke(p, voxel.Block(b.id).WithMeta(b.meta)); err != nil || b.fields == 0 {
 		return err
 	}
-	m.census.components++
+	m.job.Report.Components++
 	return tx.SetComponent(p, fieldsComponent, fields[b.fields-1])
 }

@@ -36,10 +36,10 @@ func (m *importer) readBlock(key string, at position) error {
 		return m.damaged("block "+textio.Quote(key), at, err)
 	}
 	if truncated {
-		m.census.fractions.add(textio.Quote(key))
+		m.census.fractions.Add(textio.Quote(key))
 	}
 	if b.badRotation {
-		m.census.badRotations.add(textio.Quote(key))
+		m.census.badRotations.Add(textio.Quote(key))
 	}
 	switch m.blocks.add(p, b); {
 	case m.blocks.full(m.budget):

@@ -3,14 +3,13 @@ package hytopia
 import (
 	"fmt"
 
-	"github.com/voxeldb/voxeldb/migrate"
-	"github.com/voxeldb/voxeldb/migrate/internal/skips"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 )
 
 // counts are what an export has written, made up and left behind.
 type counts struct {
 	blocks, rotated, fields int64
-	named, textured         tally
+	named, textured         report.Examples
 
 	lit, meta, cellComponents, chunkComponents int64
 	records, entities                          int64
@@ -29,12 +28,12 @@ func (c *counts) add(piece counts) {
 }
 
 // complete fills in r, with one skip for each kind of thing that was left behind.
-func (c *counts) complete(r *migrate.Report, world string, imported bool) {
+func (c *counts) complete(r *report.Builder, world string, imported bool) {
 	r.Blocks, r.Components = c.blocks, c.fields
-	c.named.note(r, "unnamed ids are named after their id")
-	c.textured.note(r, "types without a textureUri have one made from their name, for the game to supply")
+	r.NoteList("unnamed ids are named after their id", c.named)
+	r.NoteList("types without a textureUri have one made from their name, for the game to supply", c.textured)
 	if c.rotated > 0 && !imported {
-		r.Notes = append(r.Notes, fmt.Sprintf("blocks whose meta, from 1 to %d, became their rotation: %d", maxRotation, c.rotated))
+		r.Notef("blocks whose meta, from 1 to %d, became their rotation: %d", maxRotation, c.rotated)
 	}
 	for _, left := range []struct {
 		what  string
@@ -51,7 +50,7 @@ func (c *counts) complete(r *migrate.Report, world string, imported bool) {
 		{"colours and surface flags, of types", c.looks},
 	} {
 		if left.count > 0 {
-			skips.Add(r, migrate.Skip{Place: world, Cause: fmt.Sprintf("%s: %d", left.what, left.count)})
+			r.Skip(world, fmt.Sprintf("%s: %d", left.what, left.count))
 		}
 	}
 }

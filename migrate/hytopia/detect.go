@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
@@ -15,16 +16,13 @@ import (
 // something else or in an unofficial compressed form, so that [Import] gets to
 // say what is wrong with them.
 func Detect(path string) bool {
-	tree, err := source.Open(path)
-	if err != nil {
-		return false
-	}
-	defer tree.Close()
-	if !tree.Root.IsDir() {
-		return mapFile{Entry: tree.Root}.meantAsMap(context.Background())
-	}
-	found, err := mapsIn(context.Background(), tree.Root)
-	return err == nil && len(found) > 0
+	return driver.Detect(path, func(root source.Entry) bool {
+		if !root.IsDir() {
+			return mapFile{Entry: root}.meantAsMap(context.Background())
+		}
+		found, err := mapsIn(context.Background(), root)
+		return err == nil && len(found) > 0
+	})
 }
 
 func (src mapFile) meantAsMap(ctx context.Context) bool {

@@ -6,11 +6,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -23,28 +23,19 @@ import (
 // every world, ids above 255 take free ones, and using more than 255 ids is a
 // [store.ErrTooLarge]. What a map cannot hold is in [migrate.Report.Skipped].
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
-	const name = "map"
-	o := *cmp.Or(opts, new(migrate.ExportOptions))
-	s, err := stage.Begin(dest, o.Overwrite)
+	e := &exporter{ctx: ctx, world: w.Path(), opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: report.New(format)}
+	e.report.MaxExamples = 1
+	err := stage.WriteFile(dest, e.opts.Overwrite, func(file io.Writer) error {
+		if err := stage.CheckApart(dest, w.Path()); err != nil {
+			return err
+		}
+		err := w.View(func(tx *store.Tx) error { return e.export(tx, file) })
+		return cmp.Or(err, ctx.Err())
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = s.Close() }() // the next run removes what this cannot
-	file, err := os.Create(s.Path(name))
-	if err != nil {
-		return nil, err
-	}
-	e := &exporter{ctx: ctx, world: w.Path(), opts: o}
-	e.report = migrate.Report{Format: format, Notes: []string{}, Skipped: []migrate.Skip{}}
-	err = w.View(func(tx *store.Tx) error { return e.export(tx, file) })
-	if err := cmp.Or(err, file.Close(), ctx.Err()); err != nil {
-		return nil, err
-	}
-	if err := s.Publish(name); err != nil {
-		return nil, err
-	}
-	report := e.report
-	return &report, nil
+	return e.report.Result(), nil
 }
 
 // An exporter is one export under way.
@@ -62,7 +53,7 @@ type exporter struct {
 
 	done, total int64 // in chunks, each of which is read twice
 	counts      counts
-	report      migrate.Report
+	report      *report.Builder
 }
 
 func (e *exporter) export(tx *store.Tx, file io.Writer) (err error) {
@@ -81,7 +72,7 @@ func (e *exporter) export(tx *store.Tx, file io.Writer) (err error) {
 			return err
 		}
 	}
-	e.counts.complete(&e.report, e.world, e.imported)
+	e.counts.complete(e.report, e.world, e.imported)
 	return e.doc.finish()
 }
 

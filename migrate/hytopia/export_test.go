@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/schema"
@@ -200,4 +201,21 @@ func TestExportReplacesAFileOnlyWhenAskedAndFinished(t *testing.T) {
 	_, err := hytopia.Export(t.Context(), w, dest, overwrite)
 	check(t, err)
 	equal(t, "a map", hytopia.Detect(dest), true)
+}
+
+func TestExportNeverReplacesALinkToItsWorld(t *testing.T) {
+	source, world := save(t, clean)
+	_, err := hytopia.Import(t.Context(), source, world, nil)
+	check(t, err)
+	w := open(t, world, &store.Options{ReadOnly: true})
+	for name, link := range map[string]func(string, string) error{"hard": os.Link, "symbolic": os.Symlink} {
+		dest := filepath.Join(t.TempDir(), "map.json")
+		if err := link(world, dest); err != nil {
+			t.Skipf("no %s links: %v", name, err)
+		}
+		_, err := hytopia.Export(t.Context(), w, dest, &migrate.ExportOptions{Overwrite: true})
+		if !errors.Is(err, store.ErrLocked) || !stage.SameFile(world, dest) {
+			t.Errorf("over a %s link: got %v", name, err)
+		}
+	}
 }

@@ -5,18 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
-	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
-	"github.com/voxeldb/voxeldb/migrate/internal/skips"
-	"github.com/voxeldb/voxeldb/migrate/internal/source"
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/schema"
-	"github.com/voxeldb/voxeldb/store"
 )
 
 // Options say how to import a map. Nil and the zero value are safe defaults.
@@ -38,71 +34,50 @@ func Import(ctx context.Context, source, world string, opts *Options) (*migrate.
 
 // importFrom gathers up to budget bytes of blocks at a time.
 func importFrom(ctx context.Context, path, world string, opts migrate.ImportOptions, budget int) (*migrate.Report, error) {
-	tree, err := source.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer tree.Close()
-	src, err := findMap(ctx, tree.Root)
-	if err != nil {
-		return nil, err
-	}
-	if stage.SameFile(path, world) || stage.SameFile(src.String(), world) {
-		return nil, fmt.Errorf("%s is the map that is being imported: %w", world, fs.ErrExist)
-	}
-	found, err := surveyOf(ctx, src)
-	if err := cmp.Or(err, found.refusal(src)); err != nil {
-		return nil, err
-	}
-	m := &importer{
-		ctx: ctx, src: src, skipDamaged: opts.SkipDamaged, budget: budget,
-		meter:  meter{report: opts.Progress, size: src.Size()},
-		report: migrate.Report{Format: format, Skipped: []migrate.Skip{}},
-	}
-	write := &store.WriteOptions{Overwrite: opts.Overwrite, Progress: m.meter.publishing}
-	if err := store.Build(ctx, world, schema.Shape{}, write, m.fill); err != nil {
-		return nil, err
-	}
-	report := m.report
-	if src.packaged {
-		report.Notes = append(report.Notes, fmt.Sprintf("only %s was read: a world holds no textures or models", src))
-	}
-	return &report, nil
+	return driver.Run(ctx, format, path, world, opts, &importer{budget: budget})
 }
 
-// An importer is one import under way.
+// An importer is the [driver.Importer] of one map.
 type importer struct {
-	ctx         context.Context
-	src         mapFile
-	skipDamaged bool
-	budget      int
-	world       *store.World
-	scanner     *scanner
+	budget  int // memory for blocks that are waiting to be stored
+	job     *driver.Job
+	src     mapFile
+	scanner *scanner
 
-	keys    []string // those of the format that have come so far
-	values  blockValues
-	blocks  batch
-	writing errgroup.Group // at most one earlier batch, which owns the census of cells
-	types   typeList
-	records recordBatch
+	keys      []string // the format's top-level keys that have been read so far
+	values    blockValues
+	blocks    batch
+	bytesRead int64 // of the file, since blocks was last emptied
+	types     typeList
+	census    census
 
-	meter  meter
-	census census
-	report migrate.Report
+	// writing stores the previous buffer of blocks while the parse goes on. Until
+	// it is done, it owns job.Out and the counts of what has been stored.
+	writing errgroup.Group
 }
 
-func (m *importer) fill(w *store.World) error {
-	m.world = w
-	err := m.src.scan(m.ctx, m.meter.onRead, m.readMap)
+// Plan counts each byte of the map twice: when it is read and when it is stored.
+func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err error) {
+	m.job, job.Report.MaxExamples = job, 1
+	if m.src, err = findMap(job.Context, job.Source); err != nil {
+		return shape, 0, err
+	}
+	found, err := surveyOf(job.Context, m.src)
+	return shape, 2 * m.src.Size(), cmp.Or(err, found.refusal(m.src))
+}
+
+func (m *importer) Decode() error {
+	err := m.src.scan(m.job.Context, func(n int) {
+		m.bytesRead += int64(n)
+		m.job.Advance(int64(n))
+	}, m.readMap)
 	if err := cmp.Or(err, m.writing.Wait()); err != nil {
 		return err
 	}
-	for _, step := range []func() error{m.storeBlocks, m.storeTypes, m.storeRecords} {
-		if err := step(); err != nil {
-			return err
-		}
+	if err := m.storeBlocks(); err != nil {
+		return err
 	}
-	return w.View(func(tx *store.Tx) error { return m.census.complete(&m.report, tx) })
+	return m.storeTypes()
 }
 
 func (m *importer) readMap(s *scanner) error {
@@ -112,19 +87,10 @@ func (m *importer) readMap(s *scanner) error {
 	if err == nil {
 		err = s.end()
 	}
-	f, broken := errors.AsType[*flaw](err)
-	if !broken {
-		return err
+	if f, broken := errors.AsType[*flaw](err); broken {
+		return m.job.DamagedToEnd(m.src.place(f.at), f.err)
 	}
-	if m.skipDamaged {
-		// Listed first, so that a full list cannot hide the greatest loss.
-		rest := migrate.Skip{Place: m.src.place(f.at), Cause: "the rest of the file: " + f.Error()}
-		listed := m.report.Skipped[:min(len(m.report.Skipped), migrate.MaxSkipped-1)]
-		m.report.Skipped = slices.Insert(listed, 0, rest)
-		m.report.SkippedTotal++
-		return nil
-	}
-	return &migrate.DamageError{Place: m.src.place(f.at), Err: f.err}
+	return err
 }
 
 func (m *importer) readMember(key string, at position) error {
@@ -162,16 +128,11 @@ func (m *importer) refuseMember(key string, at position, cause error) error {
 	return m.scanner.skip()
 }
 
-// damaged returns the error for a part of the map that cannot come over, or nil
-// if the import goes on without it. A cause that is a flaw has a better position.
+// damaged passes a bad part of the map to [driver.Job.Damaged]. If cause has a
+// position of its own, that is more exact, and replaces at.
 func (m *importer) damaged(part string, at position, cause error) error {
 	if f, ok := errors.AsType[*flaw](cause); ok {
 		at, cause = f.at, f.err
 	}
-	damage := &migrate.DamageError{Place: m.src.place(at), Err: fmt.Errorf("%s: %w", part, cause)}
-	if !m.skipDamaged {
-		return damage
-	}
-	skips.Add(&m.report, migrate.Skip{Place: damage.Place, Cause: damage.Err.Error()})
-	return nil
+	return m.job.Damaged(m.src.place(at), fmt.Errorf("%s: %w", part, cause))
 }

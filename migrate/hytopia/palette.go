@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -59,20 +60,20 @@ func (e *exporter) choosePalette() (err error) {
 		p.unrotated[id] = !e.imported && (foreignMeta || hasDataValue(t))
 	}
 	var unused []voxel.BlockID
-	var spaces tally
+	var spaces report.Examples
 	for t := range p.table.All() {
 		switch {
 		case t.ID == voxel.Air:
 		case isEmptySpace(t):
 			if used[t.ID] {
-				spaces.add(t.Name)
+				spaces.Add(t.Name)
 			}
 			delete(used, t.ID)
 		case !used[t.ID]:
 			unused = append(unused, t.ID)
 		}
 	}
-	spaces.note(&e.report, "other kinds of air are plain air")
+	e.report.NoteList("other kinds of air are plain air", spaces)
 	if len(used) > maxGameID {
 		return fmt.Errorf("%s: %w: the blocks are of %d types, and a HYTOPIA map holds %d; export a smaller box",
 			e.world, store.ErrTooLarge, len(used), maxGameID)
@@ -82,18 +83,18 @@ func (e *exporter) choosePalette() (err error) {
 	}
 	p.ids = slices.AppendSeq(unused, maps.Keys(used))
 	slices.Sort(p.ids)
-	p.number().note(&e.report, "ids above 255 are renumbered")
+	e.report.NoteList("ids above 255 are renumbered", p.number())
 	return nil
 }
 
 // number gives each id that is too high for the game the lowest that is free.
-func (p *palette) number() (renumbered tally) {
+func (p *palette) number() (renumbered report.Examples) {
 	var taken [maxGameID + 1]bool
 	for _, id := range p.ids {
 		to := int(id)
 		if id > maxGameID {
 			to = 1 + slices.Index(taken[1:], false)
-			renumbered.add(fmt.Sprintf("%d to %d", id, to))
+			renumbered.Add(fmt.Sprintf("%d to %d", id, to))
 		}
 		p.mapID[id], taken[to] = uint8(to), true
 	}

@@ -82,15 +82,15 @@ func (m *importer) storeTypes() error {
 		o.Types[i] = t.written
 		switch {
 		case last[t.ID] != i:
-			m.census.repeatedIDs.add(idText(t.ID))
+			m.census.repeatedIDs.Add(idText(t.ID))
 			continue
 		case t.Name == "":
 			t.Name = madeUpName(t.ID)
-			m.census.nameless.add(textio.Quote(t.Name))
+			m.census.nameless.Add(textio.Quote(t.Name))
 			nameless = append(nameless, t.BlockType)
 			continue
 		case named[t.Name]:
-			m.census.sharedNames.add(textio.Quote(t.Name))
+			m.census.sharedNames.Add(textio.Quote(t.Name))
 		}
 		named[t.Name], types = true, append(types, t.BlockType)
 		var err error
@@ -103,7 +103,8 @@ func (m *importer) storeTypes() error {
 			o.Untyped = append(o.Untyped, voxel.BlockID(i))
 		}
 	}
-	return m.world.UpdateContext(m.ctx, func(tx *store.Tx) error {
+	m.job.Report.Records++
+	return m.job.Out.Add(m.types.bytes, func(tx *store.Tx) error {
 		// Made-up names come last, so that they take no real one.
 		for _, t := range append(types, nameless...) {
 			if err := tx.SetBlockType(t); err != nil {

@@ -78,7 +78,7 @@ func (e *exporter) tableType(id voxel.BlockID) (fields, string) {
 	t, found := e.palette.table.Type(id)
 	if !found {
 		t.Name = madeUpName(id)
-		e.counts.named.add(textio.Quote(t.Name))
+		e.counts.named.Add(textio.Quote(t.Name))
 	}
 	f, isObject := unpackFields(t.Properties)
 	if !isObject && t.Properties != nil {
@@ -107,7 +107,7 @@ func (e *exporter) newType(id voxel.BlockID) fields {
 	if f[textureField] == nil {
 		texture := textureOf(name)
 		f[textureField] = quote(texture)
-		e.counts.textured.add(texture)
+		e.counts.textured.Add(texture)
 	}
 	return f
 }

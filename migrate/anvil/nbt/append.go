@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/migrate/internal/mutf8"
 )
 
 var (
@@ -96,7 +97,7 @@ func (w *writer) value(v Value, depth int) {
 
 func (w *writer) string(s string) {
 	start := len(w.out)
-	w.out = appendModified(append(w.out, 0, 0), s)
+	w.out = mutf8.Append(append(w.out, 0, 0), s)
 	n := len(w.out) - start - 2
 	if n > math.MaxUint16 {
 		w.err = fmt.Errorf("%w: a string of %d bytes; the limit is %d", errs.ErrTooLarge, n, math.MaxUint16)

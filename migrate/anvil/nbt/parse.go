@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/voxeldb/voxeldb/migrate/internal/mutf8"
 )
 
 // Parse returns the root of an uncompressed document in the Java Edition's binary
@@ -85,7 +87,7 @@ func (p *parser) string() Value {
 	s, found := p.strings[string(data)]
 	if !found {
 		encoded := string(data)
-		s = String(fromModified(encoded))
+		s = String(mutf8.DecodeLenient(encoded))
 		if len(p.strings) < maxRemembered {
 			p.strings[encoded] = s
 		}

@@ -1,18 +1,19 @@
-// Package pipeline works on a stream on all cores, and keeps its order.
+// Package pipeline processes a stream in parallel, and keeps its order.
 package pipeline
 
 import (
 	"context"
 	"iter"
-	"runtime"
 	"sync"
+
+	"github.com/voxeldb/voxeldb/internal/base/parallel"
 )
 
-// Map passes each input through work, on one goroutine for each core, and gives
+// Map passes each input through work, on [parallel.Workers] goroutines, and gives
 // the results to use in the order of the inputs. Both inputs and use run on the
 // caller's goroutine, so they may share a transaction.
 //
-// At most window inputs are between the two at a time; 0 means two for each core.
+// At most window inputs are in progress at a time; 0 means two for each worker.
 //
 // Map stops when ctx is done, or at the first error in the order of the inputs,
 // whether from inputs, work or use. Everything before that error has been used.
@@ -21,7 +22,7 @@ func Map[In, Out any](
 	ctx context.Context, window int, inputs iter.Seq2[In, error],
 	work func(context.Context, In) (Out, error), use func(Out) error,
 ) error {
-	cores := runtime.GOMAXPROCS(0)
+	cores := parallel.Workers()
 	if window <= 0 {
 		window = 2 * cores
 	}

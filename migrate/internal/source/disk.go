@@ -14,11 +14,12 @@ var errIrregular = errors.New("is a pipe, a device or a broken link, not a regul
 type diskNode struct {
 	path string
 	info fs.FileInfo
+	tree *Tree
 }
 
-func statDisk(path string) (diskNode, error) {
+func (t *Tree) stat(path string) (diskNode, error) {
 	info, err := os.Stat(path)
-	return diskNode{path, info}, named("open", path, err)
+	return diskNode{path, info, t}, pathError("open", path, err)
 }
 
 func (d diskNode) display() string { return d.path }
@@ -42,7 +43,7 @@ func (d diskNode) size() int64 {
 }
 
 func (d diskNode) parent() node {
-	p, err := statDisk(filepath.Join(d.path, ".."))
+	p, err := d.tree.stat(filepath.Join(d.path, ".."))
 	if err != nil || os.SameFile(p.info, d.info) {
 		return nil
 	}
@@ -82,7 +83,7 @@ func (d diskNode) child(name string) (node, error) {
 	case err != nil:
 		return nil, err
 	}
-	return diskNode{path, info}, nil
+	return diskNode{path, info, d.tree}, nil
 }
 
 // openFile refuses a pipe, since opening one can block for ever.
@@ -90,6 +91,7 @@ func (d diskNode) openFile() (*os.File, error) {
 	if !d.info.Mode().IsRegular() {
 		return nil, errIrregular
 	}
+	d.tree.opened.Store(d.path, nil)
 	return os.Open(d.path)
 }
 

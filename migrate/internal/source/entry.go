@@ -52,14 +52,14 @@ func (e Entry) List() ([]Entry, error) {
 	nodes, err := e.node.children()
 	var entries []Entry
 	for _, n := range nodes {
-		if !isJunk(n.name()) {
+		if !isMacMetadata(n.name()) {
 			entries = append(entries, Entry{n})
 		}
 	}
-	return entries, named("list", e.String(), err)
+	return entries, pathError("list", e.String(), err)
 }
 
-func isJunk(name string) bool {
+func isMacMetadata(name string) bool {
 	return name == "__MACOSX" || name == ".DS_Store" || strings.HasPrefix(name, "._")
 }
 
@@ -70,7 +70,7 @@ func (e Entry) Find(path string) (Entry, error) {
 	for name := range strings.SplitSeq(path, "/") {
 		next, err := at.find(name)
 		if err != nil {
-			return Entry{}, named("open", e.String()+"/"+path, err)
+			return Entry{}, pathError("open", e.String()+"/"+path, err)
 		}
 		at = next
 	}

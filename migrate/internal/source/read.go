@@ -16,11 +16,11 @@ var errFolder = errors.New("is a folder")
 // end fails if the checksum is wrong.
 func (e Entry) Open() (io.ReadCloser, error) {
 	if e.IsDir() {
-		return nil, named("open", e.String(), errFolder)
+		return nil, pathError("open", e.String(), errFolder)
 	}
 	r, err := e.node.open()
 	if err != nil {
-		return nil, named("open", e.String(), err)
+		return nil, pathError("open", e.String(), err)
 	}
 	return stream{r, e}, nil
 }
@@ -34,7 +34,7 @@ type stream struct {
 func (s stream) Read(p []byte) (int, error) {
 	n, err := s.ReadCloser.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = named("read", s.entry.String(), err)
+		err = pathError("read", s.entry.String(), err)
 	}
 	return n, err
 }
@@ -62,7 +62,7 @@ func (e Entry) ReadAll(limit int64) ([]byte, error) {
 }
 
 func (e Entry) tooLarge(size, limit int64) error {
-	return named("read", e.String(), fmt.Errorf("%w: it has %d bytes, and the limit is %d", errs.ErrTooLarge, size, limit))
+	return pathError("read", e.String(), fmt.Errorf("%w: it has %d bytes, and the limit is %d", errs.ErrTooLarge, size, limit))
 }
 
 // A File gives random access to a file's content. It is safe for concurrent use.
@@ -75,19 +75,19 @@ type File interface {
 // into memory, and only then does limit apply.
 func (e Entry) OpenAt(limit int64) (File, error) {
 	if e.IsDir() {
-		return nil, named("open", e.String(), errFolder)
+		return nil, pathError("open", e.String(), errFolder)
 	}
 	if file, err := e.node.openAt(); file != nil || err != nil {
-		return file, named("open", e.String(), err)
+		return file, pathError("open", e.String(), err)
 	}
 	content, err := e.ReadAll(limit)
 	if err != nil {
 		return nil, err
 	}
-	return borrowed{bytes.NewReader(content)}, nil
+	return nopCloser{bytes.NewReader(content)}, nil
 }
 
 // A borrowed file has nothing of its own to close.
-type borrowed struct{ io.ReaderAt }
+type nopCloser struct{ io.ReaderAt }
 
-func (borrowed) Close() error { return nil }
+func (nopCloser) Close() error { return nil }

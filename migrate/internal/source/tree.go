@@ -13,6 +13,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 )
 
 // A Tree is an open source. Its entries are valid until it is closed.
@@ -22,33 +23,45 @@ type Tree struct {
 	Root Entry
 
 	archive *os.File // nil unless the source is a zip
+	opened  sync.Map // its keys are the paths of the files opened on disk
 }
 
 // Open opens the folder, zip or other file at path.
 func Open(path string) (*Tree, error) {
-	root, err := statDisk(path)
+	t := new(Tree)
+	root, err := t.stat(path)
 	if err != nil {
 		return nil, err
 	}
+	t.Root = Entry{root}
 	if root.isDir() {
-		return &Tree{Root: Entry{root}}, nil
+		return t, nil
 	}
 	file, err := root.openFile()
 	if err != nil {
-		return nil, named("open", path, err)
+		return nil, pathError("open", path, err)
 	}
 	var mark [4]byte
 	if _, err := file.ReadAt(mark[:], 0); err != nil && err != io.EOF {
-		return nil, errors.Join(named("read", path, err), file.Close())
+		return nil, errors.Join(pathError("read", path, err), file.Close())
 	}
 	if !isZip(mark) {
-		return &Tree{Root: Entry{root}}, file.Close()
+		return t, file.Close()
 	}
 	top, err := readZip(path, file, root.size())
 	if err != nil {
-		return nil, errors.Join(named("open", path, err), file.Close())
+		return nil, errors.Join(pathError("open", path, err), file.Close())
 	}
-	return &Tree{Root: Entry{top}, archive: file}, nil
+	t.Root, t.archive = Entry{top}, file
+	return t, nil
+}
+
+// Opened returns the path of each file on disk that has been opened through t.
+func (t *Tree) Opened() (paths []string) {
+	for path := range t.opened.Range {
+		paths = append(paths, path.(string))
+	}
+	return paths
 }
 
 // Close releases the source. Nothing was written, so it cannot fail.
@@ -58,13 +71,18 @@ func (t *Tree) Close() {
 	}
 }
 
-// named makes err name the entry, once.
-func named(op, name string, err error) error {
+// pathError returns err with name as its only path, or nil if err is nil.
+func pathError(op, name string, err error) error {
 	if err == nil {
 		return nil
 	}
+	return &fs.PathError{Op: op, Path: name, Err: Cause(err)}
+}
+
+// Cause returns err without its path, for a message that names the file itself.
+func Cause(err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
+		return e.Err
 	}
-	return &fs.PathError{Op: op, Path: name, Err: err}
+	return err
 }

@@ -97,7 +97,7 @@ func (z *zipNode) add(f *zip.File) error {
 	path := strings.ReplaceAll(f.Name, `\`, "/")
 	names := slices.DeleteFunc(strings.Split(path, "/"), func(s string) bool { return s == "" || s == "." || s == ".." })
 	switch {
-	case len(names) == 0 || slices.ContainsFunc(names, isJunk):
+	case len(names) == 0 || slices.ContainsFunc(names, isMacMetadata):
 		return nil
 	case len(names) > maxDepth+1:
 		return fmt.Errorf("%w: the zip has folders over %d deep", errs.ErrTooLarge, maxDepth)
@@ -207,5 +207,5 @@ func (z *zipNode) openAt() (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return borrowed{io.NewSectionReader(z.archive.content, offset, z.size())}, nil
+	return nopCloser{io.NewSectionReader(z.archive.content, offset, z.size())}, nil
 }

@@ -1,0 +1,89 @@
+// Package report builds the [migrate.Report] of an import or an export.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/voxeldb/voxeldb/migrate"
+)
+
+// keptExamples is the most examples that a note can name.
+const keptExamples = 5
+
+// A Builder is a report that is still being filled in.
+type Builder struct {
+	migrate.Report
+	MaxExamples int // how many examples [Builder.NoteList] names, from 1 to 5
+}
+
+// New returns an empty report. Its lists are not nil, so they are arrays in JSON.
+func New(format string) *Builder {
+	return &Builder{migrate.Report{Format: format, Notes: []string{}, Skipped: []migrate.Skip{}}, keptExamples}
+}
+
+// Result returns the finished report.
+func (b *Builder) Result() *migrate.Report { return &b.Report }
+
+// Notef adds a note.
+func (b *Builder) Notef(format string, args ...any) {
+	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
+}
+
+// NoteList adds a note like "fact: a, b and 3 more", unless there are no examples.
+func (b *Builder) NoteList(fact string, of Examples) {
+	if of.count > 0 {
+		b.Notef("%s: %s", fact, List(of.first[:min(len(of.first), b.MaxExamples)], of.count))
+	}
+}
+
+// Skip counts something that was left out, and lists it if the list has room.
+func (b *Builder) Skip(place, cause string) {
+	b.SkippedTotal++
+	if len(b.Skipped) < migrate.MaxSkipped {
+		b.Skipped = append(b.Skipped, migrate.Skip{Place: place, Cause: cause})
+	}
+}
+
+// SkipFirst is [Builder.Skip] for an entry that goes first, even in a full list.
+func (b *Builder) SkipFirst(place, cause string) {
+	b.SkippedTotal++
+	kept := b.Skipped[:min(len(b.Skipped), migrate.MaxSkipped-1)]
+	b.Skipped = slices.Insert(kept, 0, migrate.Skip{Place: place, Cause: cause})
+}
+
+// Examples counts things, and keeps the first few. The zero value is empty.
+type Examples struct {
+	first []string
+	count int64
+}
+
+// Add counts one thing.
+func (e *Examples) Add(thing string) {
+	if e.count++; len(e.first) < keptExamples {
+		e.first = append(e.first, thing)
+	}
+}
+
+func (e Examples) String() string { return List(e.first, e.count) }
+
+// List joins the first few of total things, like "a, b and 3 more".
+func List(first []string, total int64) string {
+	list := strings.Join(first, ", ")
+	if more := total - int64(len(first)); more > 0 {
+		return fmt.Sprintf("%s and %d more", list, more)
+	}
+	return list
+}
+
+// Count returns a number with its noun, like "1 chunk" or "3 entities".
+func Count(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok {
+		noun = stem + "ie"
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
