@@ -71,6 +71,7 @@ linters:
           allow:
             - $gostd
             - github.com/vmihailenco/msgpack/v5
+            - github.com/vmihailenco/tagparser/v2
             - github.com/voxeldb/voxeldb/voxel
             - github.com/voxeldb/voxeldb/chunk
             - github.com/voxeldb/voxeldb/components/internal

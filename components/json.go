@@ -1,6 +1,6 @@
 package components
 
-import "github.com/voxeldb/voxeldb/components/internal/pack"
+import "github.com/voxeldb/voxeldb/components/internal/syntax"
 
 // MarshalJSON returns r as JSON, with maps in their stored order. A nil Raw is
 // null. Every valid value has a JSON form:
@@ -23,7 +23,7 @@ func (r Raw) MarshalJSON() ([]byte, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
-	return pack.ToJSON(r), nil
+	return syntax.ToJSON(r), nil
 }
 
 // UnmarshalJSON replaces *r with the value in data, keeping the order of keys.
@@ -34,7 +34,7 @@ func (r Raw) MarshalJSON() ([]byte, error) {
 // same digits. As in encoding/json, invalid UTF-8 and unpaired surrogates
 // become U+FFFD.
 func (r *Raw) UnmarshalJSON(data []byte) error {
-	b, err := pack.FromJSON(data)
+	b, err := syntax.FromJSON(data)
 	if err != nil {
 		return err
 	}

@@ -3,15 +3,15 @@ package components
 import (
 	"fmt"
 
-	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/voxeldb/voxeldb/components/internal/syntax"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 // The limits, all inclusive.
 const (
-	MaxValueBytes = pack.MaxBytes    // of one encoded value: 16 MiB
-	MaxDepth      = pack.MaxDepth    // of nested arrays and maps: 512
+	MaxValueBytes = syntax.MaxBytes  // of one encoded value: 16 MiB
+	MaxDepth      = syntax.MaxDepth  // of nested arrays and maps: 512
 	MaxNameBytes  = arg.MaxNameBytes // of a component's name or a record's key: 1 KiB
 	MaxSetBytes   = 256 << 20        // of one encoded Set
 )

@@ -286,3 +286,24 @@ func BenchmarkMarshal(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkMarshalRecord(b *testing.B) {
+	type record struct {
+		Name    string
+		X, Y, Z float64
+		Health  int
+	}
+	for name, v := range map[string]any{
+		"struct": record{"ann", 1.5, 64, -3, 20},
+		"map":    map[string]any{"name": "ann", "x": 1.5, "y": 64.0, "z": -3.0, "health": 20},
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := components.Marshal(v); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

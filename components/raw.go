@@ -7,7 +7,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/voxeldb/voxeldb/components/internal/bind"
-	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/voxeldb/voxeldb/components/internal/syntax"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 )
 
@@ -20,15 +20,15 @@ type Raw []byte
 
 var codec = bind.New[Raw]()
 
-// Types that encode themselves reach their Raw fields through the library,
-// which would otherwise take them for binary data.
+// Register Raw with the library, which would otherwise treat it as binary data
+// when a type's own EncodeMsgpack or DecodeMsgpack passes it one.
 func init() {
 	msgpack.Register(Raw(nil),
 		func(enc *msgpack.Encoder, v reflect.Value) error {
 			if v.IsNil() {
 				return enc.EncodeNil()
 			}
-			if err := pack.Validate(v.Bytes()); err != nil {
+			if err := syntax.Validate(v.Bytes()); err != nil {
 				return err
 			}
 			return msgpack.RawMessage(v.Bytes()).EncodeMsgpack(enc)
@@ -43,12 +43,13 @@ func init() {
 // Marshal encodes v into new memory. Integers take their shortest form and the
 // keys of Go maps are sorted, so equal values give equal bytes.
 //
-// It refuses what would not come back: channels, functions, complex numbers, a
-// struct that has fields but none to store, and map keys that encode alike. A
-// cyclic value is too large.
+// It refuses values whose data would be lost: channels, functions, complex
+// numbers, a struct that has fields but none to store, and map keys that encode
+// alike. A cyclic value is too large. It accepts some values that can be read
+// only into a different type; the package documentation lists them.
 func Marshal(v any) (Raw, error) {
 	if r, ok := v.(Raw); ok && r == nil {
-		return nil, fmt.Errorf("encode %T: %w", v, pack.ErrIncomplete)
+		return nil, fmt.Errorf("encode %T: %w", v, syntax.ErrIncomplete)
 	}
 	b, err := codec.Encode(v)
 	if err != nil {
@@ -70,7 +71,8 @@ func Marshal(v any) (Raw, error) {
 //	int64           for an integer, or uint64 above math.MaxInt64
 //	map[string]any  for a map whose keys are all strings
 //	map[any]any     for one with nil, bool, number or time keys too
-//	Raw             for any other map, and for an extension that is not a time
+//	its own type    for an extension given to msgpack.RegisterExt
+//	Raw             for any other map or extension, or one that its type rejects
 func (r Raw) Decode(dst any) error {
 	if err := arg.Reset(dst); err != nil {
 		return err
@@ -85,7 +87,7 @@ func (r Raw) Decode(dst any) error {
 
 // Validate checks that r is exactly one well-formed value within the limits.
 // It does not look inside strings or extensions.
-func (r Raw) Validate() error { return pack.Validate(r) }
+func (r Raw) Validate() error { return syntax.Validate(r) }
 
 // Canonical returns a copy of r in the form that all equal values share, for
 // comparing and hashing.
@@ -99,5 +101,5 @@ func (r Raw) Canonical() (Raw, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
-	return pack.Canonical(r), nil
+	return syntax.Canonical(r)
 }

@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/voxeldb/voxeldb/components/internal/syntax"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 )
 
@@ -65,7 +65,7 @@ func (s *Set) Clone() *Set {
 	return &Set{groups: s.share(), count: s.count, encoded: s.encoded}
 }
 
-// share returns the groups, which will never change again.
+// share marks every group as shared and returns them. A later write copies its group first.
 func (s *Set) share() [groupCount][]Entry {
 	if s.owned.Load() != 0 {
 		s.owned.Store(0)
@@ -73,7 +73,7 @@ func (s *Set) share() [groupCount][]Entry {
 	return s.groups
 }
 
-// own returns group g for changing in place.
+// own returns group g for changing in place, after copying it if it is shared.
 func (s *Set) own(g int) []Entry {
 	if s.owned.Or(1<<g)&(1<<g) == 0 {
 		s.groups[g] = append(make([]Entry, 0, len(s.groups[g])+1), s.groups[g]...)
@@ -132,7 +132,8 @@ func (s *Set) Has(o Owner) bool {
 // Of yields o's components by name, as they are when the loop starts.
 func (s *Set) Of(o Owner) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		// Copying these few spares a loop that deletes them a copy of the group.
+		// Copy o's entries rather than share the group, so that a loop which
+		// deletes them does not have to copy the whole group.
 		entries := make([]Entry, 0, 4)
 		for _, e := range s.from(o) {
 			if e.Owner != o {
@@ -165,8 +166,8 @@ func (s *Set) All() iter.Seq[Entry] {
 }
 
 // Put adds or replaces a component. It keeps e.Value without copying it, and
-// checks only its length: the caller vouches that it is valid. After an error s
-// is unchanged.
+// checks only its length: the caller must make sure that it is valid. After an
+// error s is unchanged.
 func (s *Set) Put(e Entry) error {
 	if e.Owner > WholeChunk {
 		return fmt.Errorf("owner %d is neither a cell nor the whole chunk", e.Owner)
@@ -175,7 +176,7 @@ func (s *Set) Put(e Entry) error {
 		return err
 	}
 	if len(e.Value) > MaxValueBytes {
-		return pack.ErrTooLong
+		return syntax.ErrTooLong
 	}
 	e.Value = slices.Clip(e.Value)
 
@@ -185,7 +186,7 @@ func (s *Set) Put(e Entry) error {
 	if found {
 		count, encoded = s.count, encoded-s.groups[g][i].encodedSize()
 	}
-	if pack.ArraySize(count)+encoded > MaxSetBytes {
+	if arraySize(count)+encoded > MaxSetBytes {
 		return errSetTooLarge
 	}
 	if group := s.own(g); found {

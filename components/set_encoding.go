@@ -2,20 +2,47 @@ package components
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+
+	"github.com/voxeldb/voxeldb/components/internal/syntax"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
 const entryFields = 3 // owner, name and value
 
+// encodedSize returns the number of bytes that [Set.AppendBinary] writes for e.
 func (e Entry) encodedSize() int {
-	return pack.ArraySize(entryFields) + pack.UintSize(uint32(e.Owner)) +
-		pack.StringSize(len(e.Name)) + pack.BinarySize(len(e.Value))
+	return arraySize(entryFields) + headerSize(int(e.Owner), 128) +
+		headerSize(len(e.Name), 32) + len(e.Name) + headerSize(len(e.Value), 0) + len(e.Value)
+}
+
+// headerSize returns the encoded size of the integer or length n. A number
+// below fixLimit fits in the same byte as the type code.
+func headerSize(n, fixLimit int) int {
+	switch {
+	case n < fixLimit:
+		return 1
+	case n <= math.MaxUint8:
+		return 2
+	case n <= math.MaxUint16:
+		return 3
+	}
+	return 5
+}
+
+// arraySize returns the size of the header of an array, which has no 8-bit form.
+func arraySize(n int) int {
+	if n < 16 {
+		return 1
+	}
+	return max(3, headerSize(n, 0))
 }
 
 // AppendBinary appends s as one msgpack value of at most [MaxSetBytes]: an
@@ -24,19 +51,35 @@ func (e Entry) encodedSize() int {
 // its shortest form. The error is always nil.
 func (s *Set) AppendBinary(dst []byte) ([]byte, error) {
 	if s == nil {
-		return pack.AppendArray(dst, 0), nil
+		s = new(Set)
 	}
-	dst = slices.Grow(dst, pack.ArraySize(s.count)+s.encoded)
-	dst = pack.AppendArray(dst, s.count)
+	dst = slices.Grow(dst, arraySize(s.count)+s.encoded)
+	dst = appendHeader(dst, s.count, arraySize(s.count), msgpcode.FixedArrayLow, msgpcode.Array16)
 	for _, group := range &s.groups {
 		for _, e := range group {
-			dst = pack.AppendArray(dst, entryFields)
-			dst = pack.AppendUint(dst, uint64(e.Owner))
-			dst = pack.AppendString(dst, e.Name)
-			dst = pack.AppendBinary(dst, e.Value)
+			owner, name, value := int(e.Owner), len(e.Name), len(e.Value)
+			dst = append(dst, msgpcode.FixedArrayLow|entryFields)
+			dst = appendHeader(dst, owner, headerSize(owner, 128), 0, msgpcode.Uint16)
+			dst = append(appendHeader(dst, name, headerSize(name, 32), msgpcode.FixedStrLow, msgpcode.Str16), e.Name...)
+			dst = append(appendHeader(dst, value, headerSize(value, 0), 0, msgpcode.Bin16), e.Value...)
 		}
 	}
 	return dst, nil
+}
+
+// appendHeader appends the integer or length n in size bytes. The codes of a
+// type's 8-bit and 32-bit forms are on either side of code16. A msgpack.Encoder
+// would make AppendBinary three times slower.
+func appendHeader(dst []byte, n, size int, fixCode, code16 byte) []byte {
+	switch size {
+	case 1:
+		return append(dst, fixCode|byte(n))
+	case 2:
+		return append(dst, code16-1, byte(n))
+	case 3:
+		return binary.BigEndian.AppendUint16(append(dst, code16), uint16(n))
+	}
+	return binary.BigEndian.AppendUint32(append(dst, code16+1), uint32(n))
 }
 
 // UnmarshalBinary replaces s with a copy of the set in data. Anything that
@@ -58,11 +101,11 @@ func (s *Set) read(data []byte) error {
 	if len(data) > MaxSetBytes {
 		return errSetTooLarge
 	}
-	list, rest := pack.Next(data)
-	if list.Kind != pack.Array {
+	list, rest := syntax.Next(data)
+	if list.Kind != syntax.Array {
 		return errors.New("not an array")
 	}
-	var last Entry // sorts before any valid entry
+	var last Entry // the zero Entry sorts before every valid one
 	for i := range list.Bits {
 		e, after, err := readEntry(rest, last.Name)
 		if err != nil {
@@ -77,21 +120,21 @@ func (s *Set) read(data []byte) error {
 		s.encoded += e.encodedSize()
 		last, rest = e, after
 	}
-	if want := pack.ArraySize(s.count) + s.encoded; len(data) != want {
+	if want := arraySize(s.count) + s.encoded; len(data) != want {
 		return fmt.Errorf("%d bytes long, but its entries take %d", len(data), want)
 	}
 	return nil
 }
 
-// readEntry splits an entry off b. It shares lastName if that is its name too.
+// readEntry splits an entry off b. If its name equals lastName, it reuses that string.
 func readEntry(b []byte, lastName string) (e Entry, rest []byte, err error) {
-	header, rest := pack.Next(b)
-	owner, rest := pack.Next(rest)
-	name, rest := pack.Next(rest)
-	value, rest := pack.Next(rest)
-	if header.Kind != pack.Array || header.Bits != entryFields ||
-		owner.Kind != pack.Uint || owner.Bits > uint64(WholeChunk) ||
-		name.Kind != pack.String || value.Kind != pack.Binary {
+	header, rest := syntax.Next(b)
+	owner, rest := syntax.Next(rest)
+	name, rest := syntax.Next(rest)
+	value, rest := syntax.Next(rest)
+	if header.Kind != syntax.Array || header.Bits != entryFields ||
+		owner.Kind != syntax.Uint || owner.Bits > uint64(WholeChunk) ||
+		name.Kind != syntax.String || value.Kind != syntax.Binary {
 		return Entry{}, nil, errors.New("not an owner, a name and a value")
 	}
 	e = Entry{Owner: Owner(owner.Bits), Name: lastName}
@@ -101,7 +144,7 @@ func readEntry(b []byte, lastName string) (e Entry, rest []byte, err error) {
 	if err := arg.CheckName(e.Name); err != nil {
 		return Entry{}, nil, err
 	}
-	if err := pack.Validate(value.Data); err != nil {
+	if err := syntax.Validate(value.Data); err != nil {
 		return Entry{}, nil, err
 	}
 	e.Value = slices.Clip(bytes.Clone(value.Data))

@@ -4,33 +4,40 @@ import (
 	"bytes"
 	"reflect"
 
-	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/voxeldb/voxeldb/components/internal/syntax"
 )
 
-// dynamic reads the next value for a destination of type any. What Go has no
-// natural type for stays encoded, so every valid value has a result.
+// dynamic reads the next value for a destination of type any. A value that has
+// no matching Go type is returned still encoded, so every valid value has a result.
 func (d *decoder) dynamic() any {
 	start := d.rest
 	switch t := d.next(); t.Kind {
-	case pack.Nil:
+	case syntax.Nil:
 		return nil
-	case pack.Bool:
+	case syntax.Bool:
 		return t.Bits != 0
-	case pack.String:
+	case syntax.String:
 		return string(t.Data)
-	case pack.Binary:
+	case syntax.Binary:
 		return bytes.Clone(t.Data)
-	case pack.Ext:
+	case syntax.Ext:
 		if when, ok := t.Time(); ok {
 			return when
 		}
-	case pack.Array:
+		if t.Bits != syntax.TimeExt { // the library would accept a malformed time
+			if v, err := msgpack.NewDecoder(bytes.NewReader(start[:len(start)-len(d.rest)])).DecodeInterface(); err == nil {
+				return v
+			}
+		}
+	case syntax.Array:
 		list := make([]any, t.Bits)
 		for i := range list {
 			list[i] = d.dynamic()
 		}
 		return list
-	case pack.Map:
+	case syntax.Map:
 		if m, ok := d.dynamicMap(int(t.Bits)); ok {
 			return m
 		}
@@ -41,19 +48,19 @@ func (d *decoder) dynamic() any {
 	return reflect.ValueOf(bytes.Clone(d.skip())).Convert(d.codec.raw).Interface()
 }
 
-// dynamicMap reads n pairs, or gives up at a key that no Go map can hold.
+// dynamicMap reads n pairs. It returns false at a key that a Go map cannot hold.
 func (d *decoder) dynamicMap(n int) (any, bool) {
 	named := make(map[string]any, min(n, maxReserve))
 	var mixed map[any]any
 	for range n {
-		t, rest := pack.Next(d.rest)
-		if t.Kind == pack.String {
+		t, rest := syntax.Next(d.rest)
+		if t.Kind == syntax.String {
 			d.rest = rest
 			named[string(t.Data)] = d.dynamic()
 			continue
 		}
 		_, isTime := t.Time()
-		if t.Kind == pack.Binary || t.Kind == pack.Array || t.Kind == pack.Map || t.Kind == pack.Ext && !isTime {
+		if t.Kind == syntax.Binary || t.Kind == syntax.Array || t.Kind == syntax.Map || t.Kind == syntax.Ext && !isTime {
 			return nil, false
 		}
 		if mixed == nil {

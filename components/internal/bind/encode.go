@@ -1,208 +1,186 @@
 package bind
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
+	"io"
 	"reflect"
-	"slices"
 	"sync"
-	"time"
 
-	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/voxeldb/voxeldb/components/internal/syntax"
 )
 
 // maxPooled is the largest buffer that is worth keeping between calls.
 const maxPooled = 64 << 10
 
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
-
+// An encoder is the guard around the library's Encoder, and holds its output.
 type encoder struct {
 	codec *Codec
-	buf   []byte
-	held  int // bytes of map keys that are encoded but not yet in buf
+	lib   *msgpack.Encoder // writes to out
+	out   syntax.Buffer
+	maps  []int // the offsets in out of the Go maps that need sorting
+}
+
+var encoders = sync.Pool{New: func() any {
+	e := new(encoder)
+	e.lib = newLibraryEncoder(&e.out)
+	return e
+}}
+
+func newLibraryEncoder(w io.Writer) *msgpack.Encoder {
+	lib := msgpack.NewEncoder(w).SetSortMapKeys(true)
+	lib.UseCompactInts(true)
+	return lib
 }
 
 // Encode returns v as one valid msgpack value.
-func (c *Codec) Encode(v any) (b []byte, err error) {
+func (c *Codec) Encode(v any) ([]byte, error) {
 	if v == nil {
-		return pack.AppendNil(nil), nil
+		return msgpack.Marshal(nil)
 	}
+	return c.encode(reflect.ValueOf(v), c.infoOf(reflect.TypeOf(v)))
+}
+
+func (c *Codec) encode(v reflect.Value, info *typeInfo) (b []byte, err error) {
 	defer catch(&err)
 	e := encoders.Get().(*encoder)
-	*e = encoder{codec: c, buf: e.buf[:0]}
-	err = e.value(reflect.ValueOf(v), c.planOf(reflect.TypeOf(v)), 0)
-	if err == nil {
-		err = e.room(0)
+	e.codec, e.out.Bytes, e.maps = c, e.out.Bytes[:0], e.maps[:0]
+	if err := e.value(v, info, 0); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		b = bytes.Clone(e.buf)
-	}
-	if cap(e.buf) <= maxPooled {
+	b, err = syntax.SortMaps(e.out.Bytes, e.maps)
+	if cap(e.out.Bytes) <= maxPooled {
 		encoders.Put(e)
 	}
 	return b, err
 }
 
-// room checks that n more bytes fit. Every value takes a byte or more, so this
-// also bounds the time spent on a graph that shares its nodes.
-func (e *encoder) room(n int) error {
-	if n > pack.MaxBytes-len(e.buf)-e.held {
-		return pack.ErrTooLong
-	}
-	return nil
-}
-
-// enter checks that an array or map of n values fits at depth.
-func (e *encoder) enter(n, depth int) error {
-	if depth >= pack.MaxDepth {
-		return pack.ErrTooDeep
-	}
-	return e.room(n)
-}
-
-// value writes v, which lies inside depth arrays and maps.
-func (e *encoder) value(v reflect.Value, p *plan, depth int) error {
-	if err := e.room(1); err != nil {
-		return err
-	}
-	for hops := 0; p.kind == reflect.Pointer || p.kind == reflect.Interface; hops++ {
+// value writes v, which lies inside depth arrays and maps. Every value takes at
+// least one byte, so the size limit also bounds the time spent on shared nodes.
+func (e *encoder) value(v reflect.Value, info *typeInfo, depth int) error {
+	for n := 0; info.kind == reflect.Pointer || info.kind == reflect.Interface; n++ {
 		switch {
 		case v.IsNil():
-			e.buf = pack.AppendNil(e.buf)
-			return nil
-		case hops == maxHops:
+			return e.lib.EncodeNil()
+		case n == maxPointers:
 			return errPointerChain
-		case p.encode == asError:
-			return e.string(v.Interface().(error).Error())
-		case p.kind == reflect.Pointer:
-			v, p = v.Elem(), p.elem
+		case info.typ == errorType:
+			return e.lib.EncodeValue(v)
+		case info.kind == reflect.Pointer:
+			v, info = v.Elem(), info.elem
 		default:
-			v = v.Elem()
-			p = e.codec.planOf(v.Type())
+			v, info = v.Elem(), e.codec.infoOf(v.Elem().Type())
 		}
 	}
-	if (p.kind == reflect.Slice || p.kind == reflect.Map) && v.IsNil() {
-		e.buf = pack.AppendNil(e.buf)
-		return nil
+	switch {
+	case (info.kind == reflect.Slice || info.kind == reflect.Map) && v.IsNil():
+		return e.lib.EncodeNil()
+	case info.isRaw:
+		scanner := syntax.Scanner{Outer: depth}
+		return cmp.Or(scanner.Scan(v.Bytes()), msgpack.RawMessage(v.Bytes()).EncodeMsgpack(e.lib))
+	case info.marshals:
+		return e.custom(addressable(v), depth)
+	case info.kind == reflect.Slice && v.Len() > syntax.MaxBytes:
+		return syntax.ErrTooLong
+	case info.isTime || info.plain && depth+info.depth <= syntax.MaxDepth:
+		return e.lib.EncodeValue(v)
 	}
-	switch p.encode {
-	case asBytes:
-		if err := e.room(v.Len()); err != nil {
-			return err
-		}
-		if p.kind == reflect.Array {
-			v = addressable(v)
-		}
-		e.buf = pack.AppendBinary(e.buf, v.Bytes())
-		return nil
-	case asRaw:
-		return e.raw(v.Bytes(), depth)
-	case asTime:
-		when, _ := reflect.TypeAssert[time.Time](v)
-		e.buf = pack.AppendTime(e.buf, when)
-		return nil
-	case byHook:
-		return e.hook(v, depth)
-	}
-	return e.kind(v, p, depth)
+	return e.byKind(v, info, depth)
 }
 
-func (e *encoder) kind(v reflect.Value, p *plan, depth int) error {
-	switch p.kind {
-	case reflect.Bool:
-		e.buf = pack.AppendBool(e.buf, v.Bool())
-	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
-		e.buf = pack.AppendInt(e.buf, v.Int())
-	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
-		e.buf = pack.AppendUint(e.buf, v.Uint())
-	case reflect.Float32:
-		e.buf = pack.AppendFloat32(e.buf, float32(v.Float()))
-	case reflect.Float64:
-		e.buf = pack.AppendFloat64(e.buf, v.Float())
-	case reflect.String:
-		return e.string(v.String())
-	case reflect.Slice, reflect.Array:
-		return e.elements(v, p, depth)
-	case reflect.Map:
-		return e.pairs(v, p, depth)
-	case reflect.Struct:
-		return e.fields(v, p, depth)
-	default:
-		return fmt.Errorf("a %v cannot be stored", p.typ)
+// byKind writes a scalar, or one level of an array, a map or a struct.
+func (e *encoder) byKind(v reflect.Value, info *typeInfo, depth int) error {
+	switch {
+	case info.kind == reflect.String:
+		return e.lib.EncodeString(v.String())
+	case info.kind == reflect.Bool:
+		return e.lib.EncodeBool(v.Bool())
+	case info.kind == reflect.Float32:
+		return e.lib.EncodeFloat32(float32(v.Float()))
+	case info.kind == reflect.Float64:
+		return e.lib.EncodeFloat64(v.Float())
+	case v.CanInt():
+		return e.lib.EncodeInt(v.Int())
+	case v.CanUint() && info.kind != reflect.Uintptr:
+		return e.lib.EncodeUint(v.Uint())
+	case info.isBytes:
+		return e.lib.EncodeBytes(addressable(v).Bytes())
+	case info.elem == nil && info.layout == nil:
+		return fmt.Errorf("a %v cannot be stored", info.typ)
+	case depth >= syntax.MaxDepth:
+		return syntax.ErrTooDeep
+	case info.kind == reflect.Struct:
+		return e.fields(v, info, depth+1)
+	case info.kind == reflect.Map:
+		return e.pairs(v, info, depth+1)
 	}
-	return nil
+	err := e.lib.EncodeArrayLen(v.Len())
+	for i := 0; i < v.Len() && err == nil; i++ {
+		err = e.value(v.Index(i), info.elem, depth+1)
+	}
+	return err
 }
 
-func (e *encoder) string(s string) error {
-	if err := e.room(len(s)); err != nil {
-		return err
+func (e *encoder) pairs(v reflect.Value, info *typeInfo, depth int) error {
+	if v.Len() > 1 {
+		e.maps = append(e.maps, len(e.out.Bytes))
 	}
-	e.buf = pack.AppendString(e.buf, s)
-	return nil
-}
-
-func (e *encoder) raw(b []byte, depth int) error {
-	if err := e.room(len(b)); err != nil {
-		return err
-	}
-	scanner := pack.Scanner{Outer: depth}
-	if err := scanner.Scan(b); err != nil {
-		return err
-	}
-	e.buf = append(e.buf, b...)
-	return nil
-}
-
-func (e *encoder) elements(v reflect.Value, p *plan, depth int) error {
-	n := v.Len()
-	if err := e.enter(n, depth); err != nil {
-		return err
-	}
-	e.buf = pack.AppendArray(e.buf, n)
-	for i := range n {
-		if err := e.value(v.Index(i), p.elem, depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// pairs writes a map in key order.
-func (e *encoder) pairs(v reflect.Value, p *plan, depth int) error {
-	n := v.Len()
-	if err := e.enter(n, depth); err != nil {
-		return err
-	}
-	e.buf = pack.AppendMap(e.buf, n)
-
-	type pair struct {
-		from, to int // of the key, in keys
-		value    reflect.Value
-	}
-	pairs := make([]pair, 0, 8)
-	start := len(e.buf)
-	key := reflect.New(p.key.typ).Elem()
-	for it := v.MapRange(); it.Next(); {
-		from := len(e.buf) - start
+	err := e.lib.EncodeMapLen(v.Len())
+	key, value := reflect.New(info.key.typ).Elem(), reflect.New(info.elem.typ).Elem()
+	for it := v.MapRange(); err == nil && it.Next(); {
 		key.SetIterKey(it)
-		if err := e.value(key, p.key, depth+1); err != nil {
-			return err
+		value.SetIterValue(it)
+		if err = e.value(key, info.key, depth); err == nil {
+			err = e.value(value, info.elem, depth)
 		}
-		pairs = append(pairs, pair{from, len(e.buf) - start, it.Value()})
 	}
-	keys := append(make([]byte, 0, 128), e.buf[start:]...)
-	e.buf, e.held = e.buf[:start], e.held+len(keys)
-	compare := func(a, b pair) int { return pack.CompareKeys(keys[a.from:a.to], keys[b.from:b.to]) }
-	slices.SortFunc(pairs, compare)
+	return err
+}
 
-	for i, pair := range pairs {
-		if i > 0 && compare(pairs[i-1], pair) == 0 {
-			return fmt.Errorf("two keys of a %v encode alike, so one would be lost", p.typ)
+func (e *encoder) fields(v reflect.Value, info *typeInfo, depth int) error {
+	l := info.layout
+	if l.err != nil {
+		return l.err
+	}
+	fields := make([]*field, 0, 16)
+	for _, f := range l.fields {
+		if l.asArray || !f.omitted(v) {
+			fields = append(fields, f)
 		}
-		e.buf, e.held = append(e.buf, keys[pair.from:pair.to]...), e.held-(pair.to-pair.from)
-		if err := e.value(pair.value, p.elem, depth+1); err != nil {
-			return err
+	}
+	header := e.lib.EncodeMapLen
+	if l.asArray {
+		header = e.lib.EncodeArrayLen
+	}
+	if err := header(len(fields)); err != nil {
+		return err
+	}
+	for _, f := range fields {
+		var err error
+		if !l.asArray {
+			err = e.lib.EncodeString(f.name)
+		}
+		if value, nilEmbedded := v.FieldByIndexErr(f.index); nilEmbedded != nil {
+			err = cmp.Or(err, e.lib.EncodeNil())
+		} else if err == nil {
+			err = e.value(value, f.info, depth)
+		}
+		if err != nil {
+			return f.wrap(info, err)
 		}
 	}
 	return nil
+}
+
+// addressable returns v, or a copy of it that has an address. The library needs
+// one to call a method that has a pointer receiver.
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	c := reflect.New(v.Type()).Elem()
+	c.Set(v)
+	return c
 }

@@ -5,69 +5,47 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/voxeldb/voxeldb/components/internal/pack"
+	"github.com/voxeldb/voxeldb/components/internal/syntax"
 )
 
 // setNumber stores t in v, if both are numbers and v can hold it.
-func setNumber(v reflect.Value, t pack.Token) error {
-	isFloat := t.Kind == pack.Float32 || t.Kind == pack.Float64
-	if !isFloat && t.Kind != pack.Uint && t.Kind != pack.Negative {
-		return mismatch(v, t)
-	}
-	n := t
-	if isFloat && !v.CanFloat() {
-		n = wholeNumber(t.Float())
-	}
-	switch {
-	case v.CanInt():
-		signed := n.Kind == pack.Negative || n.Kind == pack.Uint && n.Bits <= math.MaxInt64
-		if signed && !v.OverflowInt(int64(n.Bits)) {
-			v.SetInt(int64(n.Bits))
-			return nil
-		}
-	case v.CanUint():
-		if n.Kind == pack.Uint && !v.OverflowUint(n.Bits) {
-			v.SetUint(n.Bits)
-			return nil
-		}
-	case v.CanFloat():
-		if f := toFloat(t); !v.OverflowFloat(f) {
-			v.SetFloat(f)
-			return nil
+func setNumber(v reflect.Value, t syntax.Token) error {
+	f, kind, bits := float64(t.Bits), t.Kind, t.Bits
+	switch t.Kind {
+	case syntax.Uint:
+	case syntax.Negative:
+		f = float64(int64(bits))
+	case syntax.Float32, syntax.Float64: // a whole number counts as an integer too
+		if f = t.Float(); f == math.Trunc(f) && f >= 0 && f < 1<<64 {
+			kind, bits = syntax.Uint, uint64(f)
+		} else if f == math.Trunc(f) && f < 0 && f >= math.MinInt64 {
+			kind, bits = syntax.Negative, uint64(int64(f))
 		}
 	default:
 		return mismatch(v, t)
 	}
-	return fmt.Errorf("%v does not fit in %v", number(t), v.Type())
-}
-
-// wholeNumber returns f as an integer token, which is Invalid if none equals f.
-func wholeNumber(f float64) pack.Token {
+	isInt64 := kind == syntax.Negative || kind == syntax.Uint && bits <= math.MaxInt64
 	switch {
-	case f != math.Trunc(f) || f < math.MinInt64 || f >= 1<<64:
-		return pack.Token{}
-	case f < 0:
-		return pack.Token{Kind: pack.Negative, Bits: uint64(int64(f))}
+	case v.CanInt() && isInt64 && !v.OverflowInt(int64(bits)):
+		v.SetInt(int64(bits))
+	case v.CanUint() && kind == syntax.Uint && !v.OverflowUint(bits):
+		v.SetUint(bits)
+	case v.CanFloat() && !v.OverflowFloat(f):
+		v.SetFloat(f)
+	case v.CanInt() || v.CanUint() || v.CanFloat():
+		return fmt.Errorf("%v does not fit in %v", number(t), v.Type())
+	default:
+		return mismatch(v, t)
 	}
-	return pack.Token{Kind: pack.Uint, Bits: uint64(f)}
+	return nil
 }
 
-func toFloat(t pack.Token) float64 {
-	switch t.Kind {
-	case pack.Uint:
-		return float64(t.Bits)
-	case pack.Negative:
-		return float64(int64(t.Bits))
-	}
-	return t.Float()
-}
-
-// number returns t as an int64, as a uint64 if it must, or as a float64.
-func number(t pack.Token) any {
+// number returns t as an int64, as a uint64 if it is too large for that, or as a float64.
+func number(t syntax.Token) any {
 	switch {
-	case t.Kind == pack.Float32 || t.Kind == pack.Float64:
+	case t.Kind == syntax.Float32 || t.Kind == syntax.Float64:
 		return t.Float()
-	case t.Kind == pack.Uint && t.Bits > math.MaxInt64:
+	case t.Kind == syntax.Uint && t.Bits > math.MaxInt64:
 		return t.Bits
 	}
 	return int64(t.Bits)

@@ -1,4 +1,4 @@
-package pack
+package syntax
 
 import (
 	"errors"
@@ -33,9 +33,9 @@ type Scanner struct {
 	// Outer is the number of levels that enclose the value.
 	Outer int
 
-	pos     int              // bytes accepted
-	depth   int              // arrays and maps open at pos
-	pending [MaxDepth]uint32 // values that each of them still lacks
+	pos     int              // the number of bytes validated so far
+	depth   int              // the number of arrays and maps that are open at pos
+	pending [MaxDepth]uint32 // for each open array or map, the number of values still to come
 }
 
 // Scan checks b, which must extend the b of the previous call. It returns nil
@@ -57,7 +57,7 @@ func (s *Scanner) Scan(b []byte) error {
 		}
 		s.pos = len(b) - len(rest)
 		if n := t.children(); n > 0 {
-			s.pending[s.depth] = uint32(min(n, MaxBytes)) // no input can supply MaxBytes values
+			s.pending[s.depth] = uint32(min(n, MaxBytes)) // the clamp is safe: input within the limit has fewer values
 			s.depth++
 			continue
 		}

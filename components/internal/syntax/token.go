@@ -1,10 +1,13 @@
-// Package pack works on msgpack bytes without reflection: it reads and writes
-// tokens, validates values, and converts them to canonical form and JSON.
-package pack
+// Package syntax works on encoded msgpack, without Go types: it splits a value
+// into tokens, validates it, sorts its maps, and converts it to and from JSON.
+// It reads tokens in place, because the library's Decoder copies what it reads
+// and trusts the lengths that it finds.
+package syntax
 
 import (
 	"encoding/binary"
 	"math"
+	"time"
 
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
@@ -54,7 +57,33 @@ func (t Token) Float() float64 {
 	return math.Float64frombits(t.Bits)
 }
 
-// children returns how many values follow t as part of it.
+// The extension types that the library reserves.
+const (
+	TimeExt   = 0xff // type -1, a timestamp
+	InternExt = 0x80 // type -128, a reference to an earlier string
+)
+
+// Time returns the instant in UTC, if t is a well-formed timestamp.
+func (t Token) Time() (time.Time, bool) {
+	if t.Kind != Ext || t.Bits != TimeExt {
+		return time.Time{}, false
+	}
+	var sec, nsec uint64
+	switch len(t.Data) {
+	case 4:
+		sec = uint64(binary.BigEndian.Uint32(t.Data))
+	case 8: // 30 bits of nanoseconds, then 34 bits of seconds
+		both := binary.BigEndian.Uint64(t.Data)
+		sec, nsec = both&(1<<34-1), both>>34
+	case 12:
+		sec, nsec = binary.BigEndian.Uint64(t.Data[4:]), uint64(binary.BigEndian.Uint32(t.Data))
+	default:
+		return time.Time{}, false
+	}
+	return time.Unix(int64(sec), int64(nsec)).UTC(), nsec < 1e9
+}
+
+// children returns the number of keys and values in the array or map that t opens.
 func (t Token) children() uint64 {
 	switch t.Kind {
 	case Array:
@@ -65,8 +94,8 @@ func (t Token) children() uint64 {
 	return 0
 }
 
-// A layout says what a first byte starts: a kind with a number, which is
-// either the next width bytes or, if width is 0, the given one.
+// A layout describes the tokens that start with a given byte. A token's value
+// or length is in the next width bytes, or is number if width is 0.
 type layout struct {
 	kind          Kind
 	width, number uint8
@@ -153,7 +182,7 @@ func Next(b []byte) (t Token, rest []byte) {
 	return Token{Kind: kind, Bits: n}, rest
 }
 
-// Split splits the first value off b, which must start with a valid one.
+// Split splits the first value off b, which must start with a valid value.
 func Split(b []byte) (value, rest []byte) {
 	rest = b
 	for pending := uint64(1); pending > 0; pending-- {

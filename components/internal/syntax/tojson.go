@@ -1,4 +1,4 @@
-package pack
+package syntax
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ func ToJSON(b []byte) []byte {
 	return out
 }
 
-// appendJSON converts the first value of b.
+// appendJSON appends the JSON form of the first value of b, and returns the rest of b.
 func appendJSON(dst, b []byte) (out, rest []byte) {
 	t, rest := Next(b)
 	switch t.Kind {
@@ -47,7 +47,7 @@ func appendJSON(dst, b []byte) (out, rest []byte) {
 func appendJSONKey(dst, key []byte) []byte {
 	t, _ := Next(key)
 	if t.Kind == Array || t.Kind == Map {
-		// As quoted JSON, keys within keys would double their escapes at each level.
+		// Quoting the key's JSON instead would double the escapes at each level of keys within keys.
 		return appendBase64(dst, key)
 	}
 	out := appendJSONScalar(dst, t)

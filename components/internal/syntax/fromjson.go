@@ -1,4 +1,4 @@
-package pack
+package syntax
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/vmihailenco/msgpack/v5"
 )
 
 // FromJSON converts one JSON value to msgpack, without recursion.
@@ -18,35 +20,30 @@ func FromJSON(text []byte) ([]byte, error) {
 	if !json.Valid(text) {
 		return nil, fmt.Errorf("malformed JSON: %w", json.Unmarshal(text, new(json.RawMessage)))
 	}
-	var out []byte
-	for token, rest := nextJSON(text); len(token) > 0; token, rest = nextJSON(rest) {
+	var out Buffer
+	enc := msgpack.NewEncoder(&out)
+	for token, rest := nextJSON(text); len(token) > 0 && err == nil; token, rest = nextJSON(rest) {
 		switch token[0] {
 		case '[':
-			out, counts = AppendArray(out, int(counts[0])), counts[1:]
+			err, counts = enc.EncodeArrayLen(int(counts[0])), counts[1:]
 		case '{':
-			out, counts = AppendMap(out, int(counts[0]/2)), counts[1:]
+			err, counts = enc.EncodeMapLen(int(counts[0]/2)), counts[1:]
 		case ']', '}':
 		case 'n':
-			out = AppendNil(out)
+			err = enc.EncodeNil()
 		case 't', 'f':
-			out = AppendBool(out, token[0] == 't')
+			err = enc.EncodeBool(token[0] == 't')
 		case '"':
-			out, err = appendUnquoted(out, token)
+			err = encodeJSONString(enc, token)
 		default:
-			out, err = appendNumber(out, string(token))
-		}
-		if err != nil {
-			return nil, err
-		}
-		if len(out) > MaxBytes {
-			return nil, ErrTooLong
+			err = encodeJSONNumber(enc, string(token))
 		}
 	}
-	return out, nil
+	return out.Bytes, err
 }
 
 // countJSON returns the number of keys and values in each array and object, in
-// the order that they open. It enforces the depth limit, and accepts bad syntax.
+// the order that they open. It enforces the depth limit but does not check syntax.
 func countJSON(text []byte) ([]int32, error) {
 	var counts []int32
 	var open []int // indexes into counts
@@ -101,36 +98,37 @@ func nextJSON(text []byte) (token, rest []byte) {
 
 func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
 
-func appendUnquoted(dst, quoted []byte) ([]byte, error) {
+func encodeJSONString(enc *msgpack.Encoder, quoted []byte) error {
 	const longestEscape = len(`\u0000`)
 	content := quoted[1 : len(quoted)-1]
 	if len(content) > longestEscape*MaxBytes {
-		return nil, ErrTooLong
+		return ErrTooLong
 	}
 	if bytes.IndexByte(content, '\\') < 0 && utf8.Valid(content) {
-		return AppendString(dst, content), nil
+		return enc.EncodeString(string(content))
 	}
 	var s string
 	if err := json.Unmarshal(quoted, &s); err != nil {
-		return nil, err
+		return err
 	}
-	return AppendString(dst, s), nil
+	return enc.EncodeString(s)
 }
 
-func appendNumber(dst []byte, text string) ([]byte, error) {
+func encodeJSONNumber(enc *msgpack.Encoder, text string) error {
 	integer := !strings.ContainsAny(text, ".eE") && text != "-0"
 	if integer {
 		if i, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return AppendInt(dst, i), nil
+			return enc.EncodeInt(i)
 		}
 		if u, err := strconv.ParseUint(text, 10, 64); err == nil {
-			return AppendUint(dst, u), nil
+			return enc.EncodeUint(u)
 		}
 	}
-	// JavaScript writes floats below 1e21 as integers. Those read back unchanged.
+	// JavaScript writes whole floats below 1e21 without a point, so a longer
+	// integer is accepted if a float64 prints as the same digits.
 	f, err := strconv.ParseFloat(text, 64)
 	if err != nil || integer && strconv.FormatFloat(f, 'f', -1, 64) != text {
-		return nil, fmt.Errorf("JSON number %.40s does not fit in 64 bits; write it as a string", text)
+		return fmt.Errorf("JSON number %.40s does not fit in 64 bits; write it as a string", text)
 	}
-	return AppendFloat64(dst, f), nil
+	return enc.EncodeFloat64(f)
 }
