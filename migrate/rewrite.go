@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"runtime"
 
@@ -93,15 +92,15 @@ func (j *job) locked(unlock func() error) {
 
 // begin makes the staging folder, and clears away those of killed runs.
 func (j *job) begin() (err error) {
-	switch {
-	case j.inPlace():
+	if j.inPlace() {
 		j.stage, err = stage.BeginReplace(j.path)
-	case stage.SameFile(j.path, j.Output):
-		err = fmt.Errorf("%s is the world itself; to rewrite it in place, give no output: %w", j.Output, fs.ErrExist)
-	default:
-		if j.stage, err = stage.Begin(j.Output, j.Overwrite); err == nil {
-			j.stage.AsPrivateAs(j.path)
-		}
+		return err
+	}
+	if err := stage.CheckApart(j.Output, j.path); err != nil {
+		return fmt.Errorf("%w, or none to rewrite the world in place", err)
+	}
+	if j.stage, err = stage.Begin(j.Output, j.Overwrite); err == nil {
+		j.stage.AsPrivateAs(j.path)
 	}
 	return err
 }

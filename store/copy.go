@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
@@ -39,8 +38,8 @@ func (o *WriteOptions) orZero() WriteOptions {
 // on, and returns that commit. The file appears only once it is whole,
 // read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
 func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cursor, error) {
-	if stage.SameFile(w.path, path) {
-		return Cursor{}, fmt.Errorf("%s is the world that is being copied: %w", path, fs.ErrExist)
+	if err := stage.CheckApart(path, w.path); err != nil {
+		return Cursor{}, err
 	}
 	o := opts.orZero()
 	s, err := stage.Begin(path, o.Overwrite)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/parallel"
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/engine/residency"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
@@ -74,7 +74,7 @@ func open(path string, file kv.Store, o Options, c engine.Config) (*World, error
 	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
 	// One core is left to the game, but a lone loader would idle through each sync.
-	w.residency = residency.New(loader{w, c.HeldBytes}, c.HeldBytes, max(2, runtime.GOMAXPROCS(0)-1))
+	w.residency = residency.New(loader{w, c.HeldBytes}, c.HeldBytes, max(2, parallel.Workers()-1))
 	return w, nil
 }
 

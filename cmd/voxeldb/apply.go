@@ -34,6 +34,9 @@ Each line of the file, or of standard input for "-", is one JSON object:
   echo '{"define":"stone"}' | voxeldb apply world.db -`,
 		Args: arguments("WORLD", "EDITS"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkInput(args[1], cmd.InOrStdin(), args[0]); err != nil {
+				return err
+			}
 			in, err := openInput(cmd.Context(), args[1], cmd.InOrStdin())
 			if err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -68,11 +69,17 @@ what changed after an earlier backup of either kind.`,
 
 func (f *backupFlags) wantsWorld() bool { return strings.EqualFold(filepath.Ext(f.output), ".db") }
 
+func (f *backupFlags) checkOutput(cmd *cobra.Command, world string) error {
+	if f.output == "-" {
+		stdout, _ := cmd.OutOrStdout().(*os.File)
+		return stage.CheckStreamApart(stdout, world, f.since)
+	}
+	return checkOutput(f.output, f.force, world, f.since)
+}
+
 func (f *backupFlags) run(cmd *cobra.Command, world string) error {
-	if f.output != "-" {
-		if err := checkOutput(f.output, f.force, world, f.since); err != nil {
-			return err
-		}
+	if err := f.checkOutput(cmd, world); err != nil {
+		return err
 	}
 	var since *backup.Info
 	if f.since != "" {

@@ -122,7 +122,7 @@ func TestBadChainsAndOutputsAreRefusedByName(t *testing.T) {
 		"restore 1.vxb -o -":                                         "standard output",
 		"restore 1.vxb --into typo.db --from 0,0,0 --to 1,1,1":       "no such world",
 		"restore 1.vxb --into world.db --from 0,0,0 --to 1,64,1":     "outside the world",
-		"restore world.db --into ./world.db --from 0,0,0 --to 1,1,1": "name a backup of it",
+		"restore world.db --into ./world.db --from 0,0,0 --to 1,1,1": "is being read",
 		"backup other.db -o new.vxb --since 1.vxb":                   "from another world; take a full one",
 		"backup world.db -o new.vxb --since cut.vxb":                 "truncated",
 		"backup world.db -o 3.vxb --since 3.vxb --force":             "is being read",

@@ -12,22 +12,30 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 )
 
-// checkOutput refuses, before any work, an output that is in the way or is one
-// of the inputs. Whatever publishes the file checks again, against races.
+// checkOutput refuses, before any work, an output that would destroy an input, or
+// that exists without force. The file may yet appear during the work, so the
+// code that publishes the output checks for it again.
 func checkOutput(path string, force bool, inputs ...string) error {
 	if path == "-" {
 		return errors.New("a world cannot be written to standard output; name a file")
 	}
-	for _, input := range inputs {
-		if stage.SameFile(input, path) {
-			return fmt.Errorf("%s is the file that is being read; choose another output", path)
-		}
+	if err := stage.CheckApart(path, inputs...); err != nil {
+		return err
 	}
-	// Any other trouble with it shows when it is written.
+	// Any other problem with the path is reported when it is written.
 	if out, err := os.Stat(path); err == nil && out.Mode().IsRegular() && !force {
 		return fmt.Errorf("%s: %w; add --force to replace it", path, fs.ErrExist)
 	}
 	return nil
+}
+
+// checkInput refuses an input, where "-" is stdin, that is the file about to be written.
+func checkInput(input string, stdin io.Reader, dest string) error {
+	if input == "-" {
+		file, _ := stdin.(*os.File)
+		return stage.CheckStreamApart(file, dest)
+	}
+	return stage.CheckApart(dest, input)
 }
 
 // writeStream passes on what write writes, from another goroutine, because a write

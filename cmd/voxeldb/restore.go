@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -96,8 +96,8 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	links := backup.Files(paths...)
 	for i, path := range paths {
-		if stage.SameFile(path, f.into) {
-			return fmt.Errorf("%s is the world that is being restored into; name a backup of it", path)
+		if err := checkInput(path, cmd.InOrStdin(), cmp.Or(f.output, f.into)); err != nil {
+			return err
 		}
 		if file, err := os.Stat(path); path == "-" || err == nil && !file.Mode().IsRegular() {
 			in, err := openInput(cmd.Context(), path, cmd.InOrStdin())

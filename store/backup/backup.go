@@ -15,7 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"os"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -74,6 +74,10 @@ func orZero[T any](options *T) T {
 // dst is, but like a View it can get [store.ErrSnapshotTooOld]. After an error,
 // what was written cannot be mistaken for a whole backup.
 func Write(ctx context.Context, w *store.World, dst io.Writer, opts *Options) (info Info, err error) {
+	file, _ := dst.(*os.File)
+	if err := stage.CheckStreamApart(file, w.Path()); err != nil {
+		return info, err
+	}
 	err = w.View(func(tx *store.Tx) error {
 		if info, err = write(ctx, w, tx, dst, orZero(opts)); err != nil {
 			return errs.Advise(fmt.Errorf("backing up %s: %w", w.Path(), err))
@@ -144,8 +148,8 @@ func leadsTo(earlier Info, later stream.Header) error {
 
 // WriteFile is [Write] to a file, which appears only once it is whole and on disk.
 func WriteFile(ctx context.Context, w *store.World, path string, opts *Options) (info Info, err error) {
-	if stage.SameFile(w.Path(), path) {
-		return info, fmt.Errorf("%s is the world that is being backed up: %w", path, fs.ErrExist)
+	if err := stage.CheckApart(path, w.Path()); err != nil {
+		return info, err
 	}
 	err = stage.WriteFileLike(w.Path(), path, orZero(opts).Overwrite, func(f io.Writer) (err error) {
 		info, err = Write(ctx, w, f, opts)

@@ -34,6 +34,9 @@ type RestoreBoxOptions struct {
 // world lacks are added, and unnamed ids are kept. The chain is read before the
 // transaction starts.
 func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, opts *RestoreBoxOptions) (Info, error) {
+	if err := checkApart(w.Path(), links); err != nil {
+		return Info{}, err
+	}
 	progress := orZero(opts).Progress
 	spans, err := space.SplitWhole(w.Shape(), b)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/stream"
 	"github.com/voxeldb/voxeldb/store"
@@ -29,6 +30,21 @@ func Files(paths ...string) []Link {
 		links[i].Name = path
 	}
 	return links
+}
+
+// checkApart refuses to restore to a path that is one of the links.
+func checkApart(path string, links []Link) error {
+	for _, l := range links {
+		file, _ := l.Reader.(*os.File)
+		err := stage.CheckStreamApart(file, path)
+		if l.Reader == nil {
+			err = stage.CheckApart(path, l.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A link is an open Link.

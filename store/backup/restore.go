@@ -2,8 +2,6 @@ package backup
 
 import (
 	"context"
-	"fmt"
-	"io/fs"
 
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
@@ -46,10 +44,8 @@ type RestoreOptions struct {
 // and the world has been read back. Incremental backups of the restored world
 // lead on from the chain. It is as private as the file that the newest link names.
 func Restore(ctx context.Context, links []Link, path string, opts *RestoreOptions) (Info, error) {
-	for _, l := range links {
-		if l.Reader == nil && stage.SameFile(l.Name, path) {
-			return Info{}, fmt.Errorf("%s is one of the backups: %w", path, fs.ErrExist)
-		}
+	if err := checkApart(path, links); err != nil {
+		return Info{}, err
 	}
 	o := orZero(opts)
 	c, err := openChain(links)

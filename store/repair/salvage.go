@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"time"
 
@@ -53,8 +52,8 @@ func Salvage(ctx context.Context, path, output string, opts *SalvageOptions) (*R
 	if opts != nil {
 		s.SalvageOptions = *opts
 	}
-	if stage.SameFile(path, output) {
-		return nil, fmt.Errorf("%s is the world that is being salvaged: %w", output, fs.ErrExist)
+	if err := stage.CheckApart(output, path); err != nil {
+		return nil, err
 	}
 	if err := withFile(path, s.LockTimeout, func(f *file) error { return s.run(ctx, f, path, output) }); err != nil {
 		return nil, err

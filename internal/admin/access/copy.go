@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 )
@@ -13,6 +14,9 @@ import (
 // Copy writes the newest commit of w, which is at source, to a new world file, by restoring a backup
 // as it is taken. The result's size is that of the file.
 func Copy(ctx context.Context, w World, source, path string, opts store.WriteOptions) (backup.Info, error) {
+	if err := stage.CheckApart(path, source); err != nil {
+		return backup.Info{}, err
+	}
 	r, pipe := io.Pipe()
 	sent := make(chan error, 1)
 	go func() {

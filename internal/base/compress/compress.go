@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/parallel"
 )
 
 // A Level trades speed for size. It does not affect unpacking.
@@ -39,12 +40,12 @@ var encoders = [...]func() *zstd.Encoder{
 func encoder(level zstd.EncoderLevel) func() *zstd.Encoder {
 	return sync.OnceValue(func() *zstd.Encoder {
 		return must(zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithWindowSize(window),
-			zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true)))
+			zstd.WithEncoderConcurrency(parallel.Workers()), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true)))
 	})
 }
 
 var decoder = sync.OnceValue(func() *zstd.Decoder {
-	return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true)))
+	return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(parallel.Workers()), zstd.WithDecodeAllCapLimit(true)))
 })
 
 // must is for constructors whose options are constant.

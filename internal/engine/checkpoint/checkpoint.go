@@ -5,7 +5,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -72,9 +71,9 @@ func (w *Writer) checkpoint(ctx context.Context, urgent bool) (bool, error) {
 // are left to the game, unless it is waiting.
 func (p *pass) pace() (budget, workers int) {
 	if p.urgent || p.waiting.Load() {
-		return int(min(max(p.DirtyBytes/8, sliceBytes), urgentSliceBytes)), runtime.GOMAXPROCS(0)
+		return int(min(max(p.DirtyBytes/8, sliceBytes), urgentSliceBytes)), parallel.Workers()
 	}
-	return sliceBytes, max(1, runtime.GOMAXPROCS(0)/2)
+	return sliceBytes, max(1, parallel.Workers()/2)
 }
 
 // step encodes more items, or writes a slice once there are enough.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // CheckApart returns an [fs.ErrExist] if writing dest would destroy part of a
@@ -12,11 +13,17 @@ import (
 //
 //   - a source itself, under any name, through hard or symbolic links;
 //   - a file or folder that exists in a source folder, or that a link there leads to;
-//   - a folder that contains a source, or something that a link in a source leads to.
+//   - a folder that contains a source, or something that a link in a source leads to;
+//   - a destination with the source in one of its staging directories, which [Begin] would remove.
 //
-// A new name is always accepted, inside a source folder too. Sources that are
+// Otherwise a new name is accepted, inside a source folder too. Sources that are
 // empty strings or do not exist are ignored.
 func CheckApart(dest string, sources ...string) error {
+	for _, source := range sources {
+		if isStagedFor(source, dest) {
+			return occupiedError(fmt.Sprintf("%s is being read, and writing %s would remove it as a leftover; move it elsewhere first", source, dest))
+		}
+	}
 	info, err := os.Stat(dest)
 	if err != nil {
 		return nil // There is nothing to destroy, or writing will report the same error.
@@ -43,6 +50,33 @@ func CheckApart(dest string, sources ...string) error {
 		return occupiedError(fmt.Sprintf("%s %s %s, which is being read; choose another destination", dest, relation, source))
 	}
 	return nil
+}
+
+// CheckStreamApart returns an [fs.ErrExist] if stream is open on the regular file
+// at one of paths, as after a shell redirection. The caller reads the stream and
+// writes the paths, or the reverse. A nil stream is accepted.
+func CheckStreamApart(stream *os.File, paths ...string) error {
+	open, err := stream.Stat()
+	if err != nil || !open.Mode().IsRegular() {
+		return nil
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && os.SameFile(open, info) {
+			return occupiedError(fmt.Sprintf("%s is the same as %s, so it is being read and written at once; choose another destination", path, stream.Name()))
+		}
+	}
+	return nil
+}
+
+// isStagedFor reports whether path is a file in a staging directory of dest.
+func isStagedFor(path, dest string) bool {
+	if path == "" {
+		return false
+	}
+	path, errPath := realPath(path)
+	dest, errDest := resolve(dest, true)
+	prefix := filepath.Join(filepath.Dir(dest), namePrefix(dest))
+	return errPath == nil && errDest == nil && strings.HasPrefix(path, prefix)
 }
 
 // An overlapSearch looks through source folders for links to a destination.

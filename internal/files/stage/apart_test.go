@@ -67,3 +67,16 @@ func TestCheckApartRefusesWhatWouldDestroyASource(t *testing.T) {
 	wantError(t, CheckApart("a", ".."), fs.ErrExist)
 	wantError(t, CheckApart(filepath.Join(root, "saves"), "a"), fs.ErrExist)
 }
+
+func TestCheckApartProtectsASourceThatAKilledRunLeftInAStagingDirectory(t *testing.T) {
+	dest := filepath.Join(t.TempDir(), "world.db")
+	s, err := Begin(dest, false)
+	must(t, err)
+	defer s.Discard()
+	write(t, s.Path("left.db"), "content")
+	err = CheckApart(dest, s.Path("left.db"))
+	if !errors.Is(err, fs.ErrExist) {
+		t.Errorf("got %v, want %v", err, fs.ErrExist)
+	}
+	must(t, CheckApart(dest+".new", s.Path("left.db")))
+}
