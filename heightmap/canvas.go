@@ -21,7 +21,7 @@ type Canvas struct {
 	Mark bool
 
 	minX, minZ   int64
-	sizeX, sizeZ int64 // in columns, which a 32-bit int cannot always count
+	sizeX, sizeZ int64 // in columns; this can overflow a 32-bit int
 	step         int64 // columns along each side of a sample
 	zoom         int   // pixels along each side of a sample
 	samples      grid
@@ -71,7 +71,7 @@ func (c *Canvas) Add(p Pos, t *Tile) {
 	for z := fromZ; z < toZ; z++ {
 		row := int((top+int64(z))/c.step) * c.samples.width
 		for x := fromX; x < toX; x++ {
-			c.samples.raise(row+sampleX[x], t.y[z*TileSize+x], t.id[z*TileSize+x])
+			c.samples.keepHighest(row+sampleX[x], t.y[z*TileSize+x], t.id[z*TileSize+x])
 		}
 	}
 }
@@ -95,14 +95,14 @@ func (c *Canvas) Image(colorOf func(voxel.BlockID) color.RGBA) *image.NRGBA {
 	}
 	img := newPainter(c, colorOf).paint()
 	if c.Mark && c.step > 1 {
-		c.markSpecks(img)
+		c.markIsolated(img)
 	}
 	return img
 }
 
-// markSpecks draws a dot around each pixel that has little near it. The map must
+// markIsolated draws a dot around each pixel that has no surface around it. The map must
 // be reduced, so that pixels and samples correspond.
-func (c *Canvas) markSpecks(img *image.NRGBA) {
+func (c *Canvas) markIsolated(img *image.NRGBA) {
 	const radius = 4
 	g := &c.samples
 	alone := func(x, z int) bool {

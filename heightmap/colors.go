@@ -85,7 +85,7 @@ func materialOf(words string) (c color.RGBA, phrase string, found bool) {
 		return c, phrase, true
 	}
 	// Compounds end in their material: "limestone", "topsoil". Short endings
-	// would mostly be chance.
+	// are skipped, since they would mostly match by chance.
 	if c, phrase, found = materials.first(func(p string) bool { return len(p) > 3 && strings.Contains(words, p+" ") }); found {
 		return c, phrase, true
 	}
@@ -95,7 +95,7 @@ func materialOf(words string) (c color.RGBA, phrase string, found bool) {
 	return shapes.first(inWords)
 }
 
-// blend returns three parts of a dye to one of what it is on.
+// blend returns three parts of a dye mixed with one part of the base colour.
 func blend(dye, base color.RGBA) color.RGBA {
 	mix := func(d, b uint8) uint8 { return uint8((3*int(d) + int(b)) / 4) }
 	return color.RGBA{mix(dye.R, base.R), mix(dye.G, base.G), mix(dye.B, base.B), 255}

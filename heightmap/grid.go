@@ -13,7 +13,7 @@ func newGrid(width, height int) grid {
 	return grid{width, height, make([]int32, width*height), make([]voxel.BlockID, width*height)}
 }
 
-// at returns an entry: none outside the grid.
+// at returns an entry, or the zero Surface outside the grid.
 func (g *grid) at(x, z int) Surface {
 	if uint(x) >= uint(g.width) || uint(z) >= uint(g.height) {
 		return Surface{}
@@ -22,9 +22,9 @@ func (g *grid) at(x, z int) Surface {
 	return Surface{int(g.y[i]), g.id[i]}
 }
 
-// raise replaces entry i with a surface that is higher. Any surface, however far
+// keepHighest replaces entry i if the given surface is higher. Any surface, however far
 // below zero, is higher than none.
-func (g *grid) raise(i int, y int32, id voxel.BlockID) {
+func (g *grid) keepHighest(i int, y int32, id voxel.BlockID) {
 	if id != voxel.Air && (g.id[i] == voxel.Air || y > g.y[i]) {
 		g.y[i], g.id[i] = y, id
 	}

@@ -24,7 +24,7 @@ func (t *Tile) Levels() *Levels {
 		for z := range fine.height {
 			for x := range fine.width {
 				i := z*fine.width + x
-				coarse.raise(z/2*coarse.width+x/2, fine.y[i], fine.id[i])
+				coarse.keepHighest(z/2*coarse.width+x/2, fine.y[i], fine.id[i])
 			}
 		}
 		l.grids[n] = coarse

@@ -31,7 +31,7 @@ var dyes = palette{
 	{0xb01e1a, "red"}, {0x121216, "black"},
 }
 
-// dyeable is what takes its colour from a dye in its name.
+// dyeable lists the materials that take their colour from a dye in their name.
 var dyeable = palette{
 	{0x7a4a36, "terracotta,clay"},
 	{0xb8d8e4, "glass"},
@@ -109,7 +109,7 @@ var materials = palette{
 	{0xb07a30, "chest,barrel,crate,bookshelf,crafting"},
 }
 
-// shapes are a last resort: they only hint at what they are made of.
+// shapes are a last resort: a word like "door" only hints at the material.
 var shapes = palette{
 	{0xb48e58, "sign,door,trapdoor,fence,ladder,bed"},
 	{0x969694, "wall,slab,stair,floor,tile,pavement"},

@@ -17,10 +17,10 @@ const (
 	edgeLight     = 0.13
 
 	sunSlope    = 2.5 // blocks that a shadow falls for each block along the diagonal
-	minEdgeZoom = 4   // below this, edges would cover the blocks
+	minEdgeZoom = 4   // at a lower zoom, edge lines would hide the blocks
 )
 
-// A painter shades a whole canvas at once, so tile borders leave no trace.
+// A painter shades a whole canvas at once, so that tile borders do not show.
 type painter struct {
 	*Canvas
 	colors map[voxel.BlockID]color.RGBA
@@ -119,7 +119,7 @@ func (p *painter) edge(at int, sunny, shady float64) float64 {
 // diagonal must be visited in order, from the upper left.
 type sunlight struct {
 	rows  int
-	fall  float64   // of a shadow, in blocks per pixel
+	fall  float64   // how far a shadow descends, in blocks per pixel
 	reach []float64 // per diagonal: the height of the highest ray so far, at row 0
 }
 

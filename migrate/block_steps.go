@@ -16,14 +16,14 @@ import (
 // ErrUnknownBlock means that a step names a block that the world does not have.
 var ErrUnknownBlock = errors.New("the world has no block called")
 
-// blocksNamed returns the type that a name resolves to, and then any others that have it too.
+// blocksNamed returns the type that a name resolves to, followed by any other types with that name.
 func (p *pass) blocksNamed(name string) ([]schema.BlockType, error) {
 	id, known := p.blocks.Lookup(name)
 	if !known {
 		return nil, fmt.Errorf("%w %q", ErrUnknownBlock, name)
 	}
 	first, _ := p.blocks.Type(id)
-	first.Name = cmp.Or(first.Name, name) // air needs no type
+	first.Name = cmp.Or(first.Name, name) // Air may have no entry in the table.
 	types := []schema.BlockType{first}
 	for t := range p.blocks.All() {
 		if t.Name == name && t.ID != id {
@@ -113,7 +113,7 @@ func (p *pass) remap(ids map[voxel.BlockID]voxel.BlockID) (err error) {
 	}
 	p.retired = slices.AppendSeq(p.retired, maps.Keys(ids))
 	cells := make([]voxel.Cell, chunk.Volume)
-	p.chunkEdits = append(p.chunkEdits, func(c *parcel) error {
+	p.chunkEdits = append(p.chunkEdits, func(c *chunkData) error {
 		if c.cells.Contains(func(cell voxel.Cell) bool { return to(cell.ID()) != cell.ID() }) {
 			cells = cells[:0]
 			for cell, n := range c.cells.Runs() {
@@ -142,7 +142,8 @@ func remapTable(old *schema.BlockTable, to func(voxel.BlockID) voxel.BlockID) (*
 			types[target] = t
 		}
 	}
-	// A name stays with the first id to have it, so each is given out before the types are.
+	// A name belongs to the first id that is set with it, so bind every name, old ones
+	// included, before setting the final types.
 	table := new(schema.BlockTable)
 	for name, id := range old.Names() {
 		if err := table.Set(schema.BlockType{ID: to(id), Name: name}); err != nil {

@@ -13,22 +13,20 @@ import (
 )
 
 // Compact rewrites the world at path without its free space, and compresses it
-// harder than a running game has time to. Its content and history stay the same,
+// harder than a running game has time to. Its content and lineage stay the same,
 // so the original is not kept. Incremental backups can go on, unless something
 // was deleted since the last one.
 func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
-	j := newJob(path, opts)
-	w, err := j.openWorld()
-	if err != nil {
-		return nil, err
-	}
-	defer j.end()
+	return runJob(path, opts, func(j *job, w *store.World) (*Result, error) { return j.compact(ctx, w) })
+}
+
+func (j *job) compact(ctx context.Context, w *store.World) (*Result, error) {
 	if err := j.begin(); err != nil {
 		return nil, err
 	}
 	const phases = 3
 	file := j.nextFile()
-	want, err := tallyOf(ctx, w, 0, j.phase(0, phases))
+	want, err := summarize(ctx, w, 0, j.phase(0, phases))
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +41,7 @@ func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
 		return bulk.WriteFile(ctx, file, source, step)
 	})
 	if err != nil {
-		return nil, within(path, err)
+		return nil, within(j.path, err)
 	}
 	if err := want.checkFile(ctx, file, j.phase(2, phases)); err != nil {
 		return nil, err
@@ -52,7 +50,8 @@ func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
 	return j.publish(ctx, false)
 }
 
-// recompress works through items a window at a time, on all cores.
+// recompress yields items in order, compressed harder. It works in parallel on one
+// window of them at a time, which is limited in bytes because an item can be huge.
 func recompress(items iter.Seq2[item.Stored, error]) iter.Seq2[item.Stored, error] {
 	const windowBytes, windowItems = 1 << 20, 1024
 	return func(yield func(item.Stored, error) bool) {

@@ -7,13 +7,13 @@
 // returns free space, and [Upgrade] follows the file format.
 //
 // Each of them streams the world, which must not be open, into a new file beside
-// it, checks that file against what was sent to it, and swaps it in atomically.
+// it, checks that file against what was written to it, and swaps it in atomically.
 // The world is locked throughout. Whenever a rewrite fails or is killed, the path
-// holds the old world or the new one, whole, and the next rewrite clears away what
-// was left. The disk needs room for up to three more copies.
+// holds the old world or the new one, whole, and the next rewrite removes the
+// temporary files. The disk needs room for up to three more copies.
 //
-// A rewrite that changes content starts a new history: earlier cursors are
-// refused, and the next backup must be a full one.
+// A rewrite that changes content starts a new lineage: the result counts as another
+// world, so earlier cursors are refused, and the next backup must be a full one.
 //
 // # Other systems' worlds
 //

@@ -66,13 +66,13 @@ func TestUpgradesRunInOrderFromTheFilesVersionOrLeaveItAlone(t *testing.T) {
 	st.Check(t, s.Close())
 }
 
-// Each fault changes the new world behind the tally's back.
+// Each fault changes the new world after its summary was taken.
 func TestARewriteThatLosesOrAltersAnythingFailsItsCheck(t *testing.T) {
 	path := st.Make(t, nil, func(tx *store.Tx) error {
 		return errors.Join(tx.Poke(voxel.Pos{}, voxel.Block(1)), tx.SetComponent(voxel.At(5, 0, 0), "a", 1), tx.SetRecord("a", 1))
 	})
 	w := st.Open(t, path, nil)
-	want, err := tallyOf(t.Context(), w, 0, func(_, _ int64) {})
+	want, err := summarize(t.Context(), w, 0, func(_, _ int64) {})
 	st.Check(t, err)
 	for i, fault := range []func(*store.Tx) error{
 		nil,

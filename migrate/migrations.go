@@ -50,9 +50,9 @@ func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Mig
 	w, err := openCurrent(path, o, migrations)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !o.ReadOnly && !o.MustExist:
-		err = store.Build(ctx, path, o.Shape, nil, func(w *store.World) error { return record(w, namesOf(migrations)) })
+		err = store.Build(ctx, path, o.Shape, nil, func(w *store.World) error { return recordMigrations(w, namesOf(migrations)) })
 		if errors.Is(err, fs.ErrExist) {
-			err = nil // someone else got there first
+			err = nil // Another process created the world meanwhile.
 		}
 	case !o.ReadOnly && (errors.Is(err, errPending) || errors.Is(err, store.ErrOlderFormat)):
 		if _, err = Upgrade(ctx, path, rewrite); err == nil {
@@ -71,7 +71,7 @@ var errPending = errors.New("the world has yet to have migration")
 
 // openCurrent opens a world that has had exactly these migrations.
 func openCurrent(path string, o store.Options, migrations []Migration) (*store.World, error) {
-	shape := o.Shape // a pending migration may change it
+	shape := o.Shape // Checked last, because a pending migration may change the shape.
 	o.Shape, o.MustExist = schema.Shape{}, true
 	w, err := store.Open(path, &o)
 	if err != nil {
@@ -99,12 +99,10 @@ func Apply(ctx context.Context, path string, opts *Options, migrations ...Migrat
 	if err := validate(migrations); err != nil {
 		return nil, err
 	}
-	j := newJob(path, opts)
-	w, err := j.openWorld()
-	if err != nil {
-		return nil, err
-	}
-	defer j.end()
+	return runJob(path, opts, func(j *job, w *store.World) (*Result, error) { return j.apply(ctx, w, migrations) })
+}
+
+func (j *job) apply(ctx context.Context, w *store.World, migrations []Migration) (*Result, error) {
 	had, todo, err := pending(w, migrations)
 	if err != nil {
 		return nil, err
@@ -125,17 +123,13 @@ func Apply(ctx context.Context, path string, opts *Options, migrations ...Migrat
 
 // Rewrite applies steps to the world at path, all or none, without recording them.
 func Rewrite(ctx context.Context, path string, opts *Options, steps ...Step) (*Result, error) {
-	j := newJob(path, opts)
-	w, err := j.openWorld()
-	if err != nil {
-		return nil, err
-	}
-	defer j.end()
-	had, err := Applied(w)
-	if err != nil {
-		return nil, err
-	}
-	return j.rewrite(ctx, w, steps, had)
+	return runJob(path, opts, func(j *job, w *store.World) (*Result, error) {
+		applied, err := Applied(w)
+		if err != nil {
+			return nil, err
+		}
+		return j.rewrite(ctx, w, steps, applied)
+	})
 }
 
 func validate(migrations []Migration) error {
@@ -157,6 +151,7 @@ func namesOf(migrations []Migration) (names []string) {
 	return names
 }
 
+// pending splits migrations into the names that w has had and those still to apply.
 func pending(w *store.World, migrations []Migration) (had []string, todo []Migration, err error) {
 	if had, err = Applied(w); err != nil {
 		return nil, nil, err
@@ -178,8 +173,9 @@ func Applied(w *store.World) (names []string, err error) {
 	return names, err
 }
 
-// record writes the migrations of a new world, each as its place in the list.
-func record(w *store.World, names []string) error {
+// recordMigrations stores the names of applied migrations in a new world. The value of
+// each is its position in the list.
+func recordMigrations(w *store.World, names []string) error {
 	return w.Update(func(tx *store.Tx) error {
 		for place, name := range names {
 			value, err := components.Marshal(place)

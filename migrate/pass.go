@@ -37,7 +37,7 @@ func (j *job) rewrite(ctx context.Context, w *store.World, steps []Step, migrati
 		if err != nil {
 			return nil, err
 		}
-		view = func(fn func(*store.Tx) error) error { return inspect(path, fn) }
+		view = func(fn func(*store.Tx) error) error { return viewFile(path, fn) }
 	}
 	return j.publish(ctx, true)
 }
@@ -64,32 +64,32 @@ type pass struct {
 	migrations []string
 
 	blocks      *schema.BlockTable
-	retired     []voxel.BlockID // never to be given to a new name
-	keep        func(chunk.Pos) (bool, error)
-	chunkEdits  []func(*parcel) error
-	recordEdits []func(*store.Record) error // a nil Value is deleted
+	retired     []voxel.BlockID               // ids that must never be given to a new name
+	keep        func(chunk.Pos) (bool, error) // chooses the chunks to copy; nil keeps all
+	chunkEdits  []func(*chunkData) error
+	recordEdits []func(*store.Record) error // an edit deletes a record by setting its Value to nil
 	move        move
-	after       func(context.Context, *store.World) error
+	after       func(context.Context, *store.World) error // runs on the finished copy; may be nil
 
-	want tally
+	want summary // what the new world must hold
 }
 
-// A parcel is a chunk on its way, with its components.
-type parcel struct {
+// chunkData is a chunk and its components, read from the source and not yet written.
+type chunkData struct {
 	pos        chunk.Pos
 	cells      *chunk.Chunk
 	components *components.Set
 }
 
-// cellOf returns where an owner is, or nil if it is the whole chunk.
-func (c *parcel) cellOf(owner components.Owner) *voxel.Pos {
+// cellOf returns the cell that owns a component, or nil if the whole chunk does.
+func (c *chunkData) cellOf(owner components.Owner) *voxel.Pos {
 	if owner == components.WholeChunk {
 		return nil
 	}
 	return new(c.pos.Origin().Add(chunk.Index(owner).Local()))
 }
 
-func (c *parcel) describe(owner components.Owner) string {
+func (c *chunkData) describe(owner components.Owner) string {
 	if cell := c.cellOf(owner); cell != nil {
 		return "cell " + cell.String()
 	}
@@ -119,31 +119,33 @@ func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(in
 }
 
 func (p *pass) fill(ctx context.Context, w *store.World, progress store.Progress) (err error) {
-	if err := cmp.Or(w.Update(p.copyCatalog), record(w, p.migrations)); err != nil {
+	if err := cmp.Or(w.Update(p.copyCatalog), recordMigrations(w, p.migrations)); err != nil {
 		return err
 	}
 	if err := p.copyChunks(ctx, w, progress); err != nil {
 		return err
 	}
-	if err := p.settleLoss(); err != nil {
+	if err := p.checkLoss(); err != nil {
 		return err
 	}
 	if err := p.copyRecords(ctx, w); err != nil || p.after == nil {
 		return err
 	}
-	// What the function makes of a checked copy is what the file must then hold.
-	if err := p.want.check(ctx, w, silent); err != nil {
+	// The function may change anything, so check the copy before it runs, and
+	// summarize the result for the check of the final file.
+	if err := p.want.check(ctx, w, noProgress); err != nil {
 		return err
 	}
 	if err := p.after(ctx, w); err != nil {
 		return err
 	}
-	p.want, err = tallyOf(ctx, w, 0, silent)
+	p.want, err = summarize(ctx, w, 0, noProgress)
 	return err
 }
 
-func silent(_, _ int64) {}
+func noProgress(_, _ int64) {}
 
+// copyCatalog writes the block table and the set of ids that are or were in use.
 func (p *pass) copyCatalog(tx *store.Tx) error {
 	stored, err := bridge.SnapshotOf(p.source).Get(item.Named(item.StoredIDs, ""))
 	if err != nil {
@@ -171,12 +173,12 @@ func (p *pass) copyChunks(ctx context.Context, w *store.World, progress store.Pr
 	}
 	out := batch.New(w)
 	for at, err := range everything {
-		var c *parcel
+		var c *chunkData
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			c, err = p.load(at)
 		}
 		if c != nil {
-			// Moved off the grid, a chunk is written into eight.
+			// An offset that is not in whole chunks spreads one chunk over up to eight.
 			err = out.Add(8*chunk.Volume+c.components.MemoryBytes(), func(tx *store.Tx) error { return p.place(tx, c) })
 		} else {
 			trimmed++
@@ -194,7 +196,7 @@ func (p *pass) copyChunks(ctx context.Context, w *store.World, progress store.Pr
 }
 
 // load returns a chunk as the steps leave it, or nil if it is not wanted.
-func (p *pass) load(at chunk.Pos) (*parcel, error) {
+func (p *pass) load(at chunk.Pos) (*chunkData, error) {
 	wanted, err := p.move.touches(at), error(nil)
 	if wanted && p.keep != nil {
 		wanted, err = p.keep(at)
@@ -203,7 +205,7 @@ func (p *pass) load(at chunk.Pos) (*parcel, error) {
 		p.Trimmed.Chunks++
 		return nil, err
 	}
-	c := &parcel{pos: at}
+	c := &chunkData{pos: at}
 	if c.cells, _, err = p.source.Chunk(at); err != nil {
 		return nil, err
 	}

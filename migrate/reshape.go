@@ -46,8 +46,8 @@ func Trim(b voxel.Box) Step {
 
 // Loss is the blocks and components that a reshape has no place for.
 type Loss struct {
-	Outside  Count `json:"outside"`  // of the new shape
-	Collided Count `json:"collided"` // with another that was kept
+	Outside  Count `json:"outside"`  // what falls outside the new shape
+	Collided Count `json:"collided"` // what lands on something that was kept
 }
 
 // A LossError refuses a reshape that would lose something.
@@ -60,7 +60,7 @@ func (e *LossError) Error() string {
 
 // A move is where a pass puts cells. By default it leaves them where they are.
 type move struct {
-	window    []space.Span
+	window    []space.Span // the part of the source to keep
 	offset    voxel.Pos
 	shape     schema.Shape
 	allowLoss bool
@@ -97,8 +97,9 @@ func (p *pass) planMove(o ReshapeOptions) (err error) {
 	return nil
 }
 
-// settleLoss refuses the loss of a pass, or adds it to the job's.
-func (p *pass) settleLoss() error {
+// checkLoss returns a [LossError] if the pass lost content without permission.
+// Otherwise it adds the loss to the job's result.
+func (p *pass) checkLoss() error {
 	loss := p.move.loss
 	if loss != (Loss{}) && !p.move.allowLoss {
 		return &LossError{loss}

@@ -30,12 +30,12 @@ type Options struct {
 // A Result describes a rewritten world or, after a dry run, what it would be.
 type Result struct {
 	Rewritten  bool     `json:"rewritten"`  // false if there was nothing to do
-	Migrations []string `json:"migrations"` // that were applied
+	Migrations []string `json:"migrations"` // the names of those that were applied
 	Original   string   `json:"original"`   // where the old file is kept, if it is
 
 	BytesBefore int64 `json:"bytesBefore"`
 	BytesAfter  int64 `json:"bytesAfter"`
-	Content     Count `json:"content"` // of the new world
+	Content     Count `json:"content"` // what the new world holds
 	Trimmed     Count `json:"trimmed"` // chunks left out whole, and what was cut from others
 	Loss
 }
@@ -59,7 +59,7 @@ type job struct {
 	path   string
 	stage  *stage.Stage
 	unlock func() error // closes the world, which is locked until then
-	files  int
+	files  int          // how many the job has written
 }
 
 func newJob(path string, opts *Options) *job {
@@ -75,16 +75,22 @@ func (j *job) inPlace() bool { return j.Output == "" }
 // readOnly reports whether the job leaves its world alone.
 func (j *job) readOnly() bool { return j.DryRun || !j.inPlace() }
 
-func (j *job) openWorld() (*store.World, error) {
-	w, err := store.Open(j.path, &store.Options{MustExist: true, ReadOnly: j.readOnly(), CacheBytes: cacheBytes})
-	if err == nil {
-		j.locked(w.Close)
+// runJob opens and locks the world at path, calls work, and cleans up. The work
+// calls [job.begin], writes and checks each [job.nextFile], and ends with [job.publish].
+func runJob(path string, opts *Options, work func(*job, *store.World) (*Result, error)) (*Result, error) {
+	j := newJob(path, opts)
+	w, err := store.Open(path, &store.Options{MustExist: true, ReadOnly: j.readOnly(), CacheBytes: cacheBytes})
+	if err != nil {
+		return nil, err
 	}
-	return w, err
+	j.holdLock(w.Close)
+	defer j.end()
+	return work(j, w)
 }
 
-// locked is told how to let go of the world, once the job has it.
-func (j *job) locked(unlock func() error) {
+// holdLock records that the job has locked the world, and how to unlock it. With
+// an exclusive lock it is safe to remove what killed runs left behind.
+func (j *job) holdLock(unlock func() error) {
 	if j.unlock = unlock; !j.readOnly() {
 		stage.Tidy(j.path)
 	}
@@ -105,25 +111,26 @@ func (j *job) begin() (err error) {
 	return err
 }
 
+// end removes the staging folder and unlocks the world.
 func (j *job) end() {
 	if j.stage != nil {
 		j.stage.Discard()
 	}
-	_ = j.unlock() // the job has committed nothing to it
+	_ = j.unlock() // The job committed nothing to the world, so an error loses nothing.
 }
 
 func (j *job) latest() string { return fmt.Sprintf("step-%d.db", j.files) }
 
 // nextFile returns where to write the next version of the world.
 func (j *job) nextFile() string {
-	if j.files > 1 { // the one before the source of the next is of no more use
+	if j.files > 1 { // The next file is made from the latest, so the one before that can go.
 		_ = os.Remove(j.stage.Path(fmt.Sprintf("step-%d.db", j.files-1)))
 	}
 	j.files++
 	return j.stage.Path(j.latest())
 }
 
-// publish swaps the latest file in.
+// publish moves the latest file to the destination, unless this is a dry run.
 func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
 	before, errBefore := os.Stat(j.path)
 	after, errAfter := os.Stat(j.stage.Path(j.latest()))
@@ -135,7 +142,8 @@ func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
 		return &j.Result, nil
 	}
 	if runtime.GOOS == "windows" {
-		// An open file cannot be replaced here: not ours, nor that of whoever opens it next.
+		// Windows cannot replace an open file, so the world must be closed first. If another
+		// process opens it meanwhile, the replacement fails for the same reason.
 		if err := j.unlock(); err != nil {
 			return nil, err
 		}
@@ -149,22 +157,22 @@ func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
 	}
 	if err != nil {
 		if stage.SameFile(j.Original, j.path) {
-			_ = os.Remove(j.Original) // it is only a second name for the world
+			_ = os.Remove(j.Original) // The world was not replaced, so this is only a hard link to it.
 		}
 		return nil, err
 	}
 	return &j.Result, nil
 }
 
-// phase returns the progress of the nth of some equal parts of the job.
-func (j *job) phase(n, of int) store.Progress { return progress.Phase(j.Progress, n, of) }
+// phase returns the progress function for phase n, out of count equal phases.
+func (j *job) phase(n, count int) store.Progress { return progress.Phase(j.Progress, n, count) }
 
 func openReadOnly(path string) (*store.World, error) {
 	return store.Open(path, &store.Options{ReadOnly: true, CacheBytes: cacheBytes})
 }
 
-// inspect runs fn on a file that the job has written.
-func inspect(path string, fn func(*store.Tx) error) error {
+// viewFile runs fn in a View of a file that the job has written.
+func viewFile(path string, fn func(*store.Tx) error) error {
 	w, err := openReadOnly(path)
 	if err != nil {
 		return err

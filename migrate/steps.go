@@ -42,7 +42,7 @@ type Component struct {
 // to marshal, or nil to delete it.
 func RewriteComponents(name string, fn func(old Component) (any, error)) Step {
 	return Step{name: fmt.Sprintf("components %q", name), plan: func(p *pass, step string) error {
-		p.chunkEdits = append(p.chunkEdits, func(c *parcel) error {
+		p.chunkEdits = append(p.chunkEdits, func(c *chunkData) error {
 			for entry := range c.components.All() {
 				if entry.Name != name {
 					continue
@@ -112,6 +112,7 @@ func Func(fn func(ctx context.Context, w *store.World) error) Step {
 	}}
 }
 
+// within prefixes err, unless it is nil, with the place where it happened.
 func within(place string, err error) error {
 	if err == nil {
 		return nil

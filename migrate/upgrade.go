@@ -18,8 +18,8 @@ import (
 // is the same in every format.
 type upgrade func(ctx context.Context, from, to kv.Store) (digest string, err error)
 
-// upgrades[n] leads from format version n+1, so there is one fewer of them than
-// schema.FormatVersion.
+// upgrades[0] leads from format version 1 to 2, upgrades[1] from 2 to 3, and so on
+// up to schema.FormatVersion.
 var upgrades []upgrade
 
 // Upgrade brings the world at path to the current file format, one version at a
@@ -28,7 +28,7 @@ var upgrades []upgrade
 func Upgrade(ctx context.Context, path string, opts *Options) (*Result, error) {
 	j := newJob(path, opts)
 	result, err := j.upgrade(ctx, upgrades, func(file string) (digest string, err error) {
-		err = inspect(file, func(tx *store.Tx) error {
+		err = viewFile(file, func(tx *store.Tx) error {
 			digest, err = tx.Digest(ctx, nil)
 			return err
 		})
@@ -47,7 +47,7 @@ func (j *job) upgrade(ctx context.Context, steps []upgrade, digestOf func(file s
 	if err != nil {
 		return nil, within(j.path, err)
 	}
-	j.locked(from.Close)
+	j.holdLock(from.Close)
 	defer j.end()
 	version, err := versionOf(from)
 	switch latest := uint32(len(steps) + 1); {
@@ -90,7 +90,8 @@ func closeIfOpen(s *boltkv.Store) error {
 	return s.Close()
 }
 
-// upgradeOnce returns the next file, open, even with an error.
+// upgradeOnce runs one step into the next file. The caller must close that file if
+// it is not nil, even after an error.
 func (j *job) upgradeOnce(ctx context.Context, step upgrade, from kv.Store, want uint32) (to *boltkv.Store, digest string, err error) {
 	if to, err = boltkv.Create(j.nextFile(), boltkv.Options{NoSync: true}); err != nil {
 		return nil, "", err

@@ -1,4 +1,14 @@
-// Package region groups chunks 8×8×8, the unit in which they are stored together.
+// Package region gives the positions of regions. A region is 8×8×8 chunks, or
+// 256×256×256 cells, and is the unit by which chunks are grouped on disk.
+//
+// In a world's file, a region is a run of adjacent keys in the bbolt bucket
+// "regions": its wrapped position, followed by a part number. The value of each
+// part is a blob of up to 32 chunks. Each chunk is compressed and checksummed on
+// its own, so reading one decodes no other. The bucket "components" has the chunks'
+// components under the same positions.
+//
+// This package holds only the coordinates. The code that reads and writes regions
+// is in internal/format/disk, and docs/format.md specifies the bytes.
 package region
 
 import (

@@ -19,9 +19,9 @@ import (
 type BlockType struct {
 	ID         voxel.BlockID
 	Name       string
-	Color      color.RGBA     // on maps; zero lets the name choose
+	Color      color.RGBA     // on maps; if zero, the colour is derived from the name
 	Properties components.Raw // the game's own, from [components.Marshal]; may be nil
-	NotSurface bool           // heightmaps look through it, as they do through air
+	NotSurface bool           // heightmaps ignore it, as they do air
 }
 
 // Equal reports whether t and u are the same in every field.
@@ -45,7 +45,7 @@ type BlockTable struct {
 	ids        map[string]voxel.BlockID
 	notSurface *idset.Set
 	bytes      int
-	owned      atomic.Bool // no clone shares the fields above
+	owned      atomic.Bool // true if no clone shares the fields above
 }
 
 // Clone returns an independent table. It copies nothing until one is changed.
@@ -148,7 +148,7 @@ func (b *BlockTable) Set(t BlockType) error {
 	if err := b.Check(t); err != nil {
 		return err
 	}
-	b.own()
+	b.unshare()
 	if old, found := b.types[t.ID]; found {
 		b.bytes -= old.size()
 	}
@@ -169,7 +169,8 @@ func (b *BlockTable) bind(name string, id voxel.BlockID) {
 	b.ids[name] = id
 }
 
-func (b *BlockTable) own() {
+// unshare copies the fields that a clone may share, so that b can be changed.
+func (b *BlockTable) unshare() {
 	switch {
 	case b.owned.Swap(true):
 	case b.types == nil:

@@ -11,8 +11,8 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// MaxTableBytes limits the [BlockTable.MemoryBytes] of a block table, which is above
-// the size of its encoding.
+// MaxTableBytes limits the [BlockTable.MemoryBytes] of a block table, which is always
+// more than the size of its encoding.
 const MaxTableBytes = 256 << 20
 
 func checkTableSize(size int) error {
@@ -48,7 +48,7 @@ func (b *BlockTable) AppendBinary(dst []byte) ([]byte, error) {
 // UnmarshalBinary replaces b with what [BlockTable.AppendBinary] encoded.
 func (b *BlockTable) UnmarshalBinary(data []byte) error {
 	var table BlockTable
-	table.own()
+	table.unshare()
 	r := wire.NewReader(data)
 	for range r.Int(math.MaxUint16 + 1) {
 		t := BlockType{

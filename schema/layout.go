@@ -8,8 +8,8 @@ const FormatVersion = 1
 
 // The buckets of a world's file. docs/format.md describes their keys and values.
 const (
-	BucketMeta       = "meta"       // small and hot: version, shape, journal head, index root
-	BucketCatalog    = "catalog"    // the block table, the ids ever stored, the history
+	BucketMeta       = "meta"       // small and often read: version, shape, journal head, index root
+	BucketCatalog    = "catalog"    // the block table, the ids ever stored, the epochs
 	BucketJournal    = "journal"    // commits since the last checkpoint
 	BucketAside      = "aside"      // journal entries whose target was damaged
 	BucketIndex      = "index"      // the tree that lists what must exist

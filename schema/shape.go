@@ -65,7 +65,7 @@ func (s Shape) Validate() error {
 
 func fitsInt32(v int) bool { return int(int32(v)) == v }
 
-// unboundedMax is one past the int32 range, where an int can say that.
+// unboundedMax is one past the int32 range, or the largest int on a 32-bit system.
 const unboundedMax = min(math.MaxInt32+1, math.MaxInt)
 
 // Bounds returns the box that holds each cell of the world once.
@@ -121,7 +121,7 @@ func (s Shape) Clip(b voxel.Box) voxel.Box {
 }
 
 // Offset returns the shortest vector from one position to another, which may
-// cross the seam. Half way round, it is the negative one.
+// cross the seam. If both directions are equally short, it is the negative one.
 func (s Shape) Offset(from, to voxel.Pos) voxel.Pos {
 	half := voxel.At(s.SizeX/2, 0, s.SizeZ/2)
 	return s.Wrap(s.Wrap(to).Sub(s.Wrap(from)).Add(half)).Sub(half)

@@ -54,9 +54,9 @@ func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cu
 func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress) (Cursor, error) {
 	snap := w.engine.Snapshot(cache.Viewer)
 	defer w.engine.Release(&snap)
-	// If a crash lost this commit, no incremental backup could lead on from the copy.
+	// If a crash lost this commit, no incremental backup could continue from the copy.
 	w.engine.TrySync()
-	step, err := snap.Stepper(ctx, 0, 2, progress) // written, then read back
+	step, err := snap.Stepper(ctx, 0, 2, progress) // Each item is written, then read back.
 	if err == nil {
 		err = bulk.Publish(ctx, s, w.engine.Export(&snap), step)
 	}
@@ -67,7 +67,7 @@ func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress)
 }
 
 // Build makes a new world file at path from what fill writes, in as many Updates
-// as it likes, to an empty world. Those wait for no sync, and fill must not close
+// as it likes, to an empty world. Those Updates do not sync, and fill must not close
 // the world. The file appears only if fill succeeds, and only once it is whole,
 // compact, read back and on disk. Until then it takes up to twice its size.
 func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOptions, fill func(*World) error) error {
@@ -84,7 +84,7 @@ func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOpti
 	if err != nil {
 		return err
 	}
-	defer func() { _ = scratch.close(scratch.engine.Discard) }() // nothing in it matters any more
+	defer func() { _ = scratch.close(scratch.engine.Discard) }() // The scratch file is about to be removed.
 	if err := fill(scratch); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package voxel is the vocabulary of a world: cells, positions and boxes.
+// Package voxel has the basic value types of a world: cells, positions and boxes.
 package voxel
 
 import "fmt"

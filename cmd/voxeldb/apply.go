@@ -41,7 +41,7 @@ Each line of the file, or of standard input for "-", is one JSON object:
 			if err != nil {
 				return err
 			}
-			defer func() { _ = in.close() }() // it was only read
+			defer func() { _ = in.close() }() // Closing an input loses nothing.
 			var result applyResult
 			work := func(progress store.Progress) (err error) {
 				result.Commit, err = updateWorld(cmd.Context(), args[0], func(tx *store.Tx) error {

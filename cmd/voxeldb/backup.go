@@ -89,7 +89,7 @@ func (f *backupFlags) run(cmd *cobra.Command, world string) error {
 		}
 		since = &earlier
 	}
-	info, err := askWorld(cmd, world, "Backing up", func(w access.World, progress store.Progress) (backup.Info, error) {
+	info, err := queryWorld(cmd, world, "Backing up", func(w access.World, progress store.Progress) (backup.Info, error) {
 		return f.write(cmd, w, world, since, progress)
 	})
 	if f.output == "-" {

@@ -23,13 +23,13 @@ func blocksCommand() *cobra.Command {
   voxeldb blocks world.db --json | jq '.types[] | select(.name == "stone").count'`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			census, err := askWorld(cmd, args[0], "Counting", func(w access.World, progress store.Progress) (*inspect.Census, error) {
+			counts, err := queryWorld(cmd, args[0], "Counting", func(w access.World, progress store.Progress) (*inspect.BlockCounts, error) {
 				return w.Blocks(cmd.Context(), all, progress)
 			})
 			if err != nil {
 				return err
 			}
-			return report(cmd, census, printBlocks)
+			return report(cmd, counts, printBlocks)
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "also list the named types that no cell has")
@@ -37,7 +37,7 @@ func blocksCommand() *cobra.Command {
 	return cmd
 }
 
-func printBlocks(w io.Writer, c *inspect.Census) {
+func printBlocks(w io.Writer, c *inspect.BlockCounts) {
 	commonest := func(a, b inspect.TypeCount) int { return cmp.Compare(b.Count, a.Count) }
 	if types := slices.SortedStableFunc(slices.Values(c.Types), commonest); len(types) > 0 {
 		width := max(len(grouped(types[0].Count)), len("COUNT"))

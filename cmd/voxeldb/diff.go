@@ -13,7 +13,7 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// errReported fails a command whose report has already said why.
+// errReported makes a command exit with 1 and no message, because its report gives the reason.
 var errReported = errors.New("see the report")
 
 func diffCommand() *cobra.Command {

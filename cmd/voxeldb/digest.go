@@ -15,13 +15,13 @@ func digestCommand() *cobra.Command {
 		Use:   "digest WORLD [--json]",
 		Short: "Print a hash of a world's content",
 		Long: `Print a hash of a world's shape, block table, cells, components and records. Two
-worlds with the same content have the same digest, whatever their history, layout
+worlds with the same content have the same digest, whatever their lineage, layout
 or compression.`,
 		Example: `  voxeldb digest world.db
   test "$(voxeldb digest world.db)" = "$(voxeldb digest copy.db)" && echo same`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			digest, err := askWorld(cmd, args[0], "Hashing", func(w access.World, progress store.Progress) (access.Digest, error) {
+			digest, err := queryWorld(cmd, args[0], "Hashing", func(w access.World, progress store.Progress) (access.Digest, error) {
 				return w.Digest(cmd.Context(), progress)
 			})
 			if err != nil {

@@ -58,7 +58,8 @@ come in any order.`,
 	return cmd
 }
 
-// suggestForce does for a folder what [checkOutput] does for a file.
+// suggestForce adds advice about --force to the error for a folder that exists.
+// For a file, [checkOutput] has already given it.
 func suggestForce(err error) error {
 	//nolint:errorlint // errors that only match ErrExist are those that --force does not get around
 	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Err == fs.ErrExist {

@@ -29,10 +29,10 @@ func arguments(names ...string) cobra.PositionalArgs {
 	}
 }
 
-// A parsed flag stores what its function makes of the text.
+// parsed is a flag value that stores the result of parse in dst.
 type parsed[T any] struct {
 	dst   *T
-	form  string
+	form  string // the placeholder in the help, such as X,Y,Z
 	parse func(string) (T, error)
 }
 
@@ -44,7 +44,8 @@ func (p parsed[T]) Set(text string) (err error) {
 	return err
 }
 
-// A repeated flag collects what its function makes of each text, commas and all.
+// repeated returns a flag that may be given many times, and appends each value to dst.
+// It does not split a value at commas.
 func repeated[T any](dst *[]T, form string, parse func(string) (T, error)) parsed[[]T] {
 	return parsed[[]T]{dst, form, func(text string) ([]T, error) {
 		v, err := parse(text)
@@ -52,7 +53,7 @@ func repeated[T any](dst *[]T, form string, parse func(string) (T, error)) parse
 	}}
 }
 
-// An optional flag leaves *dst nil unless it is given.
+// optional returns a flag that leaves *dst nil unless it is given.
 func optional[T any](dst **T, form string, parse func(string) (T, error)) parsed[*T] {
 	return parsed[*T]{dst, form, func(text string) (*T, error) {
 		v, err := parse(text)

@@ -21,7 +21,7 @@ func infoCommand() *cobra.Command {
   voxeldb info world.db --json | jq .chunks`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			summary, err := askWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Summary, error) {
+			summary, err := queryWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Summary, error) {
 				return w.Info(cmd.Context())
 			})
 			if err != nil {

@@ -34,7 +34,7 @@ func openInput(ctx context.Context, path string, stdin io.Reader) (*input, error
 	return &input{path, info.Size(), file, file.Close}, nil
 }
 
-func isKeyboard(r io.Reader) bool {
+func isTerminalInput(r io.Reader) bool {
 	file, ok := r.(*os.File)
 	return ok && isTerminal(file)
 }
@@ -48,10 +48,11 @@ func stream(ctx context.Context, name string, open func() (io.ReadCloser, error)
 		source, err := open()
 		if err == nil {
 			_, err = io.Copy(w, source)
-			_ = source.Close() // it was only read
+			_ = source.Close() // Closing an input loses nothing.
 		}
 		// Ctrl-C also ends the program that feeds a pipe, and that end of file can
-		// arrive just before the signal. It must not pass for a whole input.
+		// arrive just before the signal. Wait briefly for the signal, so that a
+		// truncated input is not mistaken for a whole one.
 		select {
 		case <-ctx.Done():
 			err = ctx.Err()

@@ -84,7 +84,7 @@ func upgrade(cmd *cobra.Command, path string, opts migrate.Options) error {
 	if err != nil {
 		return err
 	}
-	if !result.Rewritten || !result.DryRun { // otherwise there is no file that this build can read
+	if !result.Rewritten || !result.DryRun { // A dry run leaves the old format, which this build cannot open.
 		applied, err := readWorld(result.Output, migrate.Applied)
 		if err != nil {
 			return err

@@ -24,7 +24,7 @@ func peekCommand() *cobra.Command {
   voxeldb peek world.db --at 10,64,10 --json | jq .components`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			cell, err := askWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Cell, error) {
+			cell, err := queryWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Cell, error) {
 				return w.Peek(cmd.Context(), at)
 			})
 			if err != nil {

@@ -20,7 +20,7 @@ func withProgress(cmd *cobra.Command, label string, work func(store.Progress) er
 	if !isTerminal(cmd.ErrOrStderr()) {
 		return work(nil)
 	}
-	m := &meter{out: cmd.ErrOrStderr(), label: label}
+	m := &progressMeter{out: cmd.ErrOrStderr(), label: label}
 	finished := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() { m.drawUntil(finished) })
@@ -34,21 +34,22 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// A meter is a bar, or a spinner while the total is unknown. It is drawn on a
-// clock, so reporting to it costs the work nothing.
-type meter struct {
+// A progressMeter is a bar, or a spinner while the total is unknown. It is redrawn
+// on a timer, so reporting progress does not slow the work.
+type progressMeter struct {
 	out         io.Writer
 	label       string
 	done, total atomic.Int64
 }
 
-func (m *meter) report(done, total int64) {
+func (m *progressMeter) report(done, total int64) {
 	m.done.Store(done)
 	m.total.Store(total)
 }
 
-// drawUntil ignores the terminal's errors, which are no reason to stop the work.
-func (m *meter) drawUntil(finished <-chan struct{}) {
+// drawUntil redraws until finished is closed. It ignores the terminal's errors, which
+// are no reason to stop the work.
+func (m *progressMeter) drawUntil(finished <-chan struct{}) {
 	const delay, interval, steps, spinner = 300 * time.Millisecond, 100 * time.Millisecond, 1000, -1
 	var bar *progressbar.ProgressBar
 	var length int64
@@ -73,7 +74,7 @@ func (m *meter) drawUntil(finished <-chan struct{}) {
 			bar, length = m.newBar(wanted), wanted
 		}
 		if total > 0 {
-			// A full bar would finish, and never be drawn again.
+			// Stop short of 100%, because the library never redraws a bar that has been full.
 			_ = bar.Set(min(int(steps*float64(done)/float64(total)), steps-1))
 		} else {
 			_ = bar.Add(1)
@@ -81,7 +82,7 @@ func (m *meter) drawUntil(finished <-chan struct{}) {
 	}
 }
 
-func (m *meter) newBar(length int64) *progressbar.ProgressBar {
+func (m *progressMeter) newBar(length int64) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(length,
 		progressbar.OptionSetWriter(m.out),
 		progressbar.OptionSetDescription(m.label),

@@ -25,7 +25,7 @@ type renderResult struct {
 	Height int     `json:"height"`
 	Scale  float64 `json:"scale"`
 	From   []int   `json:"from"` // the x and z of the first column; nil if the world has no surface
-	To     []int   `json:"to"`   // and of the last
+	To     []int   `json:"to"`   // the x and z of the last column
 }
 
 func renderCommand() *cobra.Command {
@@ -62,7 +62,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 			if err := checkOutput(output, force, args[0]); err != nil {
 				return err
 			}
-			m, err := askWorld(cmd, args[0], "Drawing", func(w access.World, progress store.Progress) (m *store.Map, err error) {
+			m, err := queryWorld(cmd, args[0], "Drawing", func(w access.World, progress store.Progress) (m *store.Map, err error) {
 				err = stage.WriteFile(output, force, func(file io.Writer) error {
 					if m, err = w.Render(cmd.Context(), view, progress); err != nil {
 						return err

@@ -17,7 +17,7 @@ import (
 
 type restoreResult struct {
 	World   string `json:"world"`
-	Commit  uint64 `json:"commit"` // of the chain
+	Commit  uint64 `json:"commit"` // the chain's newest commit
 	Backups int    `json:"backups"`
 	Output  string `json:"output,omitempty"`
 	Into    string `json:"into,omitempty"`
@@ -68,7 +68,7 @@ func chainArguments(cmd *cobra.Command, args []string) error {
 		return errors.New("a BACKUP is empty")
 	case stdin >= 0 && slices.Contains(args[stdin+1:], "-"):
 		return errors.New("only one BACKUP can come from standard input")
-	case stdin >= 0 && isKeyboard(cmd.InOrStdin()):
+	case stdin >= 0 && isTerminalInput(cmd.InOrStdin()):
 		return errors.New("standard input is a terminal; redirect it, or name a file")
 	}
 	return nil
@@ -104,7 +104,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 			if err != nil {
 				return err
 			}
-			defer func() { _ = in.close() }() // it was only read
+			defer func() { _ = in.close() }() // Closing an input loses nothing.
 			links[i] = backup.Link{Name: in.name, Reader: in.reader}
 		}
 	}

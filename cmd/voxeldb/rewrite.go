@@ -13,7 +13,7 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// What the help of every command that rewrites a world says.
+// Help text that the commands which rewrite a world share.
 const (
 	rewriteHelp = `
 
@@ -24,10 +24,10 @@ WORLD.1.bak or the next free number, and the next backup must be a full one.`
 )
 
 type rewriteResult struct {
-	Output string `json:"output"` // the world itself, without -o
+	Output string `json:"output"` // the world's own path, unless -o was given
 	DryRun bool   `json:"dryRun"`
 	*migrate.Result
-	Migrations []string `json:"migrations,omitzero"` // all that the world has had
+	Migrations []string `json:"migrations,omitzero"` // every migration that has been applied to the world
 }
 
 // rewriteFlags adds the flags that migrate, compact and trim share.
@@ -90,7 +90,7 @@ func printRewrite(w io.Writer, r rewriteResult) {
 	}
 }
 
-// printNewContent is [printRewrite] for a rewrite that starts a new history.
+// printNewContent is [printRewrite] for a rewrite that starts a new lineage.
 func printNewContent(w io.Writer, r rewriteResult) {
 	printRewrite(w, r)
 	if !r.DryRun {

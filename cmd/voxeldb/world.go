@@ -16,8 +16,8 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// askWorld returns what fn makes of a world that may be in use by a server.
-func askWorld[T any](cmd *cobra.Command, path, label string, fn func(access.World, store.Progress) (T, error)) (result T, err error) {
+// queryWorld calls fn on a world, through its admin socket if a server has it open.
+func queryWorld[T any](cmd *cobra.Command, path, label string, fn func(access.World, store.Progress) (T, error)) (result T, err error) {
 	err = withProgress(cmd, label, func(progress store.Progress) error {
 		w, err := access.Open(cmd.Context(), path)
 		if err != nil {
@@ -29,7 +29,7 @@ func askWorld[T any](cmd *cobra.Command, path, label string, fn func(access.Worl
 	return result, err
 }
 
-// readWorld returns what fn makes of a world that this process opens for reading only.
+// readWorld opens a world read-only, calls fn, and closes it.
 func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, err error) {
 	w, err := openWorld(path, access.ReadOptions())
 	if err != nil {
@@ -76,7 +76,7 @@ func openWorld(path string, opts store.Options) (*store.World, error) {
 	return w, explainOpen(path, err)
 }
 
-// explainOpen says what to do about a path at which there is no world.
+// explainOpen adds advice to the error for a path that holds no world.
 func explainOpen(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf(`%s: no such world; "voxeldb create" and "voxeldb import" make one`, path)
@@ -89,7 +89,7 @@ func explainOpen(path string, err error) error {
 	return err
 }
 
-// explainLock says what to do about a world that is in use.
+// explainLock adds advice to the error for a world that is in use.
 func explainLock(err error) error {
 	if errors.Is(err, store.ErrLocked) && !errors.Is(err, access.ErrUnreachable) {
 		return fmt.Errorf("%w; stop the server, or whatever else has it open, first", err)

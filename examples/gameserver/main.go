@@ -101,7 +101,7 @@ func join(ctx context.Context, world *store.World, count int) (players []*player
 	})
 	for _, p := range players {
 		if err == nil {
-			err = p.look()
+			err = p.holdTerrain()
 		}
 		if err == nil {
 			err = p.view.Wait(ctx)
@@ -135,7 +135,7 @@ func loop(ctx context.Context, world *store.World, players []*player, m *monitor
 	}
 }
 
-// audit checks that every block ever dug is in a player's hands or in a chest.
+// audit checks that every block ever dug is carried by a player or in a chest.
 func audit(tx *store.Tx, out io.Writer) error {
 	var dug, kept, chests, chunks int
 	for record, err := range tx.Records("player/") {

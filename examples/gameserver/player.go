@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	speed     = 0.3 // blocks a tick
-	viewRange = 32
-	fullHands = 32
+	speed      = 0.3 // blocks a tick
+	viewRange  = 32
+	carryLimit = 32
 )
 
 // playerState is what a player's record holds.
@@ -33,7 +33,7 @@ type player struct {
 	key   string
 	token *store.Token
 	view  *store.Load
-	in    chunk.Pos // where view was asked for
+	in    chunk.Pos // the chunk that the player was in when view was requested
 }
 
 func loadPlayer(tx *store.Tx, world *store.World, n int) (*player, error) {
@@ -46,11 +46,11 @@ func loadPlayer(tx *store.Tx, world *store.World, n int) (*player, error) {
 	return p, err
 }
 
-// column needs no wrapping: the world takes any x and z.
+// column returns the player's column. It needs no wrapping, since the world accepts any x and z.
 func (p *player) column() voxel.Pos { return voxel.At(int(math.Floor(p.X)), 0, int(math.Floor(p.Z))) }
 
-// look keeps the terrain around the player in memory.
-func (p *player) look() (err error) {
+// holdTerrain keeps the terrain around the player in memory.
+func (p *player) holdTerrain() (err error) {
 	if in := chunk.Of(p.column()); p.view == nil || in != p.in {
 		around := voxel.Box{Min: voxel.At(-viewRange, 0, -viewRange), Max: voxel.At(chunk.Size+viewRange, shape.MaxY, chunk.Size+viewRange)}
 		if p.view, err = p.token.HoldBox(around.Add(in.Origin())); err != nil {
@@ -69,7 +69,7 @@ var errBlocked = errors.New("something is in the way")
 func (p *player) act(tx *store.Tx) error {
 	p.Heading += rand.NormFloat64() / 20
 	p.X, p.Z = p.X+speed*math.Cos(p.Heading), p.Z+speed*math.Sin(p.Heading)
-	if err := p.look(); err != nil {
+	if err := p.holdTerrain(); err != nil {
 		return err
 	}
 	if rand.IntN(4) == 0 {
@@ -84,11 +84,11 @@ func (p *player) act(tx *store.Tx) error {
 	return tx.SetRecord(p.key, p.playerState)
 }
 
-// dig takes the block underfoot. With full hands, it leaves a chest in the hole.
+// dig takes the block underfoot. At the carry limit, it leaves a chest in the hole.
 func (p *player) dig(tx *store.Tx, s *playerState) error {
 	at := p.column()
 	if _, loaded, err := tx.PeekLoaded(at); !loaded {
-		return err // the player has outrun the loading
+		return err // The terrain here has not loaded yet, so skip this dig.
 	}
 	top, err := tx.Surface(at.X, at.Z)
 	if err != nil {
@@ -99,12 +99,12 @@ func (p *player) dig(tx *store.Tx, s *playerState) error {
 		return err
 	}
 	if top.ID == chest || top.ID == voxel.Air {
-		return errBlocked // the savepoint puts it back, contents and all
+		return errBlocked // The savepoint restores the block and its components.
 	}
 	s.Dug++
-	if s.Carried++; s.Carried < fullHands {
+	if s.Carried++; s.Carried < carryLimit {
 		return nil
 	}
 	s.Carried = 0
-	return errors.Join(tx.Poke(at, voxel.Block(chest)), tx.SetComponent(at, "chest", chestContents{p.key, fullHands}))
+	return errors.Join(tx.Poke(at, voxel.Block(chest)), tx.SetComponent(at, "chest", chestContents{p.key, carryLimit}))
 }

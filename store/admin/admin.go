@@ -47,7 +47,7 @@ func Serve(w *store.World) (*Server, error) {
 // to exit calls Close too, before or after. Calling it again does nothing.
 func (s *Server) Close() error { return s.stop() }
 
-// starting makes one of several calls to Serve the first.
+// starting serializes calls to Serve.
 var starting sync.Mutex
 
 // servers has the *Server of each world file that this process serves, by its
@@ -66,20 +66,20 @@ func serve(w *store.World) (*Server, error) {
 	defer starting.Unlock()
 	// A world that was closed and at once reopened may still have its last server.
 	if last, found := servers.Load(path); found && last.(*Server).world.Err() != nil {
-		_ = last.(*Server).Close() // a socket that it cannot remove fails the next step
+		_ = last.(*Server).Close() // If the socket cannot be removed, access.Serve reports it.
 	}
 	running, err := access.Serve(w, path)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{world: bridge.Lifetime(w)}
-	open, closed := context.WithCancel(s.world)
+	serving, cancel := context.WithCancel(s.world)
 	s.stop = sync.OnceValue(func() error {
 		defer servers.CompareAndDelete(path, s)
-		closed()
+		cancel()
 		return running.Close()
 	})
 	servers.Store(path, s)
-	context.AfterFunc(open, func() { _ = s.stop() }) // Close returns the error
+	context.AfterFunc(serving, func() { _ = s.stop() }) // A later Close returns the same error.
 	return s, nil
 }

@@ -35,7 +35,7 @@ var (
 	// content was migrated counts as another.
 	ErrOtherWorld = errors.New("from another world")
 	// ErrDiverged means that a backup is of a copy of the world that has since
-	// gone its own way, or of commits that a crash lost.
+	// made different commits, or of commits that a crash lost.
 	ErrDiverged = errors.New("from a copy that has diverged")
 )
 
@@ -88,17 +88,18 @@ func Write(ctx context.Context, w *store.World, dst io.Writer, opts *Options) (i
 }
 
 func write(ctx context.Context, w *store.World, tx *store.Tx, dst io.Writer, o Options) (Info, error) {
-	// If a crash lost this commit, no later backup could lead on from this one.
+	// If a crash lost this commit, no later backup could continue the chain.
 	bridge.TrySync(w)
 	snap := bridge.SnapshotOf(tx)
 	world := snap.Export()
 	h := stream.Header{World: world.Header, Epochs: world.Epochs.UpTo(world.Head), Head: world.Head}
 	if o.Since != nil {
-		if err := leadsTo(*o.Since, h); err != nil {
+		if err := checkLineage(*o.Since, h); err != nil {
 			return Info{}, fmt.Errorf("the earlier backup is %w; take a full one", err)
 		}
 		h.Incremental, h.Since = true, o.Since.Cursor.Commit
 	}
+	// The horizon is the newest commit whose deletions the world has forgotten.
 	horizon := func() (uint64, error) {
 		horizon, err := world.Horizon()
 		if err == nil && h.Incremental && h.Since < horizon {
@@ -113,7 +114,7 @@ func write(ctx context.Context, w *store.World, tx *store.Tx, dst io.Writer, o O
 	if err != nil {
 		return Info{}, err
 	}
-	out, forgotten := stream.NewWriter(dst, h), uint64(0)
+	out, newestDeletion := stream.NewWriter(dst, h), uint64(0)
 	for it, err := range snap.ExportChanges(item.All, h.Since) {
 		if err = cmp.Or(err, ctx.Err()); err == nil && (it.Payload != nil || h.Incremental) {
 			err = out.Item(it)
@@ -124,19 +125,19 @@ func write(ctx context.Context, w *store.World, tx *store.Tx, dst io.Writer, o O
 		if it.Payload != nil {
 			step()
 		} else {
-			forgotten = max(forgotten, it.Commit)
+			newestDeletion = max(newestDeletion, it.Commit)
 		}
 	}
-	inherited, err := horizon() // it may have risen meanwhile
+	worldHorizon, err := horizon() // Checkpoints may have raised it during the backup.
 	if err != nil {
 		return Info{}, err
 	}
-	size, err := out.Finish(max(inherited, forgotten))
+	size, err := out.Finish(max(worldHorizon, newestDeletion))
 	return infoOf(h, size), err
 }
 
-// leadsTo checks that a backup's commit leads to a later one.
-func leadsTo(earlier Info, later stream.Header) error {
+// checkLineage returns an error unless the commit of a backup is an ancestor of a later one.
+func checkLineage(earlier Info, later stream.Header) error {
 	switch {
 	case earlier.World != infoOf(later, 0).World:
 		return ErrOtherWorld

@@ -47,32 +47,34 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 		return Info{}, err
 	}
 	defer c.close()
-	// A box all the way round would otherwise have one chunk in two parts.
+	// A box as wide as a wrapped world could start and end in the same chunk. Starting
+	// it at the seam covers the same cells and keeps every chunk in one piece.
 	if shape := c.newest().World.Shape; shape.SizeX == w.Shape().SizeX && shape.SizeZ == w.Shape().SizeZ {
 		b = space.FromSeam(shape, b)
 		spans, _ = space.Split(w.Shape(), b)
 	}
-	a := area{box: b, shape: c.newest().World.Shape, payloads: map[item.Key][]byte{}, chunks: map[chunk.Pos]bool{}}
-	if err := a.read(ctx, c, bridge.TxBytes(w), progress); err != nil {
+	r := boxRestore{box: b, shape: c.newest().World.Shape, payloads: map[item.Key][]byte{}, chunks: map[chunk.Pos]bool{}}
+	if err := r.read(ctx, c, bridge.TxBytes(w), progress); err != nil {
 		return Info{}, err
 	}
-	return c.info(), w.UpdateContext(ctx, func(tx *store.Tx) error { return a.write(ctx, tx, spans) })
+	return c.info(), w.UpdateContext(ctx, func(tx *store.Tx) error { return r.write(ctx, tx, spans) })
 }
 
-// An area is the part of a chain that a box touches, still compressed.
-type area struct {
+// A boxRestore holds the part of a chain that a box touches, still compressed.
+type boxRestore struct {
 	box      voxel.Box
-	shape    schema.Shape // of the chain
+	shape    schema.Shape // the shape of the chain's world
 	payloads map[item.Key][]byte
 	chunks   map[chunk.Pos]bool // to write, in the box's coordinates
 
-	blocks *schema.BlockTable
-	ids    map[voxel.BlockID]voxel.BlockID
+	blocks *schema.BlockTable              // the chain's block table
+	ids    map[voxel.BlockID]voxel.BlockID // from the chain's ids to the world's
 }
 
-func (a *area) read(ctx context.Context, c *chain, room int64, progress store.Progress) error {
-	// Outside the backup's world there is nothing to restore, not even air.
-	spans, err := space.SplitWhole(a.shape, a.box)
+// read collects the payloads that the box touches, up to a budget in bytes.
+func (r *boxRestore) read(ctx context.Context, c *chain, budget int64, progress store.Progress) error {
+	// The backup says nothing about cells outside its world, so the box must be inside.
+	spans, err := space.SplitWhole(r.shape, r.box)
 	if err != nil {
 		return c.newest().wrap(err)
 	}
@@ -84,40 +86,40 @@ func (a *area) read(ctx context.Context, c *chain, room int64, progress store.Pr
 		if err != nil {
 			return err
 		}
-		if room -= int64(len(it.Payload)); room < 0 {
-			return fmt.Errorf("box %v is %w for one transaction; restore it in parts", a.box, store.ErrTooLarge)
+		if budget -= int64(len(it.Payload)); budget < 0 {
+			return fmt.Errorf("box %v is %w for one transaction; restore it in parts", r.box, store.ErrTooLarge)
 		}
-		a.payloads[it.Key] = it.Payload
+		r.payloads[it.Key] = it.Payload
 		for _, span := range spans {
 			if it.Key.Kind() == item.Cells && span.Touches(it.Key.Pos()) {
-				a.chunks[chunk.Of(span.Piece(it.Key.Pos()).Origin)] = true
+				r.chunks[chunk.Of(span.Piece(it.Key.Pos()).Origin)] = true
 			}
 		}
 	}
-	a.ids = map[voxel.BlockID]voxel.BlockID{voxel.Air: voxel.Air}
-	a.blocks, err = decode[*schema.BlockTable](a, item.Named(item.Blocks, ""))
+	r.ids = map[voxel.BlockID]voxel.BlockID{voxel.Air: voxel.Air}
+	r.blocks, err = decode[*schema.BlockTable](r, item.Named(item.Blocks, ""))
 	return err
 }
 
-func decode[T item.Value](a *area, k item.Key) (T, error) {
-	v, err := item.Decode(k.Kind(), a.payloads[k])
+func decode[T item.Value](r *boxRestore, k item.Key) (T, error) {
+	v, err := item.Decode(k.Kind(), r.payloads[k])
 	return item.As[T](v), err
 }
 
-func (a *area) write(ctx context.Context, tx *store.Tx, spans []space.Span) error {
+func (r *boxRestore) write(ctx context.Context, tx *store.Tx, spans []space.Span) error {
 	for _, span := range spans {
 		for p, err := range tx.Chunks(span.Box.Add(span.Shift)) {
 			if err != nil {
 				return err
 			}
-			a.chunks[p] = true
+			r.chunks[p] = true
 		}
 	}
-	order := slices.SortedFunc(maps.Keys(a.chunks), func(p, q chunk.Pos) int {
+	order := slices.SortedFunc(maps.Keys(r.chunks), func(p, q chunk.Pos) int {
 		return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Z, q.Z), cmp.Compare(q.Y, p.Y))
 	})
-	// Every id that stays as it is must be stored before a new name is given one.
-	for _, step := range []func(*store.Tx, chunk.Pos) error{a.reserveIDs, a.writeChunk} {
+	// Reserve all unnamed ids first, so that no newly registered name takes one of them.
+	for _, step := range []func(*store.Tx, chunk.Pos) error{r.reserveIDs, r.writeChunk} {
 		for _, p := range order {
 			if err := cmp.Or(ctx.Err(), step(tx, p)); err != nil {
 				return err
@@ -127,18 +129,18 @@ func (a *area) write(ctx context.Context, tx *store.Tx, spans []space.Span) erro
 	return nil
 }
 
-func (a *area) cellsAt(p chunk.Pos) (*chunk.Chunk, chunk.Pos, error) {
-	source, _ := space.ChunkIn(a.shape, p)
-	cells, err := decode[*chunk.Chunk](a, item.At(item.Cells, source))
+func (r *boxRestore) cellsAt(p chunk.Pos) (*chunk.Chunk, chunk.Pos, error) {
+	source, _ := space.ChunkIn(r.shape, p)
+	cells, err := decode[*chunk.Chunk](r, item.At(item.Cells, source))
 	return cells, source, err
 }
 
-func (a *area) writeChunk(tx *store.Tx, p chunk.Pos) error {
-	cells, source, err := a.cellsAt(p)
+func (r *boxRestore) writeChunk(tx *store.Tx, p chunk.Pos) error {
+	cells, source, err := r.cellsAt(p)
 	if err != nil {
 		return err
 	}
-	part := a.box.Intersect(p.Box())
+	part := r.box.Intersect(p.Box())
 	whole := part == tx.Shape().Clip(p.Box())
 	switch {
 	case whole:
@@ -151,10 +153,10 @@ func (a *area) writeChunk(tx *store.Tx, p chunk.Pos) error {
 	if err != nil || cells == nil {
 		return err
 	}
-	if err := a.writeCells(tx, p, cells, whole); err != nil {
+	if err := r.writeCells(tx, p, cells, whole); err != nil {
 		return err
 	}
-	set, err := decode[*components.Set](a, item.At(item.Components, source))
+	set, err := decode[*components.Set](r, item.At(item.Components, source))
 	for c := range set.All() {
 		at := p.Origin().Add(chunk.Index(c.Owner).Local())
 		switch {
@@ -169,7 +171,8 @@ func (a *area) writeChunk(tx *store.Tx, p chunk.Pos) error {
 	return err
 }
 
-var errLooked = errors.New("only looking")
+// errRollBack undoes a savepoint whose writes were only a means to read.
+var errRollBack = errors.New("roll back the savepoint")
 
 // regenerate makes part of a chunk what it would be if the chunk were absent:
 // what the world's generator gives, or else air.
@@ -180,16 +183,16 @@ func regenerate(tx *store.Tx, p chunk.Pos, part voxel.Box) error {
 		if err = cmp.Or(tx.DeleteChunk(p), tx.DeleteChunkComponent(p, "-")); err == nil {
 			fresh, err = tx.Copy(part)
 		}
-		return cmp.Or(err, errLooked)
+		return cmp.Or(err, errRollBack)
 	})
-	if !errors.Is(err, errLooked) {
+	if !errors.Is(err, errRollBack) {
 		return err
 	}
 	return tx.Paste(fresh, part.Min, nil)
 }
 
-// clearComponents removes those of the cells in b, as well as any that a
-// generator would give them.
+// clearComponents empties the cells in b and removes their components, including
+// any that a generator would give them.
 func clearComponents(tx *store.Tx, b voxel.Box) error {
 	err := tx.Fill(b, voxel.Empty)
 	for c, failure := range tx.Components(b) {
@@ -201,15 +204,15 @@ func clearComponents(tx *store.Tx, b voxel.Box) error {
 	return err
 }
 
-func (a *area) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, whole bool) error {
-	part := a.box.Intersect(p.Box())
+func (r *boxRestore) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, whole bool) error {
+	part := r.box.Intersect(p.Box())
 	cells := make([]voxel.Cell, 0, part.Volume())
 	last, mapped := voxel.Air, voxel.Air
 	for at := range part.All() {
 		cell := from.At(chunk.IndexOf(at))
 		if cell.ID() != last {
 			var err error
-			if mapped, err = a.match(tx, cell.ID()); err != nil {
+			if mapped, err = r.match(tx, cell.ID()); err != nil {
 				return err
 			}
 			last = cell.ID()
@@ -226,16 +229,16 @@ func (a *area) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, whole bo
 }
 
 // reserveIDs keeps the unnamed ids of a chunk from being given to new names.
-func (a *area) reserveIDs(tx *store.Tx, p chunk.Pos) error {
-	cells, _, err := a.cellsAt(p)
+func (r *boxRestore) reserveIDs(tx *store.Tx, p chunk.Pos) error {
+	cells, _, err := r.cellsAt(p)
 	if cells == nil {
 		return err
 	}
 	var unnamed []voxel.BlockID
 	cells.Contains(func(c voxel.Cell) bool {
-		if _, matched := a.ids[c.ID()]; !matched {
-			if _, named := a.blocks.Type(c.ID()); !named {
-				a.ids[c.ID()], unnamed = c.ID(), append(unnamed, c.ID())
+		if _, matched := r.ids[c.ID()]; !matched {
+			if _, named := r.blocks.Type(c.ID()); !named {
+				r.ids[c.ID()], unnamed = c.ID(), append(unnamed, c.ID())
 			}
 		}
 		return false
@@ -244,15 +247,15 @@ func (a *area) reserveIDs(tx *store.Tx, p chunk.Pos) error {
 }
 
 // match returns the world's id for one of the chain's.
-func (a *area) match(tx *store.Tx, id voxel.BlockID) (voxel.BlockID, error) {
-	if matched, known := a.ids[id]; known {
+func (r *boxRestore) match(tx *store.Tx, id voxel.BlockID) (voxel.BlockID, error) {
+	if matched, known := r.ids[id]; known {
 		return matched, nil
 	}
 	blocks, err := tx.BlockTable()
 	if err != nil {
 		return 0, err
 	}
-	t, _ := a.blocks.Type(id)
+	t, _ := r.blocks.Type(id)
 	matched, known := blocks.Lookup(t.Name)
 	if same, _ := blocks.Type(id); same.Name == t.Name {
 		matched = id // several ids may share the name
@@ -260,6 +263,6 @@ func (a *area) match(tx *store.Tx, id voxel.BlockID) (voxel.BlockID, error) {
 		t.ID = 0
 		matched, err = tx.RegisterBlock(t)
 	}
-	a.ids[id] = matched
+	r.ids[id] = matched
 	return matched, err
 }

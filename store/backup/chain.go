@@ -12,10 +12,10 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// A chain is links that together hold one commit.
+// A chain is a list of links that together hold one commit.
 type chain struct {
 	all  []*link // oldest first
-	used []*link // the end of all, from its newest full backup on
+	used []*link // the newest full backup and the links after it
 }
 
 func (c *chain) newest() *link { return c.all[len(c.all)-1] }
@@ -56,7 +56,7 @@ func (c *chain) order() error {
 	}
 	slices.SortStableFunc(c.all, func(a, b *link) int { return cmp.Or(cmp.Compare(a.Head, b.Head), cmp.Compare(a.Since, b.Since)) })
 	for i, l := range c.all {
-		if err := leadsTo(l.info(), c.newest().Header); err != nil {
+		if err := checkLineage(l.info(), c.newest().Header); err != nil {
 			return fmt.Errorf("%s and %s do not belong together: the first is %w", l.name, c.newest().name, err)
 		}
 		if !l.Incremental {
@@ -66,7 +66,8 @@ func (c *chain) order() error {
 	if c.used == nil {
 		return fmt.Errorf("%w: %s is incremental, and no full backup was given", ErrGap, c.all[0].name)
 	}
-	// Whatever lies before reached must be covered by an older link.
+	// Walk back from the newest link. The links seen so far cover every commit after
+	// reached, so the next older one must extend at least that far.
 	reached, by := c.newest().Head, c.newest()
 	for _, l := range slices.Backward(c.used) {
 		if l.Head < reached {
@@ -88,6 +89,7 @@ func (c *chain) info() Info {
 	return info
 }
 
+// horizon returns the newest commit whose deletions some link has forgotten.
 func (c *chain) horizon() (horizon uint64, err error) {
 	for _, l := range c.used {
 		h, failure := l.horizon()
@@ -97,8 +99,8 @@ func (c *chain) horizon() (horizon uint64, err error) {
 }
 
 // items yields the newest version of each item in keys, deletions too, having
-// checked that it decodes. Only its ending without an error shows that every
-// link, superseded ones included, was whole.
+// checked that it decodes. The links, superseded ones included, are known to be
+// intact only once the sequence has ended without an error.
 func (c *chain) items(ctx context.Context, keys item.Range, progress store.Progress) iter.Seq2[item.Stored, error] {
 	var done, total int64
 	if !slices.ContainsFunc(c.all, func(l *link) bool { return l.size == 0 }) {

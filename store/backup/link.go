@@ -20,7 +20,7 @@ type Link struct {
 	// Name is the path of a backup or of a world file. With a Reader, it is not
 	// opened, and need not be a path; if it is one, [Restore] follows its permissions.
 	Name   string
-	Reader io.Reader // of a backup; may be nil
+	Reader io.Reader // supplies a backup stream; may be nil
 }
 
 // Files returns the links at the given paths.
@@ -53,11 +53,11 @@ type link struct {
 	name string
 	size int64 // 0 if it is unknown
 
-	file  *os.File
+	file  *os.File // nil unless the link is a backup file that was opened by name
 	close func()
 	// items may be called once, and yields at least those in keys.
 	items   func(keys item.Range) iter.Seq2[item.Stored, error]
-	horizon func() (uint64, error) // once items has ended
+	horizon func() (uint64, error) // valid once items has ended
 }
 
 func (l *link) info() Info { return infoOf(l.Header, l.size) }

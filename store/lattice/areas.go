@@ -28,23 +28,23 @@ func (l *Lattice) SimulateOnly(boxes ...voxel.Box) {
 // An extent is a range of lattice chunks along one axis, in chunks.
 type extent struct {
 	first, count int
-	lap          int // the chunks round a wrapped axis, or 0
+	period       int // the length of a wrapped axis in chunks, or 0 if it is unbounded
 }
 
 func extentOf(from, to, wrapSize int) extent {
-	e := extent{first: from >> shift, lap: wrapSize / Size}
+	e := extent{first: from >> shift, period: wrapSize / Size}
 	e.count = (to-1)>>shift - e.first + 1
-	if e.lap != 0 {
-		e.first, e.count = (e.first%e.lap+e.lap)%e.lap, min(e.count, e.lap)
+	if e.period != 0 {
+		e.first, e.count = (e.first%e.period+e.period)%e.period, min(e.count, e.period)
 	}
 	return e
 }
 
-// has takes a wrapped coordinate, in blocks.
+// has reports whether e contains a wrapped coordinate, given in blocks.
 func (e extent) has(v int) bool {
 	offset := v>>shift - e.first
-	if offset < 0 && e.lap != 0 {
-		offset += e.lap
+	if offset < 0 && e.period != 0 {
+		offset += e.period
 	}
 	return 0 <= offset && offset < e.count
 }
@@ -64,7 +64,7 @@ func (a area) box() voxel.Box {
 
 type areas []area
 
-// octants returns those of the 32³ chunk at p, which is wrapped, that are in some area.
+// octants returns the octants of the 32³ chunk at p, a wrapped position, that are in some area.
 func (s areas) octants(p chunk.Pos) (inside octants) {
 	corner := p.Origin()
 	halves := func(e extent, v int, lower octants) (in octants) {

@@ -17,7 +17,7 @@ type Block struct {
 	Rotation Rotation
 }
 
-// blockOf converts a cell, unless its id is too wide.
+// blockOf converts a cell, unless its id is above 255.
 func blockOf(cell voxel.Cell) (b Block, fits bool) {
 	if cell.ID() > math.MaxUint8 {
 		return Block{}, false
@@ -29,8 +29,8 @@ func wideID(cell voxel.Cell, where string) error {
 	return fmt.Errorf("lattice: block id %d at %s %w: replace the block, or read it through the store", cell.ID(), where, ErrWideID)
 }
 
-// over returns the cell that results from setting b on old.
-func (b Block) over(old voxel.Cell) voxel.Cell {
+// applyTo returns the cell that results from setting b on old.
+func (b Block) applyTo(old voxel.Cell) voxel.Cell {
 	if b.ID == 0 {
 		b.Rotation = 0
 	}

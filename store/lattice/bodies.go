@@ -11,8 +11,8 @@ import (
 // A body is what is kept of a simulated chunk. It never changes.
 type body struct {
 	boxes  []collider
-	ids    []voxel.BlockID // of its blocks, so that a change of solidity reads no other chunk
-	marked bool            // it is spawned with or without them
+	ids    []voxel.BlockID // the sorted ids of its blocks, to find the bodies that a change of solidity affects
+	marked bool            // the chunk is marked as spawned, so it stays when it has no blocks
 }
 
 func newBody(cells *grid, solidity *solidity, marked bool) *body {
@@ -41,43 +41,43 @@ type bodies struct {
 	mu sync.RWMutex
 	// Only Tick writes all, so Tick may read it without mu.
 	all map[Origin]*body
-	// retired has the bodies whose chunks were despawned after a commit. Another
-	// chunk at such an origin is not simulated until a Tick has read a later one.
-	retired map[Origin]uint64
+	// despawned maps the origin of a body whose chunk is gone to the last commit that had
+	// the chunk. A new chunk there is not simulated until a Tick has read a later commit.
+	despawned map[Origin]uint64
 }
 
 // current returns the body of the chunk that is spawned at o, or nil.
 func (b *bodies) current(o Origin) *body {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	if _, retired := b.retired[o]; retired {
+	if _, despawned := b.despawned[o]; despawned {
 		return nil
 	}
 	return b.all[o]
 }
 
-func (b *bodies) retire(o Origin, after uint64) {
+func (b *bodies) markDespawned(o Origin, after uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.all[o] != nil {
-		b.retired[o] = after
+		b.despawned[o] = after
 	}
 }
 
-func (b *bodies) retireAll(after uint64) {
+func (b *bodies) markAllDespawned(after uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for o := range b.all {
-		b.retired[o] = after
+		b.despawned[o] = after
 	}
 }
 
-// apply takes the bodies that a Tick built as of a commit. Nil removes one.
+// apply installs the bodies that a Tick built as of a commit. A nil body is a removal.
 func (b *bodies) apply(built map[Origin]*body, commit uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.all) == 0 {
-		b.all, b.retired = map[Origin]*body{}, map[Origin]uint64{}
+		b.all, b.despawned = map[Origin]*body{}, map[Origin]uint64{}
 	}
 	for o, body := range built {
 		if body == nil {
@@ -86,5 +86,5 @@ func (b *bodies) apply(built map[Origin]*body, commit uint64) {
 			b.all[o] = body
 		}
 	}
-	maps.DeleteFunc(b.retired, func(o Origin, after uint64) bool { return after < commit || b.all[o] == nil })
+	maps.DeleteFunc(b.despawned, func(o Origin, after uint64) bool { return after < commit || b.all[o] == nil })
 }

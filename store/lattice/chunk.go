@@ -15,7 +15,7 @@ import (
 // despawned and empty. It is spawned again if the store puts blocks back before
 // it is edited or spawned, or another is spawned in its place.
 type Chunk struct {
-	place atomic.Pointer[place] // nil while detached
+	place atomic.Pointer[place] // nil while the chunk holds its own blocks
 
 	mu      sync.RWMutex // also held while a spawn or despawn commits
 	content content      // empty unless place is nil
@@ -154,7 +154,8 @@ func (c *Chunk) setDetached(p Local, b Block) *place {
 // setSpawned sets a block, unless c is no longer spawned at that place.
 func (c *Chunk) setSpawned(at *place, p Local, b Block) (done bool, err error) {
 	err = at.lattice.update(func(tx Tx) (err error) {
-		// The lock waits for a transition that has had its turn but is yet to apply.
+		// A spawn or despawn may have committed without having updated c.place yet.
+		// It holds handles.mu until it has.
 		at.lattice.handles.mu.Lock()
 		stayed := c.place.Load() == at
 		at.lattice.handles.mu.Unlock()

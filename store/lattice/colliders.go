@@ -35,7 +35,7 @@ func (m *mask) merge() []collider {
 			}
 		}
 	}
-	return slices.Clone(boxes) // without the spare capacity, as they are kept
+	return slices.Clone(boxes) // The boxes are long-lived, so drop the unused capacity.
 }
 
 // take removes the box that starts at the first cell of a row.

@@ -7,7 +7,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// content is all that a chunk takes into a world and out of it: whole cells,
+// content is what Spawn and Despawn move between a Chunk and a world: whole cells,
 // not only what a [Block] shows of them. The zero value is empty.
 type content struct {
 	cells      *grid             // nil if all are Empty
@@ -26,7 +26,7 @@ func (c *content) set(p Local, b Block) {
 		c.cells = new(grid)
 	}
 	old := c.cells[p.index()]
-	c.cells[p.index()] = b.over(old)
+	c.cells[p.index()] = b.applyTo(old)
 	if old.ID() != voxel.BlockID(b.ID) {
 		c.components = slices.DeleteFunc(c.components, func(k store.Component) bool { return Local(k.Pos) == p })
 	}
@@ -42,7 +42,7 @@ func (tx Tx) cells(o Origin) (*grid, error) {
 	return cells, nil
 }
 
-// components returns those of the cells of the chunk at o, at local positions.
+// components returns the cell components of the chunk at o, at local positions.
 func (tx Tx) components(o Origin) (all []store.Component, err error) {
 	for k, err := range tx.store.Components(o.box()) {
 		if err != nil {
@@ -64,8 +64,7 @@ func (tx Tx) content(o Origin) (c content, err error) {
 // replace makes c the content of the chunk at o. Air beyond the world's height
 // is left out. It may fail half way, so an error must fail the transaction.
 func (tx Tx) replace(o Origin, c content) error {
-	// Air keeps its components through a write of air, and so does a block that
-	// is written over its like.
+	// A write that keeps a cell's id also keeps its components, so delete them first.
 	old, err := tx.components(o)
 	if err != nil {
 		return err

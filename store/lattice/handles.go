@@ -5,8 +5,8 @@ import (
 	"weak"
 )
 
-// A place is where a chunk is spawned. Each spawning has its own, so that
-// comparing pointers tells a chunk that has stayed from one that has come back.
+// A place is where a chunk is spawned. Each spawn allocates a new one, so comparing
+// pointers shows whether a chunk was despawned and respawned at the same origin.
 type place struct {
 	lattice *Lattice
 	origin  Origin // wrapped
@@ -14,13 +14,13 @@ type place struct {
 
 // handles gives each spawned chunk one *Chunk, and keeps none of them alive.
 //
-// Locks are taken in this order: the world's turn to write, mu, Chunk.mu,
-// bodies.mu. Nothing waits for the turn while it holds one of the others, which
+// Locks are taken in this order: the world's write lock, mu, Chunk.mu,
+// bodies.mu. Nothing waits for the write lock while it holds one of the others, which
 // is what makes it safe to read a Lattice or a Chunk inside an Update.
 type handles struct {
 	mu      sync.Mutex // held by the callers of every method
 	chunks  map[Origin]weak.Pointer[Chunk]
-	sweepAt int
+	sweepAt int // the size of chunks at which to drop collected entries
 }
 
 // find returns the chunk that is bound to o in l, and its place, or else nil.

@@ -117,7 +117,7 @@ func (l *Lattice) Clear() error {
 		before := tx.store.Cursor().Commit
 		return func() {
 			l.handles.unbindAll(l)
-			l.bodies.retireAll(before)
+			l.bodies.markAllDespawned(before)
 		}, tx.deleteChunks()
 	})
 }

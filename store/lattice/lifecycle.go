@@ -92,7 +92,7 @@ func (c *Chunk) Spawn(l *Lattice, o Origin) error {
 		if err := tx.checkVacant(o); err != nil {
 			return nil, err
 		}
-		// The mark goes first: it runs the generator, whose components must be replaced.
+		// Mark first, because that write runs the generator, whose components must then be replaced.
 		if err := tx.mark(o, true); err != nil {
 			return nil, err
 		}
@@ -103,7 +103,8 @@ func (c *Chunk) Spawn(l *Lattice, o Origin) error {
 	})
 }
 
-// checkDespawned runs in a transition of l, whose transaction is tx.
+// checkDespawned returns [ErrSpawned] if c is in any world. It must be called in a
+// transition of l, whose transaction is tx.
 func (c *Chunk) checkDespawned(l *Lattice, tx Tx) error {
 	at := c.place.Load()
 	if at == nil {
@@ -163,15 +164,14 @@ func (c *Chunk) Despawn() error {
 		return func() {
 			c.content = taken
 			l.handles.unbind(l, o)
-			l.bodies.retire(o, before)
+			l.bodies.markDespawned(o, before)
 		}, tx.mark(o, false)
 	})
 }
 
 // transition runs write in an Update and then, only if that commits, the function
-// that write returned. It locks the handles and c, which may be nil, from the
-// start of one to the end of the other, so that nobody finds them at odds with
-// the world.
+// that write returned. It locks the handles and c, which may be nil, until both
+// have finished, so that no reader sees them disagree with the world.
 func (l *Lattice) transition(c *Chunk, write func(Tx) (apply func(), err error)) error {
 	var apply func()
 	locked := false

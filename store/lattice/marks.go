@@ -26,7 +26,7 @@ func (tx Tx) mark(o Origin, spawned bool) error {
 	return tx.store.SetChunkComponent(o.parent(), marksName, marks)
 }
 
-// spawned returns those of some octants of the 32³ chunk at p that are spawned.
+// spawned returns which of the given octants of the 32³ chunk at p are spawned.
 func (tx Tx) spawned(p chunk.Pos, among octants) (octants, error) {
 	found, err := tx.marks(p)
 	if found &= among; err != nil || found == among {

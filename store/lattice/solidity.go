@@ -15,7 +15,7 @@ func NotLiquid(t schema.BlockType) bool {
 	return t.Properties == nil || t.Properties.Decode(&properties) != nil || !properties.IsLiquid
 }
 
-// solidity remembers what a rule says of the ids met so far, under one block table.
+// solidity caches the answers of [Options.Solid] for one block table.
 type solidity struct {
 	rule  func(schema.BlockType) bool
 	table *schema.BlockTable
@@ -36,8 +36,8 @@ func (s *solidity) of(id voxel.BlockID) bool {
 	return solid
 }
 
-// under returns the solidity under another table, and the ids for which it differs.
-func (s *solidity) under(table *schema.BlockTable) (*solidity, map[voxel.BlockID]bool) {
+// withTable returns the solidity for another table, and the ids for which it differs.
+func (s *solidity) withTable(table *schema.BlockTable) (*solidity, map[voxel.BlockID]bool) {
 	next, flipped := newSolidity(s.rule, table), map[voxel.BlockID]bool{}
 	for id, solid := range s.known {
 		if next.of(id) != solid {

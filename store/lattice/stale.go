@@ -26,8 +26,9 @@ func (t *tick) findStale(ctx context.Context) error {
 	return t.followAreas(ctx)
 }
 
-// followEdits asks the most exact source that still remembers the last Tick, and
-// reports whether the block table may have changed.
+// followEdits marks what was edited since the last Tick as stale, and reports whether
+// the block table may have changed. It uses the change feed if that reaches back far
+// enough, then the list of changed chunks, and otherwise marks everything.
 func (t *tick) followEdits(ctx context.Context) (tableChanged bool, err error) {
 	if t.last.solidity == nil {
 		return true, nil
@@ -41,11 +42,12 @@ func (t *tick) followEdits(ctx context.Context) (tableChanged bool, err error) {
 	for o := range t.lattice.bodies.all {
 		t.stale[o.parent()] = allOctants
 	}
-	t.last.areas = nil // so that all that is stored in the new ones enters
+	t.last.areas = nil // This makes followAreas mark every stored chunk in the current areas.
 	return true, nil
 }
 
-// readFeed stops at the commit that t reads, and leaves later ones for the next Tick.
+// readFeed marks the edits in the change feed, up to the commit that t reads. Later
+// commits are left for the next Tick.
 func (t *tick) readFeed(ctx context.Context) (tableChanged bool, err error) {
 	if t.last.cursor == t.next.cursor {
 		return false, nil
@@ -83,6 +85,7 @@ func (t *tick) readChangedChunks(ctx context.Context) error {
 	return nil
 }
 
+// followTable marks the bodies that have a block whose solidity has changed.
 func (t *tick) followTable() error {
 	table, err := t.tx.store.BlockTable()
 	if err != nil {
@@ -93,7 +96,7 @@ func (t *tick) followTable() error {
 		return nil
 	}
 	var flipped map[voxel.BlockID]bool
-	if t.next.solidity, flipped = t.last.solidity.under(table); len(flipped) == 0 {
+	if t.next.solidity, flipped = t.last.solidity.withTable(table); len(flipped) == 0 {
 		return nil
 	}
 	for o, b := range t.lattice.bodies.all {
@@ -104,8 +107,8 @@ func (t *tick) followTable() error {
 	return nil
 }
 
-// followAreas finds the stored chunks that entered or left. One that left and is
-// no longer stored has been found as an edit.
+// followAreas marks the stored chunks that entered or left the simulated areas.
+// A chunk that is no longer stored has already been marked by followEdits.
 func (t *tick) followAreas(ctx context.Context) error {
 	was, is := t.last.areas, t.next.areas
 	for _, a := range append(is.without(was), was.without(is)...) {

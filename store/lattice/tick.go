@@ -35,17 +35,17 @@ type Changes struct {
 	Damaged []error
 }
 
-// ticker is what one Tick leaves for the next.
+// ticker is the state that is kept from one Tick to the next.
 type ticker struct {
 	solid  func(schema.BlockType) bool
-	wanted atomic.Pointer[areas]
+	wanted atomic.Pointer[areas] // set by SimulateOnly
 
 	mu sync.Mutex // held for a whole Tick
-	progress
+	tickInputs
 }
 
-// progress says what the bodies were built from.
-type progress struct {
+// tickInputs records what the bodies were built from.
+type tickInputs struct {
 	cursor   store.Cursor
 	areas    areas
 	solidity *solidity // nil before the first Tick
@@ -64,7 +64,7 @@ func (l *Lattice) Tick(ctx context.Context) (Changes, error) {
 	l.ticker.mu.Lock()
 	defer l.ticker.mu.Unlock()
 	t := tick{
-		lattice: l, last: l.ticker.progress, next: progress{areas: *l.ticker.wanted.Load()},
+		lattice: l, last: l.ticker.tickInputs, next: tickInputs{areas: *l.ticker.wanted.Load()},
 		stale: map[chunk.Pos]octants{}, built: map[Origin]*body{},
 	}
 	err := l.world.View(func(tx *store.Tx) error {
@@ -79,7 +79,7 @@ func (l *Lattice) Tick(ctx context.Context) (Changes, error) {
 	}
 	changes := t.changes()
 	l.bodies.apply(t.built, t.next.cursor.Commit)
-	l.ticker.progress = t.next
+	l.ticker.tickInputs = t.next
 	return changes, nil
 }
 
@@ -87,10 +87,10 @@ func (l *Lattice) Tick(ctx context.Context) (Changes, error) {
 type tick struct {
 	lattice    *Lattice
 	tx         Tx
-	last, next progress
+	last, next tickInputs
 
-	// stale has the octants to build again. A chunk that is there with none may
-	// have other marks than it had.
+	// stale has the octants to build again. An entry with no octants means that
+	// only the chunk's spawn marks may have changed.
 	stale   map[chunk.Pos]octants
 	built   map[Origin]*body // nil for a body to remove
 	damaged []error
@@ -117,7 +117,8 @@ func (t *tick) rebuild(ctx context.Context) error {
 	return nil
 }
 
-// rebuildChunk uses cells as scratch space.
+// rebuildChunk builds or removes the bodies of the 32³ chunk at p. It uses cells as
+// scratch space.
 func (t *tick) rebuildChunk(p chunk.Pos, cells *grid) error {
 	inside := t.next.areas.octants(p)
 	var had, marked octants

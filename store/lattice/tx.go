@@ -50,7 +50,7 @@ func (tx Tx) SetBlock(g Global, b Block) error {
 		if err != nil {
 			return err
 		}
-		return tx.store.Poke(p, b.over(old))
+		return tx.store.Poke(p, b.applyTo(old))
 	}
 	marks, err := tx.marks(o.parent())
 	if err != nil {
@@ -60,7 +60,7 @@ func (tx Tx) SetBlock(g Global, b Block) error {
 		return poke()
 	}
 	return tx.store.Savepoint(func() error {
-		// The mark goes first: it runs the generator, whose light the block keeps.
+		// Mark first, because that write runs the generator, and the block keeps the generated light.
 		if err := tx.mark(o, true); err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ import (
 // client is a [World] that a server has open.
 type client struct {
 	path     string // as it was given
-	resolved string
+	resolved string // from socket.Resolve
 }
 
 func findServer(ctx context.Context, path string) (client, error) {
@@ -42,8 +42,8 @@ func (c client) Info(ctx context.Context) (*inspect.Summary, error) {
 	return &s, err
 }
 
-func (c client) Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.Census, error) {
-	return call[*inspect.Census](ctx, c, request{Route: blocksRoute, Unused: unused}, io.Discard, progress)
+func (c client) Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.BlockCounts, error) {
+	return call[*inspect.BlockCounts](ctx, c, request{Route: blocksRoute, Unused: unused}, io.Discard, progress)
 }
 
 func (c client) Peek(ctx context.Context, p voxel.Pos) (*inspect.Cell, error) {
@@ -80,7 +80,7 @@ func call[T any](ctx context.Context, c client, req request, data io.Writer, pro
 	if err != nil {
 		return result, cmp.Or(ctx.Err(), err)
 	}
-	return result, c.garbled(json.Unmarshal(body, &result))
+	return result, c.protocolError(json.Unmarshal(body, &result))
 }
 
 // exchange returns the body of the result frame.
@@ -91,52 +91,53 @@ func (c client) exchange(ctx context.Context, req request, data io.Writer, progr
 	}
 	conn, err := socket.Dial(ctx, c.resolved)
 	if err != nil {
-		return nil, c.lost(err)
+		return nil, c.connectionError(err)
 	}
 	hangUp := func() { _ = conn.Close() }
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
 	if err := writeFrame(conn, requestFrame, body); err != nil {
-		return nil, c.lost(err)
+		return nil, c.connectionError(err)
 	}
 	for err == nil {
 		var kind byte
 		if kind, body, err = readFrame(conn, body, maxReplyBytes); err != nil {
-			return nil, c.lost(err)
+			return nil, c.connectionError(err)
 		}
 		switch kind {
 		case dataFrame:
 			_, err = data.Write(body)
 		case progressFrame:
 			var p [2]int64
-			if err = c.garbled(json.Unmarshal(body, &p)); err == nil && progress != nil {
+			if err = c.protocolError(json.Unmarshal(body, &p)); err == nil && progress != nil {
 				progress(p[0], p[1])
 			}
 		case resultFrame:
 			return body, nil
 		case errorFrame:
 			failure := new(remoteError)
-			err = cmp.Or(c.garbled(json.Unmarshal(body, failure)), error(failure))
+			err = cmp.Or(c.protocolError(json.Unmarshal(body, failure)), error(failure))
 		default:
-			err = c.garbled(fmt.Errorf("it sent a frame of kind %q", kind))
+			err = c.protocolError(fmt.Errorf("it sent a frame of kind %q", kind))
 		}
 	}
 	return nil, err
 }
 
-// lost explains a failure of the connection.
-func (c client) lost(err error) error {
+// connectionError explains a failure of the connection.
+func (c client) connectionError(err error) error {
 	if errors.Is(err, errProtocol) {
 		return fmt.Errorf("%s: %w", c.path, err)
 	}
 	if e, ok := errors.AsType[*net.OpError](err); ok {
-		err = e.Err // its address is the name under which the socket was staged
+		err = e.Err // Drop the address, which is the socket's temporary name.
 	}
-	//nolint:errorlint // an io.EOF must not pass for the end of a backup that is being piped
+	//nolint:errorlint // an io.EOF must not be mistaken for the end of a backup that is being piped
 	return fmt.Errorf("%s: %w: its server hung up before it had answered (%v); try again", c.path, store.ErrClosed, err)
 }
 
-func (c client) garbled(err error) error {
+// protocolError marks err, unless it is nil, as a reply that could not be understood.
+func (c client) protocolError(err error) error {
 	if err == nil {
 		return nil
 	}

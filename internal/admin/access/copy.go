@@ -11,8 +11,8 @@ import (
 	"github.com/voxeldb/voxeldb/store/backup"
 )
 
-// Copy writes the newest commit of w, which is at source, to a new world file, by restoring a backup
-// as it is taken. The result's size is that of the file.
+// Copy writes the newest commit of w, which is at source, to a new world file,
+// by restoring a backup as it is taken. The result's size is that of the file.
 func Copy(ctx context.Context, w World, source, path string, opts store.WriteOptions) (backup.Info, error) {
 	if err := stage.CheckApart(path, source); err != nil {
 		return backup.Info{}, err
@@ -25,7 +25,7 @@ func Copy(ctx context.Context, w World, source, path string, opts store.WriteOpt
 		sent <- err
 	}()
 	info, err := backup.Restore(ctx, []backup.Link{{Name: source, Reader: r}}, path, &backup.RestoreOptions{Overwrite: opts.Overwrite})
-	_ = r.Close() // it never fails
+	_ = r.Close() // Closing a pipe never fails.
 	if cause := <-sent; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
 		err = cause
 	}

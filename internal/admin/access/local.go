@@ -20,8 +20,8 @@ func (l local) Info(ctx context.Context) (*inspect.Summary, error) {
 	return inspect.Info(ctx, l.world, l.path)
 }
 
-func (l local) Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.Census, error) {
-	return inspect.Blocks(ctx, l.world, inspect.CensusOptions{Unused: unused, Progress: progress})
+func (l local) Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.BlockCounts, error) {
+	return inspect.Blocks(ctx, l.world, inspect.BlocksOptions{Unused: unused, Progress: progress})
 }
 
 func (l local) Peek(_ context.Context, p voxel.Pos) (*inspect.Cell, error) {

@@ -19,10 +19,10 @@ type reply struct {
 	reported time.Time
 }
 
-// answer sends all but the error frame.
+// answer runs a request and sends its data, progress and result. The caller sends any error.
 func (r *reply) answer(ctx context.Context, w World, body []byte) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil { // an operator's question must not stop the game
+		if cause := recover(); cause != nil { // A bug in an admin request must not crash the game.
 			err = fmt.Errorf("a fault in the server's voxeldb: %v", cause)
 		}
 	}()
@@ -66,7 +66,7 @@ func (r *reply) progress(done, total int64) {
 	const interval = 100 * time.Millisecond
 	if done == total || time.Since(r.reported) >= interval {
 		r.reported = time.Now()
-		_ = send(r, progressFrame, [2]int64{done, total}) // a client's hanging up cancels the call
+		_ = send(r, progressFrame, [2]int64{done, total}) // If the client has gone, serveConn cancels the call.
 	}
 }
 

@@ -53,10 +53,10 @@ func (s *Server) accept(ctx context.Context) {
 	for {
 		conn, err := s.listener.Accept()
 		if err == nil {
-			s.running.Go(func() { s.converse(ctx, conn) })
+			s.running.Go(func() { s.serveConn(ctx, conn) })
 			continue
 		}
-		select { // a shortage of descriptors or of memory may pass
+		select { // Retry, since a shortage of descriptors or memory may be temporary.
 		case <-ctx.Done():
 			return
 		case <-time.After(pause):
@@ -64,8 +64,8 @@ func (s *Server) accept(ctx context.Context) {
 	}
 }
 
-// converse answers one call. Closing conn is what ends a write to a stalled client.
-func (s *Server) converse(ctx context.Context, conn net.Conn) {
+// serveConn answers one call. Closing conn is what ends a write to a stalled client.
+func (s *Server) serveConn(ctx context.Context, conn net.Conn) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.running.Go(func() {
@@ -85,12 +85,12 @@ func (s *Server) converse(ctx context.Context, conn net.Conn) {
 		err = r.answer(ctx, s.world, body)
 	}
 	if err != nil && ctx.Err() == nil {
-		_ = send(r, errorFrame, newRemoteError(err)) // there is nobody else to tell
+		_ = send(r, errorFrame, newRemoteError(err)) // If this fails, the client sees a reply that was cut short.
 	}
 }
 
-// checkFile keeps a client that means the file now at the world's path from
-// being told about another.
+// checkFile returns an error if the world's path no longer names the file that is open.
+// The client asked about the file at that path, and would get answers about another.
 func (s *Server) checkFile() error {
 	now, err := os.Stat(s.world.path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, s.file) {

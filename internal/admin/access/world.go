@@ -1,5 +1,6 @@
-// Package access reads a world in one way, whether this process can open it or a
-// server holds it and answers on its admin socket. It has both ends of that socket.
+// Package access gives one interface for reading a world, whether this process opens
+// the file or asks the server that has it open. It holds both the client and the
+// server of the admin socket's protocol.
 package access
 
 import (
@@ -16,11 +17,11 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A World can be read. Each call sees one commit, and its progress may be nil.
+// A World is a local or served world, for reading. Each call sees one commit, and its progress may be nil.
 type World interface {
 	Info(ctx context.Context) (*inspect.Summary, error)
 	// Blocks counts blocks. With unused, it lists the named types that no cell has too.
-	Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.Census, error)
+	Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.BlockCounts, error)
 	Peek(ctx context.Context, p voxel.Pos) (*inspect.Cell, error)
 	Render(ctx context.Context, view View, progress store.Progress) (*store.Map, error)
 	Digest(ctx context.Context, progress store.Progress) (Digest, error)
@@ -41,8 +42,8 @@ type Digest struct {
 	Commit uint64 `json:"commit"`
 }
 
-// ErrUnreachable comes with the [store.ErrLocked] of a world whose server cannot
-// be asked either.
+// ErrUnreachable accompanies [store.ErrLocked] when a world is in use and its admin
+// socket cannot be used either.
 var ErrUnreachable = errors.New("its server cannot be reached")
 
 // ReadOptions suit one pass over a world, for which a large cache would only take memory.

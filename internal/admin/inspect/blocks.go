@@ -9,11 +9,11 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A Census counts what a world's cells hold.
-type Census struct {
+// BlockCounts says what a world's cells hold.
+type BlockCounts struct {
 	Blocks     int64       `json:"blocks"`     // cells that are not air
 	Types      []TypeCount `json:"types"`      // in order of id, without air
-	Components int64       `json:"components"` // of cells
+	Components int64       `json:"components"` // cell components only
 }
 
 // A TypeCount says how many cells have one block id.
@@ -23,15 +23,15 @@ type TypeCount struct {
 	Count int64         `json:"count"`
 }
 
-// CensusOptions adjust [Blocks].
-type CensusOptions struct {
+// BlocksOptions adjust [Blocks].
+type BlocksOptions struct {
 	Unused   bool           // also list the named types that no cell has
 	Progress store.Progress // may be nil
 }
 
 // Blocks counts the blocks and cell components of w.
-func Blocks(ctx context.Context, w *store.World, opts CensusOptions) (*Census, error) {
-	c := &Census{Types: []TypeCount{}}
+func Blocks(ctx context.Context, w *store.World, opts BlocksOptions) (*BlockCounts, error) {
+	c := &BlockCounts{Types: []TypeCount{}}
 	err := w.View(func(tx *store.Tx) error {
 		table, err := tx.BlockTable()
 		if err != nil {

@@ -25,11 +25,11 @@ type Summary struct {
 	Commit        uint64  `json:"commit"`
 	Chunks        int64   `json:"chunks"`
 	Regions       int64   `json:"regions"`
-	Extent        *Extent `json:"extent"` // of the stored chunks; nil if there are none
+	Extent        *Extent `json:"extent"` // covers the stored chunks; nil if there are none
 	BlockTypes    int     `json:"blockTypes"`
 	Records       int64   `json:"records"`
 
-	Migrations []string `json:"migrations"` // that the world has had, in order
+	Migrations []string `json:"migrations"` // the names of those applied, in order
 }
 
 // Shape is [schema.Shape] with the names that it has in JSON.

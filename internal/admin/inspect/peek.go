@@ -12,7 +12,7 @@ import (
 
 // A Cell is all that a world knows about one position.
 type Cell struct {
-	At         [3]int                     `json:"at"` // wrapped
+	At         [3]int                     `json:"at"` // the position, wrapped
 	ID         voxel.BlockID              `json:"id"`
 	Name       string                     `json:"name"` // empty if the id has none
 	Sunlight   uint8                      `json:"sunlight"`
@@ -21,10 +21,10 @@ type Cell struct {
 	Components map[string]json.RawMessage `json:"components"`
 
 	InWorld bool `json:"inWorld"`
-	Stored  bool `json:"stored"` // whether its chunk is
+	Stored  bool `json:"stored"` // whether its chunk is stored
 
-	Surface      *Surface `json:"surface"`                // of its column; nil if there is none
-	SurfaceError string   `json:"surfaceError,omitempty"` // damage elsewhere in the column
+	Surface      *Surface `json:"surface"`                // nil if its column has none
+	SurfaceError string   `json:"surfaceError,omitempty"` // set if damage elsewhere in the column hides the surface
 }
 
 // A Surface is the highest surface block of a column.

@@ -73,7 +73,7 @@ func bind(path string) (*net.UnixListener, error) {
 	if err != nil {
 		return nil, withoutAddress(err)
 	}
-	l.SetUnlinkOnClose(false) // by then that name may be another file's
+	l.SetUnlinkOnClose(false) // By the time of Close, the temporary name may belong to another file.
 	return l, nil
 }
 
@@ -93,7 +93,7 @@ func (l *listener) publish(staged string) (err error) {
 	return os.Rename(staged, l.path)
 }
 
-// Accept hangs up on other users, whom a loosened mode would let connect.
+// Accept rejects other users, who could connect if someone loosened the socket's mode.
 func (l *listener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.AcceptUnix()
@@ -107,8 +107,8 @@ func (l *listener) Accept() (net.Conn, error) {
 	}
 }
 
-// Close removes the socket while it still answers, and so cannot yet have been
-// taken for stale and replaced.
+// Close removes the socket before it stops listening. In the other order, a new server
+// could replace the socket as stale, and Close would then remove the new one.
 func (l *listener) Close() error {
 	var err error
 	if now, statErr := os.Lstat(l.path); statErr == nil && os.SameFile(now, l.file) {

@@ -13,22 +13,22 @@ import (
 const longestAddress = len(syscall.RawSockaddrUnix{}.Path) - 1
 
 // shorten returns a name for the file at an absolute path that fits in a socket
-// address with some bytes to spare. It is valid until release is called.
-func shorten(path string, spare int) (short string, release func(), err error) {
-	if len(path)+spare <= longestAddress {
+// address with room for extra more bytes. It is valid until release is called.
+func shorten(path string, extra int) (short string, release func(), err error) {
+	if len(path)+extra <= longestAddress {
 		return path, func() {}, nil
 	}
 	if short, release, ok := byDescriptor(path); ok {
 		return short, release, nil
 	}
-	return byLink(path, spare)
+	return byLink(path, extra)
 }
 
 // byLink makes a symbolic link in a private temporary folder.
-func byLink(path string, spare int) (short string, release func(), err error) {
+func byLink(path string, extra int) (short string, release func(), err error) {
 	const pattern, added = "voxeldb", len("/voxeldb4294967295/l")
 	parent := os.TempDir()
-	if len(parent)+added+spare > longestAddress {
+	if len(parent)+added+extra > longestAddress {
 		parent = "/tmp"
 	}
 	dir, err := os.MkdirTemp(parent, pattern)
@@ -39,6 +39,6 @@ func byLink(path string, spare int) (short string, release func(), err error) {
 		}
 		release()
 	}
-	//nolint:errorlint // a missing temporary folder must not pass for a missing socket
+	//nolint:errorlint // a missing temporary folder must not be mistaken for a missing socket
 	return "", nil, fmt.Errorf("the path is too long for a socket, and no shorter one could be made: %v; set TMPDIR", err)
 }

@@ -10,7 +10,7 @@ import (
 	"runtime"
 )
 
-// A file mode does not keep other users from a socket here.
+// On these systems, a file mode cannot keep other users away from a socket.
 var errUnsupported = fmt.Errorf("%w: there is no admin socket on %s", errors.ErrUnsupported, runtime.GOOS)
 
 // Listen returns an [errors.ErrUnsupported].

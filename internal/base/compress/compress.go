@@ -1,5 +1,5 @@
-// Package compress packs bytes with zstd behind their length, so that
-// unpacking is bounded and its result is checked.
+// Package compress compresses bytes with zstd and prefixes their original length, so
+// that decompression is bounded and its result is checked.
 package compress
 
 import (
@@ -20,18 +20,20 @@ type Level uint8
 const (
 	Fast  Level = iota // for a running world
 	Small              // for compaction: each encoder takes tens of megabytes
-	None               // for data too short to repay the time
+	None               // for data too short to be worth compressing
 )
 
 const (
 	// A larger window costs each encoder megabytes and gains nothing on chunks.
 	window = 128 << 10
-	// Inputs shorter than this do not repay a zstd header.
+	// Inputs shorter than this cannot shrink by more than a zstd header adds.
 	minInput = 24
 	// A zstd block of four bytes yields at most 128 KiB.
 	maxRatio = 32 << 10
 )
 
+// The encoders and the decoder each keep a fixed pool of states, and callers beyond
+// [parallel.Workers] wait for one. By default zstd would keep one for each core.
 var encoders = [...]func() *zstd.Encoder{
 	Fast:  encoder(zstd.SpeedFastest),
 	Small: encoder(zstd.SpeedBestCompression),

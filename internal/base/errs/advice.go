@@ -7,8 +7,8 @@ import (
 
 const advice = `; run "voxeldb verify" to see what else is damaged`
 
-// Advise makes an [ErrCorrupt] about a world end with what to do next, once
-// however often it is wrapped. It returns any other error as it is.
+// Advise appends advice to run "voxeldb verify" to an [ErrCorrupt]. The advice appears
+// once, at the end, however often the error is wrapped and advised. Advise returns any other error as it is.
 func Advise(err error) error {
 	if !errors.Is(err, ErrCorrupt) {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 )
 
+// maxLeaf is the size at which a leaf splits. It bounds the values that an insertion moves.
 const maxLeaf = 128
 
 // A Set holds distinct values in order. The zero value is empty. It is not
@@ -14,7 +15,7 @@ type Set[T interface{ Compare(T) int }] struct {
 	leaves [][]T // sorted, and none empty
 }
 
-// find returns the place of the first value that is not below v.
+// find returns the position of the first value that is not below v.
 func (s *Set[T]) find(v T) (leaf, i int, found bool) {
 	if len(s.leaves) == 0 {
 		return 0, 0, false

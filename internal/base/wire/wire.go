@@ -7,7 +7,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
-// AppendBytes appends b behind its length as a uvarint.
+// AppendBytes appends the length of b as a uvarint, and then b.
 func AppendBytes[T ~string | ~[]byte](dst []byte, b T) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(b))), b...)
 }

@@ -1,4 +1,4 @@
-// Package dirsync makes file names durable. Syncing a file does not.
+// Package dirsync syncs directories. Syncing a file does not make its name durable.
 package dirsync
 
 import (
@@ -12,11 +12,11 @@ import (
 // Sync makes the names in dir durable, where the file system can.
 func Sync(dir string) error {
 	if runtime.GOOS == "windows" {
-		return nil // it has no documented way to
+		return nil // Windows has no documented way to sync a directory.
 	}
 	d, err := os.Open(dir)
 	if errors.Is(err, fs.ErrPermission) {
-		return nil // it may be written but not listed
+		return nil // A directory can be writable without being readable.
 	}
 	if err != nil {
 		return err

@@ -13,13 +13,13 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
-// A Mode says whom a lock shuts out.
+// A Mode says which other locks a lock excludes.
 type Mode int
 
 // The two modes.
 const (
-	Shared    Mode = iota // shuts out Exclusive
-	Exclusive             // shuts out both
+	Shared    Mode = iota // excludes Exclusive
+	Exclusive             // excludes both
 )
 
 const retryInterval = 10 * time.Millisecond
@@ -38,7 +38,7 @@ func Open(path string, flag int, mode Mode, timeout time.Duration) (*os.File, er
 		}
 		current := false
 		if err = lock(f, mode, deadline); err == nil {
-			current, err = names(path, f)
+			current, err = isFileAt(path, f)
 		}
 		if current {
 			return f, nil
@@ -53,7 +53,7 @@ func Open(path string, flag int, mode Mode, timeout time.Duration) (*os.File, er
 // Close unlocks and closes f. Closing alone would leave the lock to a mapping
 // of f, or to a child process that is just starting.
 func Close(f *os.File) error {
-	_ = Unlock(f) // at worst, closing does it
+	_ = Unlock(f) // If this fails, closing the file releases the lock.
 	return f.Close()
 }
 
@@ -68,8 +68,8 @@ func lock(f *os.File, mode Mode, deadline time.Time) error {
 	}
 }
 
-// names reports whether path leads to f.
-func names(path string, f *os.File) (bool, error) {
+// isFileAt reports whether f is still the file at path.
+func isFileAt(path string, f *os.File) (bool, error) {
 	held, err := f.Stat()
 	if err != nil {
 		return false, err

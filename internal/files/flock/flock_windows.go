@@ -11,7 +11,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 )
 
-// lockedByte is the last possible one. Windows enforces its locks, so they
+// lockedByte returns the last possible offset of a file. Windows enforces its locks, so they
 // must not cover any data.
 func lockedByte() *windows.Overlapped {
 	return &windows.Overlapped{Offset: math.MaxUint32, OffsetHigh: math.MaxUint32}

@@ -42,7 +42,7 @@ func resolve(path string, follow bool) (string, error) {
 		}
 		target, err := os.Readlink(path)
 		if err != nil {
-			return path, nil // not a link; any other trouble shows on first use
+			return path, nil // It is not a link. Any other error recurs when the path is used.
 		}
 		path = target
 		if !filepath.IsAbs(target) {
@@ -74,14 +74,14 @@ func realPath(path string) (string, error) {
 }
 
 // An oldFile is the file about to be replaced, locked so that nobody opens it
-// as a world and commits to a file without a name.
+// as a world and then commits to a file that has been unlinked.
 type oldFile struct {
 	info fs.FileInfo // nil if there is no file
 	lock *os.File
 }
 
-// claim checks that the destination may be written, and locks what is there.
-func (s *Stage) claim() (oldFile, error) {
+// lockDest checks that the destination may be written, and locks what is there.
+func (s *Stage) lockDest() (oldFile, error) {
 	info, err := os.Lstat(s.dest)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -106,11 +106,11 @@ func (s *Stage) claim() (oldFile, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return oldFile{}, nil
 	case cannotLock(err):
-		return oldFile{info: info}, nil // so no world can be open here
+		return oldFile{info: info}, nil // A world cannot be open on a file system without locks.
 	case err != nil:
 		return oldFile{}, err
 	case runtime.GOOS == "windows":
-		// An open file cannot be replaced here, which is as good as the lock.
+		// Windows refuses to replace an open file, so the lock must go and is not needed.
 		return oldFile{info: info}, flock.Close(lock)
 	default:
 		return oldFile{info: info, lock: lock}, nil

@@ -17,7 +17,7 @@ func (s *Stage) Publish(name string) error {
 }
 
 func (s *Stage) publish(path string) error {
-	old, err := s.claim()
+	old, err := s.lockDest()
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (s *Stage) publish(path string) error {
 	if old.info != nil {
 		err = os.Rename(path, s.dest)
 	} else if err = moveNew(path, s.dest, os.Link); s.overwrite && errors.Is(err, fs.ErrExist) {
-		return s.publish(path) // somebody got there first, and may have it open
+		return s.publish(path) // Another process created the file meanwhile, so lock it and retry.
 	}
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func copyPermissions(f *os.File, old fs.FileInfo) error {
 func moveNew(from, to string, link func(from, to string) error) error {
 	err := link(from, to)
 	if err == nil {
-		_ = os.Remove(from) // or else it goes with its directory
+		_ = os.Remove(from) // If this fails, Close removes it.
 		return nil
 	}
 	if errors.Is(err, fs.ErrExist) {

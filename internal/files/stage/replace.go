@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/voxeldb/voxeldb/internal/files/dirsync"
 	"regexp"
 	"strings"
+
+	"github.com/voxeldb/voxeldb/internal/files/dirsync"
 )
 
 // BeginReplace is [Begin] for a world that the caller has open for writing, and
@@ -31,7 +31,8 @@ func Tidy(dest string) {
 		return
 	}
 	sweep(dest)
-	// Killed before its rename, one leaves a backup that is the world itself.
+	// A replacement that was killed between KeepOriginal and Publish leaves a .bak
+	// that is a hard link to the live world, and so no backup at all.
 	entries, _ := os.ReadDir(filepath.Dir(dest))
 	for _, e := range entries {
 		path := filepath.Join(filepath.Dir(dest), e.Name())
@@ -76,13 +77,13 @@ func (s *Stage) linkOrCopy(to string, original fs.FileInfo) error {
 		return err
 	}
 	defer func() { _ = from.Close() }()
-	spare, err := os.Create(s.Path("original"))
+	copied, err := os.Create(s.Path("original"))
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(spare, from)
-	if err := errors.Join(err, spare.Close(), finish(spare.Name(), original)); err != nil {
+	_, err = io.Copy(copied, from)
+	if err := errors.Join(err, copied.Close(), finish(copied.Name(), original)); err != nil {
 		return err
 	}
-	return moveNew(spare.Name(), to, os.Link)
+	return moveNew(copied.Name(), to, os.Link)
 }

@@ -1,4 +1,4 @@
-// Package stage writes a file aside and publishes it atomically, so that a
+// Package stage writes a file in a temporary directory and publishes it atomically, so that a
 // destination holds either what it held before or the whole new file, whenever
 // the process or the machine dies.
 //
@@ -8,7 +8,9 @@
 //	// write and close s.Path("new")
 //	return s.Publish("new")
 //
-// Errors are of type [*fs.PathError], and name the destination as it was given.
+// A caller that also reads files calls [CheckApart] first.
+//
+// The errors of a Stage are of type [*fs.PathError], and name the destination as it was given.
 package stage
 
 import (
@@ -25,7 +27,7 @@ type Stage struct {
 	dest      string // absolute, with links resolved
 	overwrite bool
 	locked    bool        // the caller holds the lock on dest
-	withheld  fs.FileMode // from a file that replaces none
+	withheld  fs.FileMode // permission bits to clear, if the new file replaces no other
 	dir       *workDir
 }
 
@@ -47,7 +49,7 @@ func (s *Stage) begin() (err error) {
 		return err
 	}
 	sweep(s.dest)
-	old, err := s.claim()
+	old, err := s.lockDest()
 	if err != nil {
 		return err
 	}
@@ -63,10 +65,11 @@ func (s *Stage) Path(name string) string { return filepath.Join(s.dir.path, name
 // calls do nothing.
 func (s *Stage) Close() error { return s.wrap("clean up after", s.dir.remove()) }
 
-// Discard is Close for a deferred call. What it cannot remove, the next run will.
+// Discard is Close for a deferred call. The next run removes whatever it cannot.
 func (s *Stage) Discard() { _ = s.Close() }
 
-// AsPrivateAs keeps a new file from whoever may not read or write the given one.
+// AsPrivateAs denies the group and others any permission on the new file that they
+// lack on source. A file that replaces another has the permissions of that one instead.
 func (s *Stage) AsPrivateAs(source string) {
 	if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() {
 		s.withheld |= ^info.Mode().Perm() & 0o077
@@ -117,7 +120,7 @@ func SameFile(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-// wrap makes err name the destination, not a staging path that nobody chose.
+// wrap makes err name the destination, rather than a temporary path.
 func (s *Stage) wrap(op string, err error) error {
 	if err == nil {
 		return nil

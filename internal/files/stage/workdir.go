@@ -16,7 +16,7 @@ import (
 )
 
 // lockName is the first file made in a staging directory and the last removed.
-// So one without it is empty, and one with it unlocked is abandoned.
+// So a directory without that file is empty, and one whose file is unlocked is abandoned.
 const lockName = ".voxeldb-stage.lock"
 
 // suffixLen is the number of random hex digits that end a directory's name.
@@ -64,15 +64,15 @@ func (d *workDir) remove() error {
 	d.removed = true
 	lockPath := filepath.Join(d.path, lockName)
 	err := d.removeContents()
-	// Unlinking the lock before releasing it tells a newWorkDir that is about
-	// to take it. Windows and NFS let go of a file only once it is closed.
+	// Unlink the lock file before releasing it, so that a newWorkDir that is about to
+	// lock it notices and retries. Windows and NFS remove a file only once it is closed.
 	unlinked := err == nil && os.Remove(lockPath) == nil
 	if d.lock != nil {
 		_ = flock.Close(d.lock) // nothing was written
 	}
 	if err == nil {
 		if !unlinked {
-			_ = os.Remove(lockPath) // a failure shows in the next step
+			_ = os.Remove(lockPath) // If this fails, so does removing the directory.
 		}
 		err = os.Remove(d.path)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// An Extent learns from tiles which columns have a surface. The zero value has
-// seen none.
+// An Extent records the x and z coordinates at which tiles have a surface. The zero
+// value is empty.
 type Extent struct{ x, z axis }
 
 // An axis says which coordinates are in use, by tile.
@@ -76,8 +76,8 @@ func (a axis) span(size int) (from, to int) {
 			to = min(v, math.MaxInt-1) + 1
 		}
 	}
-	// A world that is mostly covered keeps its origin, rather than turning for a
-	// small gain.
+	// A world that is mostly covered is shown from its origin. Show it across the seam
+	// only if that makes the picture clearly smaller.
 	if seamGap := size - (to - from); size != 0 && gapTo-gapFrom > seamGap+size/16 {
 		return gapTo - size, gapFrom
 	}

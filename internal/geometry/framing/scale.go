@@ -9,20 +9,20 @@ import (
 
 // Sizes in pixels.
 const (
-	comfortable = 1024 // the side that a small map is magnified towards
-	largest     = 2048 // the side that a large one is reduced to
-	maxZoom     = 16   // of one block
-	margin      = 24
+	targetSide = 1024 // the side that a small map is magnified towards
+	maxSide    = 2048 // the side that a large one is reduced to
+	maxZoom    = 16   // the most that one block takes on each side
+	margin     = 24
 )
 
 // Scale returns the pixels per block at which the columns of b make a picture
-// of a comfortable size.
+// that is neither tiny nor huge.
 func Scale(b voxel.Box) float64 {
 	side := max(float64(b.Max.X)-float64(b.Min.X), float64(b.Max.Z)-float64(b.Min.Z), 1)
-	if side > largest {
-		return 1 / math.Ceil(side/largest)
+	if side > maxSide {
+		return 1 / math.Ceil(side/maxSide)
 	}
-	return min(math.Round(comfortable/side), maxZoom)
+	return min(math.Round(targetSide/side), maxZoom)
 }
 
 // WithMargin widens a box that [Scale] would reduce, as far as the world allows.

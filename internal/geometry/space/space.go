@@ -42,9 +42,9 @@ func TileIn(s schema.Shape, p heightmap.Pos) (wrapped heightmap.Pos, ok bool) {
 // A Span is a part of a caller's box that crosses no seam.
 type Span struct {
 	Box   voxel.Box // wrapped, inside the world, and not empty
-	Shift voxel.Pos // from there to the caller's coordinates
+	Shift voxel.Pos // add it to Box to get the caller's coordinates
 
-	earlier []Span // of the same box
+	earlier []Span // the spans of the same box that precede this one
 }
 
 // Split returns the parts of b that are inside the world: at most four. A box
@@ -70,8 +70,9 @@ func Split(s schema.Shape, b voxel.Box) ([]Span, error) {
 	return spans, nil
 }
 
-// Laps yields the offsets in x and z that go round the world from first to last
-// times, a range that includes 0. An unbounded axis has only 0.
+// Laps yields the offsets (i×SizeX, j×SizeZ) for i and j from first to last, a range that
+// must include 0. Each moves a position onto itself in a wrapped world. On an
+// unbounded axis the only offset is 0.
 func Laps(s schema.Shape, first, last int) iter.Seq2[int, int] {
 	return func(yield func(dx, dz int) bool) {
 		for x := first; x <= last; x++ {
@@ -84,7 +85,8 @@ func Laps(s schema.Shape, first, last int) iter.Seq2[int, int] {
 	}
 }
 
-// FromSeam returns the cells of b, starting at 0 on any axis that it goes all the way round.
+// FromSeam returns a box with the same cells as b. On an axis where b is as wide as the
+// wrapped world, the result starts at 0.
 func FromSeam(s schema.Shape, b voxel.Box) voxel.Box {
 	if s.SizeX != 0 && b.Size().X == s.SizeX {
 		b.Min.X, b.Max.X = 0, s.SizeX
@@ -131,7 +133,7 @@ func CountChunks(spans []Span) (n int64) {
 type Piece struct {
 	Chunk  chunk.Pos // wrapped
 	Local  voxel.Box // within the chunk
-	Origin voxel.Pos // of the chunk, in the caller's coordinates
+	Origin voxel.Pos // the chunk's origin, in the caller's coordinates
 	// Again is set if an earlier piece had this chunk: a box about as wide as the
 	// world can touch one at both ends.
 	Again bool
@@ -159,7 +161,7 @@ func (p Piece) Read(cells *chunk.Chunk, b voxel.Box, dst []voxel.Cell) {
 }
 
 // Pieces yields every piece of the spans, each column from the top down, which
-// is the order that costs heightmaps least.
+// is the cheapest order for updating heightmaps.
 func Pieces(spans []Span) iter.Seq[Piece] {
 	return func(yield func(Piece) bool) {
 		for _, s := range spans {

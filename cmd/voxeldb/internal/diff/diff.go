@@ -22,8 +22,8 @@ type Report struct {
 	Equal      bool    `json:"equal"`
 	Shape      Section `json:"shape"`
 	BlockTable Section `json:"blockTable"` // types by id, then old names
-	Chunks     Section `json:"chunks"`     // that only one world stores
-	Cells      Section `json:"cells"`      // an absent chunk's are empty
+	Chunks     Section `json:"chunks"`     // chunks that only one world stores
+	Cells      Section `json:"cells"`      // the cells of an absent chunk count as empty
 	Components Section `json:"components"`
 	Records    Section `json:"records"`
 }
@@ -81,7 +81,7 @@ type side struct {
 	world  *store.World
 	snap   bridge.Snapshot
 	blocks *schema.BlockTable
-	cells  []voxel.Cell // of the chunk that is being compared
+	cells  []voxel.Cell // the cells of the chunk being compared
 }
 
 func newSide(w *store.World, tx *store.Tx) (side, error) {

@@ -61,7 +61,7 @@ func sameValue(a, b components.Raw) (bool, error) {
 func excerpts(a, b components.Raw) (string, string) {
 	const longest, lead = 100, 30
 	textA, textB := canonicalJSON(a), canonicalJSON(b)
-	if textA == textB { // as for a string and the binary data that it spells in base64
+	if textA == textB { // Different values can have the same JSON, such as bytes and their base64 string.
 		textA, textB = fmt.Sprintf("msgpack %x", []byte(a)), fmt.Sprintf("msgpack %x", []byte(b))
 	}
 	start := 0

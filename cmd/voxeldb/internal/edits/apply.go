@@ -19,7 +19,7 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// maxLineBytes leaves room for the largest value, which JSON spells at more length.
+// maxLineBytes leaves room for the largest value, which is longer as JSON.
 const maxLineBytes = 4 * components.MaxValueBytes
 
 // Apply makes the edits of a batch in tx, in order, and returns their number. An
@@ -35,11 +35,11 @@ func Apply(ctx context.Context, tx *store.Tx, batch io.Reader) (count int, err e
 	lines.Split(scanLine)
 	number := 1
 	for ; lines.Scan(); number++ {
-		// A failed read can leave half a line, whose syntax is not the trouble.
+		// A failed read can leave half a line, so report the read error before any syntax error.
 		if err := cmp.Or(ctx.Err(), lines.Err()); err != nil {
 			return 0, err
 		}
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))) // files may have been joined
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))) // Concatenated files can have a byte order mark on any line.
 		if len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//")) {
 			continue
 		}

@@ -24,7 +24,7 @@ var editKeys = []string{
 // An editor turns lines into calls on a transaction.
 type editor struct {
 	tx    *store.Tx
-	table *schema.BlockTable // follows the world's, which would be copied for each new look
+	table *schema.BlockTable // kept in step with the world's table, to avoid copying that for each line
 }
 
 func (e editor) apply(line value) error {
@@ -67,7 +67,7 @@ func (e editor) poke(f fields) error {
 	if err != nil {
 		return err
 	}
-	if cell, err = f.dress(cell); err != nil {
+	if cell, err = f.withMetaAndLight(cell); err != nil {
 		return err
 	}
 	if err := e.tx.Poke(p, cell); err != nil {
@@ -90,7 +90,7 @@ func (e editor) fill(f fields) error {
 	from, errFrom := f.position("from")
 	to, errTo := f.position("to")
 	cell, errBlock := e.block(f)
-	cell, errDress := f.dress(cell)
+	cell, errDress := f.withMetaAndLight(cell)
 	errKeys := f.only("from", "from", "to", "block", "id", "meta", "sunlight", "blocklight")
 	if err := cmp.Or(errKeys, errFrom, errTo, errBlock, errDress); err != nil {
 		return err
@@ -116,8 +116,8 @@ func (e editor) block(f fields) (voxel.Cell, error) {
 	return voxel.Block(id), err
 }
 
-// dress returns cell with whatever meta and light a line gives.
-func (f fields) dress(cell voxel.Cell) (voxel.Cell, error) {
+// withMetaAndLight returns cell with the meta and light that a line gives, if any.
+func (f fields) withMetaAndLight(cell voxel.Cell) (voxel.Cell, error) {
 	meta, errMeta := f.number("meta", math.MaxUint8, int(cell.Meta()))
 	sun, errSun := f.number("sunlight", voxel.MaxLight, int(cell.Sunlight()))
 	light, errLight := f.number("blocklight", voxel.MaxLight, int(cell.Blocklight()))

@@ -11,10 +11,10 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A plan is some steps, and what block names will mean after them.
+// A plan holds the steps so far, and tracks what block names will mean after them.
 type plan struct {
 	steps  []migrate.Step
-	table  *schema.BlockTable              // with the renames
+	table  *schema.BlockTable              // the world's table, with the renames applied
 	merged map[voxel.BlockID]voxel.BlockID // where the blocks of each merged id end up
 }
 
@@ -42,7 +42,7 @@ func (p *plan) addBlockSteps(r *Request) error {
 }
 
 func (p *plan) rename(pair Pair) error {
-	block, to, err := pair.divide(func(block, _ string) error {
+	block, to, err := pair.splitWith(func(block, _ string) error {
 		_, err := p.id(block)
 		return err
 	})
@@ -96,7 +96,7 @@ func (p *plan) ids(pair Pair) (from, to voxel.BlockID, err error) {
 		to, errTo = p.id(right)
 		return cmp.Or(errFrom, errTo)
 	}
-	left, right, err := pair.divide(resolve)
+	left, right, err := pair.splitWith(resolve)
 	if err == nil {
 		err = resolve(left, right)
 	}
@@ -107,7 +107,7 @@ func (p *plan) ids(pair Pair) (from, to voxel.BlockID, err error) {
 // through a merge.
 func (p *plan) id(block string) (voxel.BlockID, error) {
 	if id, err := edits.Block(nil, block); err == nil && id != voxel.Air {
-		return id, nil // without a table, only a number resolves
+		return id, nil // With no table only a number resolves, and a number does not follow merges.
 	}
 	id, err := edits.Block(p.table, block)
 	if target, moved := p.merged[id]; moved {

@@ -8,23 +8,23 @@ import (
 )
 
 // A Pair is text like "A=B". Names can have = in them, as oak_log[axis=y] does, so
-// only a block table can tell where it divides.
+// only a block table can tell where it splits.
 type Pair string
 
-// ParsePair checks that text can be divided at all.
+// ParsePair checks that text can be split at all.
 func ParsePair(text string) (Pair, error) {
-	if len(Pair(text).divisions()) == 0 {
+	if len(Pair(text).splits()) == 0 {
 		return "", errors.New("expected two blocks with = between them")
 	}
 	return Pair(text), nil
 }
 
-type division struct {
+type split struct {
 	left, right string
 	bracketed   bool // the = is inside [ ]
 }
 
-func (p Pair) divisions() (all []division) {
+func (p Pair) splits() (all []split) {
 	text, depth := string(p), 0
 	for i, r := range text {
 		switch {
@@ -33,18 +33,18 @@ func (p Pair) divisions() (all []division) {
 		case r == ']':
 			depth = max(depth-1, 0)
 		case r == '=' && i > 0 && i < len(text)-1:
-			all = append(all, division{text[:i], text[i+1:], depth > 0 && strings.Contains(text[i:], "]")})
+			all = append(all, split{text[:i], text[i+1:], depth > 0 && strings.Contains(text[i:], "]")})
 		}
 	}
 	return all
 }
 
-// divide returns the one division that check accepts. An = inside brackets counts
+// splitWith returns the one split that check accepts. An = inside brackets counts
 // only if no other does.
-func (p Pair) divide(check func(left, right string) error) (left, right string, err error) {
+func (p Pair) splitWith(check func(left, right string) error) (left, right string, err error) {
 	for _, bracketed := range []bool{false, true} {
-		var accepted []division
-		for _, d := range p.divisions() {
+		var accepted []split
+		for _, d := range p.splits() {
 			if d.bracketed != bracketed {
 				continue
 			}

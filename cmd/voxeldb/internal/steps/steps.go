@@ -1,4 +1,4 @@
-// Package steps turns what a person asks of a migration, as text, into its steps.
+// Package steps turns the flags of "voxeldb migrate" into migration steps.
 package steps
 
 import (
