@@ -94,7 +94,11 @@ func agreesWithAMap(t *testing.T, s *Subject) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	model := map[string]map[string]string{"a": {}, "b": {}}
 	key := func(i int) string { return fmt.Sprintf("%04d%0*d", i, i%7*30, 0) }
-	for round := range 80 {
+	rounds := 80
+	if testing.Short() {
+		rounds = 12
+	}
+	for round := range rounds {
 		var b kv.Batch
 		size := []int{1, 5, 40, 3000}[rng.IntN(4)]
 		for range size {

@@ -53,136 +53,136 @@ type client struct {
 
 func newClient(t *testing.T, oracle *workload.Oracle, syncInterval time.Duration) *client {
 	path := filepath.Join(workload.Dir(t), "world.db")
-	p := &client{t: t, oracle: oracle, path: path, options: workload.Options(syncInterval), noLeaks: watchLeaks(t, filepath.Dir(path))}
-	p.recorder = record(t, path)
-	t.Cleanup(func() { p.recorder.stop() })
-	return p
+	c := &client{t: t, oracle: oracle, path: path, options: workload.Options(syncInterval), noLeaks: watchLeaks(t, filepath.Dir(path))}
+	c.recorder = record(t, path)
+	t.Cleanup(func() { c.recorder.stop() })
+	return c
 }
 
 // finish returns the recording of a world that is closed.
-func (p *client) finish() []event {
-	p.t.Helper()
-	log := p.recorder.stop()
-	p.noLeaks()
+func (c *client) finish() []event {
+	c.t.Helper()
+	log := c.recorder.stop()
+	c.noLeaks()
 	d := newDisk()
 	for _, e := range log {
 		d.apply(e)
 	}
-	if string(d.cached()) != string(storetest.ReadFile(p.t, p.path)) {
-		p.t.Fatal("the file was changed in a way that was not recorded")
+	if string(d.cached()) != string(storetest.ReadFile(c.t, c.path)) {
+		c.t.Fatal("the file was changed in a way that was not recorded")
 	}
 	return log
 }
 
 // promiseDurable records that a commit must outlive a power cut.
-func (p *client) promiseDurable(commit uint64) {
-	p.promised.commits.Oldest = max(p.promised.commits.Oldest, commit)
-	p.promised.exists = p.promised.exists || commit > 0
-	p.recorder.promise(p.promised)
+func (c *client) promiseDurable(commit uint64) {
+	c.promised.commits.Oldest = max(c.promised.commits.Oldest, commit)
+	c.promised.exists = c.promised.exists || commit > 0
+	c.recorder.promise(c.promised)
 }
 
 // allowUpTo records the newest commit that may be found after a power cut.
-func (p *client) allowUpTo(commit uint64) {
-	p.promised.commits.Newest = commit
-	p.recorder.promise(p.promised)
+func (c *client) allowUpTo(commit uint64) {
+	c.promised.commits.Newest = commit
+	c.recorder.promise(c.promised)
 }
 
 // checkError checks that an error was caused by the injected fault, and returns it.
-func (p *client) checkError(err error) error {
-	p.t.Helper()
-	if h := p.recorder.faultStatus(); err != nil && (h.failedCalls == 0 || h.errno != 0 && !errors.Is(err, h.errno)) {
-		p.t.Fatalf("after %d failed calls, an error that they did not cause: %v", h.failedCalls, err)
+func (c *client) checkError(err error) error {
+	c.t.Helper()
+	if h := c.recorder.faultStatus(); err != nil && (h.failedCalls == 0 || h.errno != 0 && !errors.Is(err, h.errno)) {
+		c.t.Fatalf("after %d failed calls, an error that they did not cause: %v", h.failedCalls, err)
 	}
-	p.halted = p.halted || errors.Is(err, store.ErrOutcomeUnknown)
+	c.halted = c.halted || errors.Is(err, store.ErrOutcomeUnknown)
 	return err
 }
 
-func (p *client) checkVisible() {
-	p.t.Helper()
-	storetest.Check(p.t, storetest.Err(p.oracle.Check(p.world, workload.Exactly(p.visible))))
+func (c *client) checkVisible() {
+	c.t.Helper()
+	storetest.Check(c.t, storetest.Err(c.oracle.Check(c.world, workload.Exactly(c.visible))))
 }
 
 // open opens and checks the world. It may fail only if the world had to be created.
-func (p *client) open() (err error) {
-	p.t.Helper()
-	_, missing := os.Stat(p.path)
-	failedCalls := p.recorder.faultStatus().failedCalls
-	if p.world, err = store.Open(p.path, p.options); err != nil && missing != nil {
-		return p.checkError(err)
+func (c *client) open() (err error) {
+	c.t.Helper()
+	_, missing := os.Stat(c.path)
+	failedCalls := c.recorder.faultStatus().failedCalls
+	if c.world, err = store.Open(c.path, c.options); err != nil && missing != nil {
+		return c.checkError(err)
 	}
-	storetest.Check(p.t, err)
-	p.visible, err = p.oracle.Check(p.world, p.promised.commits)
-	storetest.Check(p.t, err)
-	p.halted, p.promised.exists = false, p.promised.exists || missing != nil
-	p.allowUpTo(p.visible)
-	if p.recorder.faultStatus().failedCalls == failedCalls {
-		p.promiseDurable(p.visible)
+	storetest.Check(c.t, err)
+	c.visible, err = c.oracle.Check(c.world, c.promised.commits)
+	storetest.Check(c.t, err)
+	c.halted, c.promised.exists = false, c.promised.exists || missing != nil
+	c.allowUpTo(c.visible)
+	if c.recorder.faultStatus().failedCalls == failedCalls {
+		c.promiseDurable(c.visible)
 	}
 	return nil
 }
 
-func (p *client) commit() error {
-	p.t.Helper()
-	halted, before := p.halted, p.promised.commits.Newest
-	p.allowUpTo(max(before, p.visible+1))
-	err := p.checkError(p.world.Update(workload.Next(p.oracle.Seed)))
+func (c *client) commit() error {
+	c.t.Helper()
+	halted, before := c.halted, c.promised.commits.Newest
+	c.allowUpTo(max(before, c.visible+1))
+	err := c.checkError(c.world.Update(workload.Next(c.oracle.Seed)))
 	if halted {
-		storetest.WantErr(p.t, err, store.ErrOutcomeUnknown)
+		storetest.WantErr(c.t, err, store.ErrOutcomeUnknown)
 	}
 	if err != nil {
-		if halted || !p.halted {
-			p.allowUpTo(before)
+		if halted || !c.halted {
+			c.allowUpTo(before)
 		}
-		p.checkVisible()
+		c.checkVisible()
 		return err
 	}
-	if p.visible++; p.options.SyncInterval == 0 {
-		p.promiseDurable(p.visible)
+	if c.visible++; c.options.SyncInterval == 0 {
+		c.promiseDurable(c.visible)
 	}
-	p.promiseDurable(p.world.Stats().DurableCommit)
+	c.promiseDurable(c.world.Stats().DurableCommit)
 	return nil
 }
 
 // saved records that every commit is durable, unless err says otherwise.
-func (p *client) saved(err error) error {
-	p.t.Helper()
-	if p.checkError(err) == nil {
-		p.promiseDurable(p.visible)
+func (c *client) saved(err error) error {
+	c.t.Helper()
+	if c.checkError(err) == nil {
+		c.promiseDurable(c.visible)
 	}
 	return err
 }
 
-func (p *client) sync() error { return p.saved(p.world.Sync()) }
+func (c *client) sync() error { return c.saved(c.world.Sync()) }
 
-func (p *client) checkpoint() error {
-	return p.saved(bridge.Checkpoint(context.Background(), p.world))
+func (c *client) checkpoint() error {
+	return c.saved(bridge.Checkpoint(context.Background(), c.world))
 }
 
 var lastDurable = regexp.MustCompile(`(?:the last durable commit is|every commit up to) (\d+)`)
 
-func (p *client) close() error {
-	p.t.Helper()
-	err := p.saved(p.world.Close())
-	if p.world = nil; err == nil {
+func (c *client) close() error {
+	c.t.Helper()
+	err := c.saved(c.world.Close())
+	if c.world = nil; err == nil {
 		return nil
 	}
 	// Unless Close names a commit, it has saved them all.
-	commit := p.visible
+	commit := c.visible
 	if m := lastDurable.FindStringSubmatch(err.Error()); m != nil {
 		commit, _ = strconv.ParseUint(m[1], 10, 64)
 	}
-	p.promiseDurable(commit)
+	c.promiseDurable(commit)
 	return err
 }
 
 // abandon closes the world without saving it, so that it needs recovery.
-func (p *client) abandon() error {
-	err := errors.Join(bridge.Discard(p.world), p.world.Close())
-	p.world = nil
-	return p.checkError(err)
+func (c *client) abandon() error {
+	err := errors.Join(bridge.Discard(c.world), c.world.Close())
+	c.world = nil
+	return c.checkError(err)
 }
 
 // compact replaces the file of a closed world.
-func (p *client) compact() error {
-	return p.checkError(storetest.Err(migrate.Compact(context.Background(), p.path, nil)))
+func (c *client) compact() error {
+	return c.checkError(storetest.Err(migrate.Compact(context.Background(), c.path, nil)))
 }

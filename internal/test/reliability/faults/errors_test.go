@@ -25,12 +25,12 @@ var lifetimes = flag.Int("lifetimes", 0, "how many workloads to fail every call 
 // the power at a few moments from there on. It reports whether there was such a call.
 func failCall(t *testing.T, oracle *workload.Oracle, mode string, how failure, n int, count *tally) bool {
 	r := rand.New(rand.NewPCG(oracle.Seed, uint64(n)))
-	p := newClient(t, oracle, workload.SyncModes[mode])
-	p.recorder.inject(fault{how, []unix.Errno{unix.EIO, unix.ENOSPC}[r.IntN(2)], r.IntN(2) == 0, nthCall(n)})
-	p.runScript(r, lifetime)
-	log, h := p.finish(), p.recorder.faultStatus()
-	storetest.Check(t, storetest.Err(oracle.CheckFile(p.path, p.promised.commits)))
-	storetest.Equal(t, "files left", fmt.Sprint(storetest.Beside(t, p.path)), "[world.db]")
+	c := newClient(t, oracle, workload.SyncModes[mode])
+	c.recorder.inject(fault{how, []unix.Errno{unix.EIO, unix.ENOSPC}[r.IntN(2)], r.IntN(2) == 0, nthCall(n)})
+	c.runScript(r, lifetime)
+	log, h := c.finish(), c.recorder.faultStatus()
+	storetest.Check(t, storetest.Err(oracle.CheckFile(c.path, c.promised.commits)))
+	storetest.Equal(t, "files left", fmt.Sprint(storetest.Beside(t, c.path)), "[world.db]")
 	if h.failedCalls == 0 {
 		return false
 	}
@@ -89,33 +89,33 @@ func eventually(t *testing.T, what string, done func() bool) {
 func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 	intercepted(t, func() {
 		for _, kind := range []intercept.Kind{intercept.Write, intercept.Sync} {
-			p := newClient(t, workload.NewOracle(*seed), 0)
+			c := newClient(t, workload.NewOracle(*seed), 0)
 			// A large cache keeps every edit dirty, and the journal starts the
 			// checkpoint when the world is opened again.
-			p.options.CacheBytes = 0
+			c.options.CacheBytes = 0
 			for range 5 {
-				storetest.Check(t, p.runStep(commit))
+				storetest.Check(t, c.runStep(commit))
 			}
-			storetest.Check(t, p.abandon())
+			storetest.Check(t, c.abandon())
 			const firstDataPage = 2 * 4096
 			storing := false
-			p.recorder.inject(fault{how: once, errno: unix.ENOSPC, trigger: func(c intercept.Call) bool {
+			c.recorder.inject(fault{how: once, errno: unix.ENOSPC, trigger: func(c intercept.Call) bool {
 				storing = storing || c.Offset >= firstDataPage
 				return storing && c.Kind == kind
 			}})
-			storetest.Check(t, p.open())
+			storetest.Check(t, c.open())
 
 			var err error
-			eventually(t, "the failure surfaces", func() bool { err = p.sync(); return err != nil })
+			eventually(t, "the failure surfaces", func() bool { err = c.sync(); return err != nil })
 			storetest.WantErr(t, err, store.ErrBackground)
 			storetest.WantErr(t, err, unix.ENOSPC)
-			p.checkVisible()
-			eventually(t, "it is retried", func() bool { return p.world.Stats().Checkpoints > 0 })
-			state, err := bridge.Disk(p.world).State()
-			storetest.Check(t, errors.Join(err, p.abandon()))
+			c.checkVisible()
+			eventually(t, "it is retried", func() bool { return c.world.Stats().Checkpoints > 0 })
+			state, err := bridge.Disk(c.world).State()
+			storetest.Check(t, errors.Join(err, c.abandon()))
 			storetest.Equal(t, "the commit that needs no journal", state.Checkpoint, 5)
-			log := p.finish()
-			cutAtEachSync(t, p.oracle, log, len(log)-1, 1)
+			log := c.finish()
+			cutAtEachSync(t, c.oracle, log, len(log)-1, 1)
 		}
 	})
 }

@@ -102,9 +102,9 @@ func TestAPowerCutLeavesOneCommitAndLosesNoneThatWasAcknowledged(t *testing.T) {
 			seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
 			passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {
 				r, oracle := rand.New(rand.NewPCG(seed, 0)), workload.NewOracle(seed)
-				p := newClient(t, oracle, workload.SyncModes[mode])
-				p.runScript(r, randomScript(r, workload.Count(0, 10+r.IntN(30))))
-				log := p.finish()
+				c := newClient(t, oracle, workload.SyncModes[mode])
+				c.runScript(r, randomScript(r, workload.Count(0, 10+r.IntN(30))))
+				log := c.finish()
 				count.cutPower(t, r, oracle, log, someCuts(r, log, 0, workload.Count(0, imagesPerWorld)))
 			})
 			if !passed {
@@ -129,9 +129,9 @@ func cutAtEachSync(t *testing.T, oracle *workload.Oracle, log []event, start, im
 
 func TestAPowerCutDuringCreationLeavesNoWorldOrAnEmptyOne(t *testing.T) {
 	intercepted(t, func() {
-		p := newClient(t, workload.NewOracle(*seed), 0)
-		storetest.Check(t, p.runStep(closeWorld))
-		cutAtEachSync(t, p.oracle, p.finish(), 0, workload.Count(0, 12))
+		c := newClient(t, workload.NewOracle(*seed), 0)
+		storetest.Check(t, c.runStep(closeWorld))
+		cutAtEachSync(t, c.oracle, c.finish(), 0, workload.Count(0, 12))
 	})
 }
 
@@ -152,17 +152,17 @@ func TestACommitWhoseLastSyncNeverHappenedIsSavedBeforeItIsBuiltOn(t *testing.T)
 		for _, how := range []failure{fatally, once} {
 			for name, last := range map[string]step{"commit": commit, "checkpoint": checkpoint} {
 				t.Run(fmt.Sprint(name, " fails ", how), func(t *testing.T) {
-					p := newClient(t, workload.NewOracle(*seed), 0)
-					p.options.CacheBytes = 0 // so that no checkpoint starts by itself
-					storetest.Check(t, errors.Join(p.runStep(commit), p.runStep(commit)))
-					p.recorder.inject(fault{how: how, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
+					c := newClient(t, workload.NewOracle(*seed), 0)
+					c.options.CacheBytes = 0 // so that no checkpoint starts by itself
+					storetest.Check(t, errors.Join(c.runStep(commit), c.runStep(commit)))
+					c.recorder.inject(fault{how: how, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
 						return c.Kind == intercept.Write && c.Offset < metaPagesEnd
 					})})
-					storetest.WantErr(t, p.runStep(last), unix.EIO)
-					storetest.Check(t, p.abandon())
-					start := p.recorder.inject(fault{})
-					storetest.Check(t, p.runStep(closeWorld))
-					cutAtEachSync(t, p.oracle, p.finish(), start, workload.Count(0, 6))
+					storetest.WantErr(t, c.runStep(last), unix.EIO)
+					storetest.Check(t, c.abandon())
+					start := c.recorder.inject(fault{})
+					storetest.Check(t, c.runStep(closeWorld))
+					cutAtEachSync(t, c.oracle, c.finish(), start, workload.Count(0, 6))
 				})
 			}
 		}
@@ -173,16 +173,16 @@ func TestAFileWhoseNameWasNeverSyncedKeepsItsCommits(t *testing.T) {
 	intercepted(t, func() {
 		for name, before := range map[string][]step{"created": nil, "replaced": {commit, closeWorld}} {
 			t.Run(name, func(t *testing.T) {
-				p := newClient(t, workload.NewOracle(*seed), 0)
-				p.runScript(nil, before)
-				p.recorder.inject(fault{how: fatally, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
+				c := newClient(t, workload.NewOracle(*seed), 0)
+				c.runScript(nil, before)
+				c.recorder.inject(fault{how: fatally, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
 					return c.Kind == intercept.Name
 				})})
-				storetest.WantErr(t, p.runStep(compact), unix.EIO)
-				p.recorder.inject(fault{})
-				p.runScript(nil, []step{commit, closeWorld})
-				log := p.finish()
-				cutAtEachSync(t, p.oracle, log, len(log)-1, 8)
+				storetest.WantErr(t, c.runStep(compact), unix.EIO)
+				c.recorder.inject(fault{})
+				c.runScript(nil, []step{commit, closeWorld})
+				log := c.finish()
+				cutAtEachSync(t, c.oracle, log, len(log)-1, 8)
 			})
 		}
 	})

@@ -31,69 +31,69 @@ func randomScript(r *rand.Rand, steps int) (script []step) {
 	return append(script, commit, closeWorld)
 }
 
-func (p *client) runStep(s step) error {
-	if p.world == nil {
-		if err := p.open(); err != nil {
+func (c *client) runStep(s step) error {
+	if c.world == nil {
+		if err := c.open(); err != nil {
 			return err
 		}
 	}
 	switch s {
 	case commit:
-		return p.commit()
+		return c.commit()
 	case flush:
-		return p.sync()
+		return c.sync()
 	case checkpoint:
-		return p.checkpoint()
+		return c.checkpoint()
 	case abandon:
-		return p.abandon()
+		return c.abandon()
 	}
-	if err := p.close(); err != nil || s == closeWorld {
+	if err := c.close(); err != nil || s == closeWorld {
 		return err
 	}
-	return p.compact()
+	return c.compact()
 }
 
 // runScript runs each step, and recovers from the fault if one occurs. It leaves the
 // world closed.
-func (p *client) runScript(r *rand.Rand, script []step) {
+func (c *client) runScript(r *rand.Rand, script []step) {
 	for _, s := range script {
-		if p.runStep(s) != nil || p.recorder.faultStatus().failing {
-			p.recoverFromFault(r)
+		if c.runStep(s) != nil || c.recorder.faultStatus().failing {
+			c.recoverFromFault(r)
 		}
 	}
-	if p.world != nil {
-		_ = p.close() // close has checked its own error
+	if c.world != nil {
+		_ = c.close() // close has checked its own error
 	}
 }
 
 // recoverFromFault goes on using a world whose disk has failed, then repairs the disk and
 // checks that writes work again.
-func (p *client) recoverFromFault(r *rand.Rand) {
-	p.t.Helper()
-	switch h := p.recorder.faultStatus(); {
-	case p.world == nil:
+func (c *client) recoverFromFault(r *rand.Rand) {
+	c.t.Helper()
+	switch h := c.recorder.faultStatus(); {
+	case c.world == nil:
 	case h.how == fatally:
-		_ = p.abandon()
-	case h.failing || p.halted:
-		_, _ = p.commit(), p.sync()
+		_ = c.abandon()
+	case h.failing || c.halted:
+		_, _ = c.commit(), c.sync()
 		if r.IntN(2) == 0 {
-			_, _ = p.close(), p.open()
+			_, _ = c.close(), c.open()
 		}
 	}
-	p.recorder.inject(fault{})
+	c.recorder.inject(fault{})
 	// Each of the two background writers may have a failure yet to report, and
 	// one more may already be waiting.
 	const reports = 3
 	for failures := 0; ; failures++ {
-		if p.world != nil && p.halted {
-			_, _ = p.commit(), p.close()
+		if c.world != nil && c.halted {
+			_, _ = c.commit(), c.close()
 		}
-		err := p.runStep(commit)
+		err := c.runStep(commit)
 		if err == nil {
 			return
 		}
 		if failures == reports {
-			storetest.Check(p.t, err)
+			storetest.Check(c.t, err)
 		}
 	}
 }
