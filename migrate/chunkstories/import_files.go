@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
@@ -83,6 +84,7 @@ func (m *importer) storePlayers(folder source.Entry) error {
 	return nil
 }
 
+// readText reads a text file, and notes in the report if it is Latin-1.
 func (m *importer) readText(file source.Entry, limit int64) (string, error) {
 	text, latin1, err := readText(file, limit)
 	if latin1 {
@@ -91,16 +93,25 @@ func (m *importer) readText(file source.Entry, limit int64) (string, error) {
 	return text, err
 }
 
-func (m *importer) storeJSON(key string, file source.Entry) error {
+// readDocument parses a text file that is only of use whole, and packs its value.
+func (m *importer) readDocument(file source.Entry, parse func(string) (value, error)) (v value, raw components.Raw, err error) {
 	text, err := m.readText(file, maxTextBytes)
-	var v value
-	var raw components.Raw
-	if err == nil {
-		v, err = parseJSON(text)
+	if err != nil {
+		return v, nil, err
 	}
-	if err == nil {
+	for number, line := range lines(text) {
+		if _, err := textio.CheckUTF8(line); err != nil {
+			return v, nil, fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	if v, err = parse(text); err == nil {
 		raw, err = v.pack()
 	}
+	return v, raw, err
+}
+
+func (m *importer) storeJSON(key string, file source.Entry) error {
+	_, raw, err := m.readDocument(file, parseJSON)
 	return m.storeFile(key, file, raw, err)
 }
 
@@ -140,9 +151,7 @@ func (m *importer) storeMappings(file source.Entry) error {
 		return m.job.Damaged(file.String(), err)
 	}
 	var table mappings
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
+	for number, line := range lines(text) {
 		if err := table.addLine(line); err != nil {
 			if err := m.job.Damaged(fmt.Sprintf("%s:%d", file, number), err); err != nil {
 				return err

@@ -96,18 +96,11 @@ func (m *importer) readInfo() (size, error) {
 		return "", nil
 	}
 	m.infoFile = file.Name()
-	var info value
-	text, err := m.readText(file, maxTextBytes)
-	if err == nil {
-		info, err = parseInfo(text)
-	}
-	if err == nil {
-		m.info, err = info.pack()
-	}
+	info, raw, err := m.readDocument(file, parseInfo)
 	if err != nil {
-		m.info = nil
 		return "", m.job.Damaged(file.String(), err)
 	}
+	m.info = raw
 	stated, err := sizeOf(&info)
 	if err != nil && m.opts.Size == "" {
 		return "", m.job.Damaged(file.String(), err)

@@ -40,7 +40,7 @@ func parseInfo(text string) (info value, err error) {
 // parseInfoLines passes over comments and lines without a key, as the game does.
 func parseInfoLines(text string) value {
 	info := value{kind: objectKind}
-	for line := range strings.Lines(text) {
+	for _, line := range lines(text) {
 		if key, rest, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(strings.TrimSpace(key), "#") {
 			info.keys, info.items = append(info.keys, key), append(info.items, textValue(strings.TrimSpace(rest)))
 		}

@@ -35,6 +35,9 @@ type mapping struct {
 
 // addLine leaves m as it was if it returns an error.
 func (m *mappings) addLine(line string) error {
+	if _, err := textio.CheckUTF8(line); err != nil {
+		return err
+	}
 	words := strings.Fields(line)
 	switch {
 	case len(words) == 0 || strings.HasPrefix(words[0], "#"):

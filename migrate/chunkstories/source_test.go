@@ -92,6 +92,34 @@ func TestFilesAsPeopleSaveThemImportLikeCleanOnes(t *testing.T) {
 	wantSkip(t, report, "bob.csf", "binary")
 }
 
+func TestABadByteAfterAUTF8MarkIsDamageOnItsLine(t *testing.T) {
+	const mark, cause = "\uFEFF", "byte 0xff is not UTF-8"
+	for name, c := range map[string]struct{ text, place string }{
+		"content_mappings.dat": {"voxel 1 café\nvoxel 2 b\xffd\n", "content_mappings.dat:2"},
+		"info.txt":             {"size: SMALL\nname: café\xff\n", "info.txt: line 2"},
+		"internalData.json":    {"{\n\"café\":\"\xff\"}", "internalData.json: line 2"},
+		"players/ann.json":     {"{\r\n\"café\":\"\xff\"}", "ann.json: line 2"},
+	} {
+		_ = refused(t, files{"regions/0.0.0.csf": oneStone, name: mark + c.text}.folder(t), nil, c.place, cause)
+	}
+	_ = refused(t, files{"0.0.0.csf": oneStone, "info.txt": mark + "size: SMALL\nname: \xff"}.folder(t), nil, "line 2", cause)
+
+	source := files{"regions/0.0.0.csf": oneStone, "content_mappings.dat": mark + "voxel 1 café\nvoxel 2 b\xffd\nvoxel 3 \uFFFD"}
+	w, report := imported(t, source.folder(t), skipDamaged)
+	equal(t, "blocks", dumpOf(t, w).Blocks, map[voxel.BlockID]string{1: "café", 3: "\uFFFD"})
+	wantSkip(t, report, "content_mappings.dat:2", cause)
+}
+
+func TestEveryLineEndAndEncodingGivesTheSameIDTable(t *testing.T) {
+	for _, text := range []string{
+		"voxel 1 café\rvoxel 2 b\r", "voxel 1 caf\xe9\r\nvoxel 2 b", "\uFEFFvoxel 1 café\n\uFEFFvoxel 2 b\n",
+	} {
+		w, _ := imported(t, files{"regions/0.0.0.csf": oneStone, "info.txt": "name: a\rsize: BIG\r", "content_mappings.dat": text}.folder(t), nil)
+		equal(t, text, dumpOf(t, w).Blocks, map[voxel.BlockID]string{1: "café", 2: "b"})
+		equal(t, "shape", w.Shape(), schema.Big)
+	}
+}
+
 func TestTheNewestInfoFileGivesTheSize(t *testing.T) {
 	w, report := imported(t, files{"info.txt": "size: TINY", "properties.json": `{"size":"HUGE","generator":"x"}`}.folder(t), nil)
 	equal(t, "shape", w.Shape(), schema.Huge)

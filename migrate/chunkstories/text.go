@@ -1,9 +1,8 @@
 package chunkstories
 
 import (
-	"bytes"
-	"io"
-	"unicode/utf8"
+	"iter"
+	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
@@ -21,19 +20,27 @@ func readFile(file source.Entry, limit int64) ([]byte, error) {
 	return data, source.Cause(err)
 }
 
-// readText returns a file as UTF-8. One that is no kind of Unicode is read as
-// Latin-1, since Java writes in the system's code page unless told otherwise.
+// readText returns a file's text, which may still need [textio.CheckUTF8]. Latin-1
+// is accepted because Java writes in the system's code page unless told otherwise.
 func readText(file source.Entry, limit int64) (text string, latin1 bool, err error) {
 	data, err := readFile(file, limit)
-	if err == nil {
-		data, err = io.ReadAll(textio.NewReader(bytes.NewReader(data)))
+	if err != nil {
+		return "", false, err
 	}
-	if err != nil || utf8.Valid(data) {
-		return string(data), false, err
+	return textio.Decode(data)
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// lines yields each line of text with its number. As in Java, a line ends with LF,
+// CR or CRLF. It drops a byte order mark at the start, which joined files have.
+func lines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(lineEnds.Replace(text)) {
+			if number++; !yield(number, strings.TrimPrefix(line, "\uFEFF")) {
+				return
+			}
+		}
 	}
-	var converted []byte
-	for _, b := range data {
-		converted = utf8.AppendRune(converted, rune(b))
-	}
-	return string(converted), true, nil
 }

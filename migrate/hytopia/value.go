@@ -33,8 +33,7 @@ func (v value) check() error {
 	case v.depth > components.MaxDepth:
 		return v.flaw(0, fmt.Errorf("%w: nested over %d levels deep", store.ErrTooLarge, components.MaxDepth))
 	case !utf8.Valid(v.text):
-		i := firstInvalid(v.text)
-		return v.flaw(i, fmt.Errorf("byte %#02x is not UTF-8; save the file as UTF-8", v.text[i]))
+		return v.flaw(textio.CheckUTF8(string(v.text)))
 	case json.Valid(v.text):
 		return nil
 	case v.depth == 0:
@@ -50,16 +49,6 @@ func (v value) check() error {
 func (v value) flaw(offset int, err error) error {
 	v.at.advance(v.text[:offset])
 	return &flaw{v.at, err}
-}
-
-func firstInvalid(text []byte) (i int) {
-	for {
-		r, size := utf8.DecodeRune(text[i:])
-		if r == utf8.RuneError && size <= 1 {
-			return i
-		}
-		i += size
-	}
 }
 
 // pack returns v as msgpack.

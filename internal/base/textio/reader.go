@@ -4,20 +4,48 @@ package textio
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
+
+const mark = "\uFEFF" // the byte order mark, in UTF-8
 
 // NewReader returns the text of r as UTF-8, without a byte order mark. The text
 // may be UTF-8, UTF-16 or UTF-32; without a mark it must start with an ASCII
 // character, as JSON does.
 //
 // Malformed UTF-16 and UTF-32 become U+FFFD. Anything else is passed on as it is,
-// so that the caller can say where it stops being UTF-8.
+// so the caller must use [CheckUTF8] on what it reads, and say where a bad byte is.
 func NewReader(r io.Reader) io.Reader { return &reader{source: r} }
+
+// Decode is [NewReader] for a whole file that may also be Latin-1. A file is taken
+// for Latin-1 only if it has no byte order mark and is not valid Unicode. In one
+// that has a UTF-8 mark, a bad byte is left for [CheckUTF8] to find.
+func Decode(data []byte) (text string, latin1 bool, err error) {
+	decoded, err := io.ReadAll(NewReader(bytes.NewReader(data)))
+	if latin1 = err == nil && !utf8.Valid(decoded) && !bytes.HasPrefix(data, []byte(mark)); latin1 {
+		decoded, err = charmap.ISO8859_1.NewDecoder().Bytes(data)
+	}
+	return string(decoded), latin1, err
+}
+
+// CheckUTF8 returns an error for the first byte of text that is not UTF-8, and
+// that byte's offset.
+func CheckUTF8(text string) (offset int, err error) {
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD") {
+			return i, fmt.Errorf("byte %#02x is not UTF-8; save the file as UTF-8", text[i])
+		}
+	}
+	return 0, nil
+}
 
 // A reader puts off choosing the encoding until the first Read, which may block.
 type reader struct {
@@ -46,7 +74,6 @@ func decode(source io.Reader) (io.Reader, error) {
 		text = bufio.NewReader(wide.NewDecoder().Reader(text))
 	}
 	// Converting a file that has a mark often gives it a second.
-	const mark = "\uFEFF"
 	for {
 		head, err := text.Peek(len(mark))
 		if err != nil && err != io.EOF {
