@@ -14,8 +14,8 @@ type Biomes struct {
 	Layers  []BiomeLayer `msgpack:"layers"`  // from the bottom up
 }
 
-// A BiomeLayer holds from its Y up to the next layer's. The first one also holds
-// below, and the last one above.
+// A BiomeLayer applies from its Y up to the next layer's. The first layer also applies
+// to everything below it, and the last to everything above.
 type BiomeLayer struct {
 	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // read by reflection
 

@@ -10,7 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// The data versions at which something changed that the keys do not show.
+// The data versions of format changes that cannot be told from a column's keys.
 const (
 	versionFlattened = 1451 // palettes, and a status that stands for the light flag
 	versionLightFlag = 1901 // isLightOn
@@ -20,19 +20,19 @@ const (
 // A column is what Minecraft calls a chunk.
 type column struct {
 	at    point
-	moved point // from where its data says that it is
+	moved point // the offset from the position that its data gives
 
 	sections map[int]*section
 	floor    int  // the y of the dimension's lowest section, as far as is known
-	sky      bool // whether sunlight is implied
-	skyFrom  int  // the y from which it is full
+	sky      bool // whether sections without a sky light array get sunlight
+	skyFrom  int  // the section y from which that sunlight is full
 
 	blockEntities []store.Component
 	entities      nbt.List
 	parts         map[Part]components.Raw
 
-	findings findings
-	losses   []error // damaged parts that the rest can do without
+	stats  columnStats
+	damage []error // damaged parts that can be skipped without losing the column
 }
 
 // levelOf returns the keys of a column, whether or not they are under "Level".
@@ -43,7 +43,7 @@ func levelOf(root nbt.Compound) *fields {
 	return f
 }
 
-// origin takes out the position that a column claims.
+// origin removes xPos and zPos from f, and returns them.
 func (f *fields) origin() point {
 	_, points := f.rest.Get("Sections").(nbt.Compound)
 	switch {
@@ -67,7 +67,7 @@ func displacement(p, claimed point) (point, error) {
 	return point{p.x - claimed.x, p.z - claimed.z}, nil
 }
 
-// decodeColumn reads the terrain at p from root, which it takes apart.
+// decodeColumn reads the terrain of the column at p. It modifies root.
 func decodeColumn(root nbt.Compound, p point, overworld bool) (c *column, err error) {
 	c = &column{at: p, sections: map[int]*section{}, parts: map[Part]components.Raw{}}
 	f := levelOf(root)
@@ -92,11 +92,11 @@ func decodeColumn(root nbt.Compound, p point, overworld bool) (c *column, err er
 	if err != nil {
 		return nil, err
 	}
-	c.findings.describe(f.rest, string(status), c.moved != point{})
+	c.stats.describe(f.rest, string(status), c.moved != point{})
 	c.keepBiomes(biomes, f.remove("Biomes"))
 	c.keepBlockEntities(blockEntities)
 	c.keepRest(f.rest, status)
-	c.implySky(overworld)
+	c.fillSkyLight(overworld)
 	return c, nil
 }
 
@@ -123,15 +123,15 @@ func (c *column) decodeSections(list nbt.List) (biomes []sectionBiomes, err erro
 		if v := f.remove("biomes"); v != nil {
 			biomes = append(biomes, sectionBiomes{y, v})
 		}
-		c.findings.inSection(s, f.rest)
+		c.stats.inSection(s, f.rest)
 	}
 	return biomes, nil
 }
 
-// keep sets a part of c, or else notes its loss.
+// keep sets a part of c or, if err is not nil, records that the part is damaged.
 func (c *column) keep(part Part, value components.Raw, err error) {
 	if err != nil {
-		c.losses = append(c.losses, fmt.Errorf("its %s: %w", part, err))
+		c.damage = append(c.damage, fmt.Errorf("its %s: %w", part, err))
 		return
 	}
 	c.parts[part] = value
@@ -143,7 +143,7 @@ func (c *column) keepBiomes(sections []sectionBiomes, numeric nbt.Value) {
 	if sections != nil || numeric == nil {
 		err = b.addSections(sections)
 	} else {
-		err = b.addNumeric(numeric, c.floor*sectionSide, c.findings.version >= versionAnyHeight)
+		err = b.addNumeric(numeric, c.floor*sectionSide, c.stats.version >= versionAnyHeight)
 	}
 	if err != nil {
 		c.keep(PartBiomes, nil, err)
@@ -161,8 +161,8 @@ func (c *column) keepRest(rest nbt.Compound, status nbt.String) {
 	}
 	rest = slices.DeleteFunc(rest, func(f nbt.Field) bool {
 		heights := f.Name == "Heightmaps" || f.Name == "HeightMap"
-		if heights && !isHollow(f.Value) {
-			c.findings.leaveOut("heightmaps (they are recomputed)")
+		if heights && !isEmpty(f.Value) {
+			c.stats.leaveOut("heightmaps (they are recomputed)")
 		}
 		return heights
 	})

@@ -8,25 +8,25 @@ import (
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
-// Detect reports whether path is meant as a Minecraft world, its region folder,
-// one region file, or a zip of any of these. That includes sources that are damaged
-// or of a kind that cannot be imported, so that [Import] gets to say what is wrong.
+// Detect reports whether path looks like a Minecraft world, its region folder, one
+// region file, or a zip of any of these. That includes sources that are damaged or of
+// a kind that cannot be imported, so that [Import] can say what is wrong.
 func Detect(path string) bool {
 	return driver.Detect(path, func(root source.Entry) bool {
-		_, meant, _ := survey(root)
-		return meant
+		_, recognised, _ := findWorlds(root)
+		return recognised
 	})
 }
 
-// survey returns the dimensions at root, or else why there are none and whether
-// root is Minecraft's all the same.
-func survey(root source.Entry) (all []dimension, meant bool, err error) {
+// findWorlds returns the dimensions at root. If there are none, err says why, and
+// recognised says whether root belongs to Minecraft nevertheless.
+func findWorlds(root source.Entry) (all []dimension, recognised bool, err error) {
 	if root.IsDir() || isRegionFile(root) {
 		if all, err = findDimensions(root); all != nil || err != nil {
 			return all, err == nil, err
 		}
 	}
-	for _, r := range refusals {
+	for _, r := range unsupportedSources {
 		if found, _ := root.Search(searchDepth, r.match); len(found) > 0 {
 			return nil, true, fmt.Errorf("%v %w", root, r.reason)
 		}
@@ -34,7 +34,8 @@ func survey(root source.Entry) (all []dimension, meant bool, err error) {
 	return nil, false, fmt.Errorf("%v is not a Minecraft world: it has no region files, which are named like r.0.0.mca", root)
 }
 
-// isRegionFile goes by a file's extension, or else by its first column.
+// isRegionFile decides by a file's extension or, if that is not a region file's, by
+// whether it holds a readable column.
 func isRegionFile(e source.Entry) bool {
 	if hasExtension(e, ".mca") || hasExtension(e, ".mcr") {
 		return hasExtension(e, ".mca")
@@ -48,8 +49,9 @@ func hasChild(e source.Entry, path string) bool {
 	return err == nil
 }
 
-// refusals recognise what is Minecraft's but has no terrain to import.
-var refusals = []struct {
+// unsupportedSources are the Minecraft files that have no terrain to import, each with
+// the message for it.
+var unsupportedSources = []struct {
 	match  func(source.Entry) bool
 	reason error
 }{

@@ -19,7 +19,7 @@ const (
 	dimensionDepth = 5 // of a dimension below "dimensions": its name may have slashes
 )
 
-// A dimension is a folder of terrain, and where that lies in its world.
+// A dimension says where the files of one of a world's dimensions are.
 type dimension struct {
 	name    string        // "" if the path does not say
 	regions source.Entry  // the folder of region files, or the only file
@@ -49,7 +49,7 @@ func canonical(name string) string {
 
 func isNamed(e source.Entry, name string) bool { return strings.EqualFold(e.Name(), name) }
 
-// dimensionAt tells from its path which dimension a region folder or file is of.
+// dimensionAt returns the dimension of a region folder or file, judging by its path.
 func dimensionAt(regions source.Entry) dimension {
 	d := dimension{regions: regions}
 	found := true
@@ -84,7 +84,7 @@ func dimensionAt(regions source.Entry) dimension {
 	return d
 }
 
-// contents lists a folder. One that cannot be read holds no dimension.
+// contents lists a folder, and treats one that cannot be read as empty.
 func contents(folder source.Entry) []source.Entry {
 	entries, _ := folder.List()
 	return entries
@@ -97,7 +97,8 @@ func holdsRegions(folder source.Entry) bool {
 	})
 }
 
-// dimensionsIn returns those of a world's folder, or the one that a folder is.
+// dimensionsIn returns the dimensions of a world's folder. A folder of region files
+// counts as one dimension.
 func dimensionsIn(folder source.Entry) (found []dimension) {
 	var loose []source.Entry
 	for _, e := range contents(folder) {
@@ -136,7 +137,7 @@ func dimensionsBelow(folder source.Entry, depth int) (found []dimension) {
 	return found
 }
 
-// findDimensions returns those of the worlds that are nearest to root.
+// findDimensions returns the dimensions of the worlds that are nearest to root.
 func findDimensions(root source.Entry) (found []dimension, err error) {
 	if !root.IsDir() {
 		return []dimension{dimensionAt(root)}, nil
@@ -170,7 +171,7 @@ func choose(root source.Entry, all []dimension, asked string) (dimension, error)
 	case want == "":
 		want = overworld
 	case len(all) == 1 && all[0].name == "" && (all[0].folder == nil || !root.IsDir() || isNamed(root, "region")):
-		all[0].name = want // region files out of context are what the caller says they are
+		all[0].name = want // The path names no dimension, so the caller's choice stands.
 	}
 	matches := slices.DeleteFunc(slices.Clone(all), func(d dimension) bool { return d.title() != want })
 	// An upgraded world can have a dimension in both layouts.
@@ -181,7 +182,7 @@ func choose(root source.Entry, all []dimension, asked string) (dimension, error)
 	})
 	switch len(matches) {
 	case 0:
-		return dimension{}, fmt.Errorf("%v has no dimension %q; choose from %s", root, cmp.Or(asked, "overworld"), listed(present))
+		return dimension{}, fmt.Errorf("%v has no dimension %q; choose from %s", root, cmp.Or(asked, "overworld"), listNames(present))
 	case 1:
 		return matches[0], nil
 	}
@@ -189,5 +190,5 @@ func choose(root source.Entry, all []dimension, asked string) (dimension, error)
 	for _, d := range matches {
 		places = append(places, d.regions.String())
 	}
-	return dimension{}, fmt.Errorf("%v holds several worlds; import one of %s", root, listed(places))
+	return dimension{}, fmt.Errorf("%v holds several worlds; import one of %s", root, listNames(places))
 }

@@ -21,10 +21,10 @@ func (c *column) keepBlockEntities(list nbt.List) {
 		}
 		switch earlier, repeated := seen[kept.Pos]; {
 		case err != nil:
-			c.losses = append(c.losses, fmt.Errorf("block entity %d: %w", i, err))
+			c.damage = append(c.damage, fmt.Errorf("block entity %d: %w", i, err))
 		case repeated:
 			c.blockEntities[earlier] = kept
-			c.findings.leaveOut("block entities under a later one on the same block")
+			c.stats.leaveOut("block entities under a later one on the same block")
 		default:
 			seen[kept.Pos] = len(c.blockEntities)
 			c.blockEntities = append(c.blockEntities, kept)
@@ -38,7 +38,8 @@ func (c *column) cellOf(v nbt.Value) (voxel.Pos, error) {
 	x, okX := integer(entity.Get("x"))
 	y, okY := integer(entity.Get("y"))
 	z, okZ := integer(entity.Get("z"))
-	// Tools that move a column do not all move its block entities, or all leave them.
+	// Some tools that move a column update its block entities' positions and some do not,
+	// so both positions are accepted.
 	in := point{x >> 4, z >> 4}
 	inside := in == c.at || in == point{c.at.x - c.moved.x, c.at.z - c.moved.z}
 	switch {
@@ -50,7 +51,7 @@ func (c *column) cellOf(v nbt.Value) (voxel.Pos, error) {
 	return voxel.At(c.at.x*sectionSide+x&15, y, c.at.z*sectionSide+z&15), nil
 }
 
-// addEntities takes those of a document from the entities folder.
+// addEntities adds the entities in a document from the entities folder.
 func (c *column) addEntities(root nbt.Compound) error {
 	f := &fields{rest: root}
 	list, position := take[nbt.List](f, "Entities"), take[nbt.IntArray](f, "Position")
@@ -64,17 +65,18 @@ func (c *column) addEntities(root nbt.Compound) error {
 		return err
 	}
 	f.remove("DataVersion")
-	c.findings.leaveOutKeys("key %s beside the entities", f.rest)
+	c.stats.leaveOutKeys("key %s beside the entities", f.rest)
 	c.entities = append(c.entities, list...)
 	return nil
 }
 
-// keepEntities packs the entities from both of their sources.
+// keepEntities packs the entities, both the column's own and those from the entities
+// folder.
 func (c *column) keepEntities() {
 	if len(c.entities) > 0 {
 		value, err := nbt.Pack(c.entities)
 		if c.keep(PartEntities, value, err); err == nil {
-			c.findings.entities = len(c.entities)
+			c.stats.entities = len(c.entities)
 		}
 		c.entities = nil
 	}

@@ -22,8 +22,8 @@ func ReadRegion(dir string, data []byte) error {
 	}
 	defer tree.Close()
 	p := &plan{regions: map[point]*regionFiles{}}
-	p.addLoneFile(tree.Root)
-	for s := range p.stacks() {
+	p.addSingleFile(tree.Root)
+	for s := range p.groups() {
 		convert(s)
 	}
 	return nil
@@ -38,10 +38,10 @@ func ReadColumn(data []byte) {
 	defer tree.Close()
 	header := append(binary.BigEndian.AppendUint32(nil, uint32(len(data)+1)), byte(uncompressed))
 	in := &slot{file: tree.Root, sectors: append(header, data...)}
-	convert(&stack{terrain: [4]*slot{in}, entities: [4]*slot{in}})
+	convert(&columnGroup{terrain: [4]*slot{in}, entities: [4]*slot{in}})
 }
 
-func convert(s *stack) {
+func convert(s *columnGroup) {
 	s.decode(true)
 	for _, c := range s.present() {
 		_, _ = newBlockIDs().assign(c) // too many states leave the rest as air

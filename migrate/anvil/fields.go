@@ -9,8 +9,8 @@ import (
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 
-// fields takes values out of a compound, so that what nobody took can be kept or
-// reported. It remembers its first error.
+// fields removes values from a compound as they are read, so that the unread ones can
+// be kept or reported. It remembers its first error.
 type fields struct {
 	rest nbt.Compound
 	err  error
@@ -59,7 +59,7 @@ func (f *fields) integer(name string) int {
 func (f *fields) nibbles(name string) nibbles {
 	a := take[nbt.ByteArray](f, name)
 	if len(a) == sectionCells/2 {
-		return nibbles(bytes.Clone(a)) // so that the whole document need not stay in memory
+		return nibbles(bytes.Clone(a)) // The copy lets the rest of the document be freed.
 	}
 	if len(a) > 0 {
 		f.fail("%q has %d bytes, not %d", name, len(a), sectionCells/2)
@@ -67,7 +67,8 @@ func (f *fields) nibbles(name string) nibbles {
 	return nil
 }
 
-// integer accepts every width, as the game does.
+// integer converts an NBT integer of any width, as the game does. It must fit in 32
+// bits.
 func integer(v nbt.Value) (n int, ok bool) {
 	switch v := v.(type) {
 	case nbt.Byte:
@@ -84,19 +85,19 @@ func integer(v nbt.Value) (n int, ok bool) {
 
 func typeName(v nbt.Value) string { return strings.TrimPrefix(fmt.Sprintf("%T", v), "nbt.") }
 
-// isHollow reports whether v is only lists and compounds with nothing in them.
-func isHollow(v nbt.Value) bool {
+// isEmpty reports whether v is only lists and compounds with nothing in them.
+func isEmpty(v nbt.Value) bool {
 	switch v := v.(type) {
 	case nbt.List:
 		for _, item := range v {
-			if !isHollow(item) {
+			if !isEmpty(item) {
 				return false
 			}
 		}
 		return true
 	case nbt.Compound:
 		for _, f := range v {
-			if !isHollow(f.Value) {
+			if !isEmpty(f.Value) {
 				return false
 			}
 		}

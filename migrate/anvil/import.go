@@ -46,10 +46,10 @@ type importer struct {
 	path      string // of the source, for messages
 	dimension string // as the user gave it
 
-	job    *driver.Job
-	plan   *plan
-	ids    *blockIDs
-	census census
+	job   *driver.Job
+	plan  *plan
+	ids   *blockIDs
+	stats stats
 }
 
 func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err error) {
@@ -68,20 +68,20 @@ func (m *importer) Decode() error {
 	if err := m.job.Out.Add(0, m.ids.register); err != nil {
 		return err
 	}
-	decode := func(_ context.Context, s *stack) (*stack, error) {
+	decode := func(_ context.Context, s *columnGroup) (*columnGroup, error) {
 		s.decode(m.plan.dimension == overworld)
 		return s, nil
 	}
-	return pipeline.Map(m.job.Context, 0, m.plan.stacks(), decode, m.store)
+	return pipeline.Map(m.job.Context, 0, m.plan.groups(), decode, m.store)
 }
 
 func (m *importer) Summarize(*schema.BlockTable) {
-	m.job.Report.Notes = append(m.census.notes(m.plan.dimension), m.plan.notes...)
+	m.job.Report.Notes = append(m.stats.notes(m.plan.dimension), m.plan.notes...)
 }
 
 // store reports a group's damage, assigns its block ids and queues it for writing.
 // It is called in order of position, so that ids and reports are reproducible.
-func (m *importer) store(s *stack) error {
+func (m *importer) store(s *columnGroup) error {
 	r := m.job.Report
 	for _, d := range s.damage {
 		if err := m.job.Damaged(d.Place, d.Err); err != nil {
@@ -96,7 +96,7 @@ func (m *importer) store(s *stack) error {
 		}
 		r.Blocks += blocks
 		r.Components += int64(len(c.blockEntities))
-		m.census.add(c.findings)
+		m.stats.add(c.stats)
 	}
 	m.job.Advance(s.sourceBytes)
 	return m.job.Out.AddPrepared(s.size(), s.assemble, func(tx *store.Tx) error {

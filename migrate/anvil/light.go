@@ -9,17 +9,17 @@ import (
 // openSky is one layer of full sunlight.
 var openSky = nibbles(bytes.Repeat([]byte{0xff}, sectionArea/2))
 
-// implySky works out the sunlight that the game leaves unsaid, and adds the
-// sections that have only that. Outside the overworld, only sunlight in the column
-// shows that there is a sky.
-func (c *column) implySky(overworld bool) {
+// fillSkyLight works out the sunlight of sections that have no sky light array, and
+// adds the sections of sunlit air that the file omits. Outside the overworld, a column
+// counts as having a sky only if it stores some sunlight.
+func (c *column) fillSkyLight(overworld bool) {
 	top, stored := c.floor-1, false
 	for y, s := range c.sections {
 		c.sky = c.sky || !s.skyLight.isZero()
 		if s.skyLight != nil && (!stored || y > top) {
 			top, stored = y, true
 		} else if !stored && s.hasBlocks() {
-			top = max(top, y) // with no array at all, the ground stays dark
+			top = max(top, y) // If no section has an array, those with blocks stay dark.
 		}
 	}
 	if c.sky = c.sky || overworld; !c.sky {

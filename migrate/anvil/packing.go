@@ -12,8 +12,9 @@ func indexWidth(n int) int { return bits.Len(uint(n - 1)) }
 
 // unpackIndexes returns count indexes below limit, of at least width bits each.
 //
-// The length of data tells the packings apart: they are the same wherever their
-// lengths are. That serves where the data version is missing or was set by a tool.
+// The length of data tells padded from tight packing: where both have the same length,
+// they also have the same bits. So the data version, which may be missing or set by a
+// tool, is not needed.
 func unpackIndexes(data nbt.LongArray, count, width, limit int) ([]uint16, error) {
 	const wordBits, widest = 64, 16
 	out := make([]uint16, count)
@@ -23,7 +24,7 @@ func unpackIndexes(data nbt.LongArray, count, width, limit int) ([]uint16, error
 	case len(data) == padded:
 		unpackPadded(out, data, width)
 	case len(data)%(count/wordBits) == 0 && width <= tightWidth && tightWidth <= widest:
-		unpackTight(out, data, tightWidth) // up to 1.15 the game accepts a wider one too
+		unpackTight(out, data, tightWidth) // Up to 1.15, the game also accepts more bits than needed.
 	default:
 		return nil, fmt.Errorf("the data has %d longs, and a palette of %d needs %d", len(data), limit, padded)
 	}

@@ -53,9 +53,10 @@ func hasExtension(e source.Entry, extension string) bool {
 	return !e.IsDir() && strings.EqualFold(path.Ext(e.Name()), extension)
 }
 
-// claimedRegion returns where the first sound column of a file says that it is.
+// claimedRegion returns the region that the first readable column of a file gives as
+// its position.
 func claimedRegion(e source.Entry) (p point, found bool) {
-	r, _ := openRegion(e) // a file that does not open claims nothing
+	r, _ := openRegion(e) // A file that cannot be opened gives nil, which has no slots.
 	defer r.close()
 	for i := range regionSide * regionSide {
 		if s := r.slot(point{i % regionSide, i / regionSide}); s != nil {
@@ -70,7 +71,7 @@ func claimedRegion(e source.Entry) (p point, found bool) {
 }
 
 func makePlan(root source.Entry, asked string) (*plan, error) {
-	all, _, err := survey(root)
+	all, _, err := findWorlds(root)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,7 @@ func makePlan(root source.Entry, asked string) (*plan, error) {
 	if d.regions.IsDir() {
 		err = p.addFolder(d.regions, true, func(f *regionFiles) **source.Entry { return &f.terrain })
 	} else {
-		p.addLoneFile(d.regions)
+		p.addSingleFile(d.regions)
 	}
 	if err == nil && d.folder != nil {
 		err = p.addEntities(*d.folder, d.regions.IsDir())
@@ -98,52 +99,54 @@ func makePlan(root source.Entry, asked string) (*plan, error) {
 			p.level = &level
 		}
 	}
-	p.noteTheRest(d, all, root)
+	p.noteNotImported(d, all, root)
 	return p, nil
 }
 
-func (p *plan) addLoneFile(e source.Entry) {
+func (p *plan) addSingleFile(e source.Entry) {
 	at, named := regionOf(e)
 	if !named {
-		at, _ = claimedRegion(e) // if none is sound, reading says why
+		at, _ = claimedRegion(e) // If no column is readable, decoding will report why.
 	}
 	p.regions[at] = &regionFiles{terrain: &e}
 }
 
-func (p *plan) addEntities(dimension source.Entry, everywhere bool) error {
+func (p *plan) addEntities(dimension source.Entry, allRegions bool) error {
 	folder, err := dimension.Find("entities")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return p.addFolder(folder, everywhere, func(f *regionFiles) **source.Entry { return &f.entities })
+	return p.addFolder(folder, allRegions, func(f *regionFiles) **source.Entry { return &f.entities })
 }
 
-// addFolder puts each region file in a role, and notes stray files. Unless
-// everywhere is set, it takes only regions that are already planned.
-func (p *plan) addFolder(folder source.Entry, everywhere bool, role func(*regionFiles) **source.Entry) error {
+// addFolder stores each region file of folder in the field that role selects, and
+// notes the other files. Unless allRegions is set, it takes only regions that are
+// already planned.
+func (p *plan) addFolder(folder source.Entry, allRegions bool, role func(*regionFiles) **source.Entry) error {
 	entries, err := folder.List()
-	var strays []string
-	// Backwards, the game's own lower case wins over a copy in upper case.
+	var ignored []string
+	// Lower case sorts last, so going backwards prefers the game's own name to a copy in
+	// upper case.
 	for _, e := range slices.Backward(entries) {
 		at, named := regionOf(e)
-		if named && everywhere && p.regions[at] == nil {
+		if named && allRegions && p.regions[at] == nil {
 			p.regions[at] = new(regionFiles)
 		}
 		if files := p.regions[at]; named && files != nil && *role(files) == nil {
 			*role(files) = &e
-		} else if everywhere && !hasExtension(e, ".mcc") {
-			strays = append(strays, e.Name())
+		} else if allRegions && !hasExtension(e, ".mcc") {
+			ignored = append(ignored, e.Name())
 		}
 	}
-	slices.Reverse(strays)
-	p.leaveOut(" from "+folder.String(), strays)
+	slices.Reverse(ignored)
+	p.leaveOut(" from "+folder.String(), ignored)
 	return err
 }
 
-// noteTheRest names the other dimensions, and what else is in the world's folders.
-func (p *plan) noteTheRest(d dimension, all []dimension, root source.Entry) {
+// noteNotImported notes the other dimensions, and what else is in the world's folders.
+func (p *plan) noteNotImported(d dimension, all []dimension, root source.Entry) {
 	var others []string
 	for _, other := range all {
 		if other.title() != d.title() {
@@ -153,7 +156,8 @@ func (p *plan) noteTheRest(d dimension, all []dimension, root source.Entry) {
 		}
 	}
 	p.leaveOut("", others)
-	// Above the source, a folder without level.dat may be anything.
+	// A folder above the source that has no level.dat may not be a world, so it is not
+	// listed.
 	if d.folder == nil || p.level == nil && (!root.IsDir() || isNamed(root, "region")) {
 		return
 	}
@@ -176,11 +180,11 @@ func (p *plan) noteFolder(folder source.Entry) {
 
 func (p *plan) leaveOut(from string, names []string) {
 	if len(names) > 0 {
-		p.notes = append(p.notes, fmt.Sprintf("not imported%s: %s", from, listed(names)))
+		p.notes = append(p.notes, fmt.Sprintf("not imported%s: %s", from, listNames(names)))
 	}
 }
 
-// order returns the regions as the world sorts them.
+// order returns the regions in the order in which the world stores them.
 func (p *plan) order() []point {
 	return slices.SortedFunc(maps.Keys(p.regions), func(a, b point) int {
 		return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.z, b.z))

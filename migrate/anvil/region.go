@@ -48,7 +48,7 @@ func openRegion(e source.Entry) (*region, error) {
 
 func (r *region) close() {
 	if r != nil {
-		_ = r.file.Close() // it was only read
+		_ = r.file.Close() // The file was only read, so nothing can be lost.
 	}
 }
 
@@ -64,8 +64,8 @@ type slot struct {
 	file    source.Entry
 	at      point
 	offset  int64
-	sectors []byte // as much of them as the file has
-	cut     bool   // the file ends within them
+	sectors []byte // the column's sectors, as far as the file has them
+	cut     bool   // the file ends within those sectors
 	err     error
 }
 
@@ -97,8 +97,8 @@ func (r *region) slot(p point) *slot {
 // place names s for messages, which say "chunk" as Minecraft's tools do.
 func (s *slot) place() string { return fmt.Sprintf("%v: chunk %v at byte %d", s.file, s.at, s.offset) }
 
-// document returns the NBT in s, and whether its length was understated.
-func (s *slot) document() (root nbt.Compound, understated bool, err error) {
+// document returns the NBT in s, and whether the length stored with it was too short.
+func (s *slot) document() (root nbt.Compound, shortLength bool, err error) {
 	if s.err != nil {
 		return nil, false, s.err
 	}
@@ -116,8 +116,9 @@ func (s *slot) document() (root nbt.Compound, understated bool, err error) {
 		err = fmt.Errorf("it has %d bytes, and its sectors hold %d", length, len(body))
 	default:
 		data, err = method.decompress(body[:length])
-		// Some writers leave the type byte out of the length. The checksum still decides.
-		if understated = errors.Is(err, io.ErrUnexpectedEOF); understated {
+		// Some writers leave the type byte out of the length, so try again with all the
+		// sectors. The stream's checksum still catches damage.
+		if shortLength = errors.Is(err, io.ErrUnexpectedEOF); shortLength {
 			if whole, retry := method.decompress(body); retry == nil {
 				data, err = whole, nil
 			}
@@ -127,7 +128,7 @@ func (s *slot) document() (root nbt.Compound, understated bool, err error) {
 		return nil, false, err
 	}
 	root, err = nbt.Parse(data)
-	return root, understated, err
+	return root, shortLength, err
 }
 
 func (s *slot) readExternal(method compression) (data []byte, err error) {

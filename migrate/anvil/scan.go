@@ -9,14 +9,15 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-const regionStacks = regionSide / 2 * regionSide / 2
+const regionGroups = regionSide / 2 * regionSide / 2
 
-// stacks reads the planned regions, one at a time. A file that does not open gives
-// a stack of only that damage, which keeps the report in order.
-func (p *plan) stacks() iter.Seq2[*stack, error] {
-	return func(yield func(*stack, error) bool) {
+// groups yields the column groups of the planned regions, with one region open at a
+// time. For a file that cannot be opened it yields a group that holds only that
+// damage, which keeps the report in order.
+func (p *plan) groups() iter.Seq2[*columnGroup, error] {
+	return func(yield func(*columnGroup, error) bool) {
 		for _, at := range p.order() {
-			for s := range p.regions[at].stacks(at) {
+			for s := range p.regions[at].groups(at) {
 				if !yield(s, nil) {
 					return
 				}
@@ -25,9 +26,9 @@ func (p *plan) stacks() iter.Seq2[*stack, error] {
 	}
 }
 
-func (f *regionFiles) stacks(at point) iter.Seq[*stack] {
-	return func(yield func(*stack) bool) {
-		unopened := new(stack)
+func (f *regionFiles) groups(at point) iter.Seq[*columnGroup] {
+	return func(yield func(*columnGroup) bool) {
+		unopened := new(columnGroup)
 		terrain, entities := unopened.open(f.terrain, at), unopened.open(f.entities, at)
 		defer terrain.close()
 		defer entities.close()
@@ -35,17 +36,17 @@ func (f *regionFiles) stacks(at point) iter.Seq[*stack] {
 			return
 		}
 		var counted int64 // the sum of sourceBytes so far
-		for n := range regionStacks {
-			// In Z-order, chunks that are stored together come together.
+		for n := range regionGroups {
+			// Z-order keeps together the chunks that the world stores together.
 			x, z := evenBits(n>>1), evenBits(n)
-			s := &stack{at: point{at.x*regionSide/2 + x, at.z*regionSide/2 + z}}
+			s := &columnGroup{at: point{at.x*regionSide/2 + x, at.z*regionSide/2 + z}}
 			for i := range s.columns {
 				s.terrain[i], s.entities[i] = terrain.slot(s.columnAt(i)), entities.slot(s.columnAt(i))
 			}
 			if none := [4]*slot{}; s.terrain == none && s.entities == none {
 				continue
 			}
-			s.sourceBytes = f.size()*int64(n+1)/regionStacks - counted
+			s.sourceBytes = f.size()*int64(n+1)/regionGroups - counted
 			counted += s.sourceBytes
 			if !yield(s) {
 				return
@@ -57,8 +58,9 @@ func (f *regionFiles) stacks(at point) iter.Seq[*stack] {
 // evenBits gathers bits 0, 2, 4 and 6.
 func evenBits(n int) int { return n&1 | n>>1&2 | n>>2&4 | n>>3&8 }
 
-// open returns the region in e, or nil if there is none or s has taken its damage.
-func (s *stack) open(e *source.Entry, at point) (r *region) {
+// open returns the region in e. It returns nil if e is nil or empty, or if it cannot
+// be opened, which it records in s.damage.
+func (s *columnGroup) open(e *source.Entry, at point) (r *region) {
 	if e == nil {
 		return nil
 	}

@@ -28,10 +28,10 @@ type section struct {
 
 // A state is an entry of a section's palette.
 type state struct {
-	name  string
-	bare  bool          // see stateName
-	cells int           // how many are in this state
-	id    voxel.BlockID // set by [blockIDs.assign] if any are
+	name               string
+	implicitProperties bool          // see stateName
+	cells              int           // how many cells are in this state
+	id                 voxel.BlockID // set by [blockIDs.assign] if cells is not 0
 }
 
 func (s *section) hasBlocks() bool {
@@ -69,7 +69,7 @@ func (s *section) decodePalette(palette, data nbt.Value) (err error) {
 	}
 	s.palette, s.indexes = make([]state, len(entries)), indexes
 	for i, entry := range entries {
-		if s.palette[i].name, s.palette[i].bare, err = stateName(entry); err != nil {
+		if s.palette[i].name, s.palette[i].implicitProperties, err = stateName(entry); err != nil {
 			return fmt.Errorf("palette entry %d: %w", i, err)
 		}
 	}

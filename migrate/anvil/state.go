@@ -16,23 +16,23 @@ import (
 
 const airName = "minecraft:air"
 
-// isAirLike reports whether the heightmaps look through a block.
+// isAirLike reports whether a block is a kind of air, which heightmaps ignore.
 func isAirLike(name string) bool {
 	return name == airName || name == "minecraft:cave_air" || name == "minecraft:void_air"
 }
 
 func legacyName(id int) string { return "legacy:" + strconv.Itoa(id) }
 
-// stateName returns the block type's name for a palette entry. An entry is bare if
-// it stands for its block's default properties without saying what they are.
-func stateName(entry nbt.Value) (name string, bare bool, err error) {
+// stateName returns the block type's name for a palette entry, and whether the entry
+// stands for its block's default properties without listing them.
+func stateName(entry nbt.Value) (name string, implicitProperties bool, err error) {
 	c, _ := entry.(nbt.Compound)
 	if len(c) == 1 && c[0].Name == "" {
-		entry = c[0].Value // wrapped, to share a list with compounds
+		entry = c[0].Value // The game wraps a string to put it in a list of compounds.
 		c, _ = entry.(nbt.Compound)
 	}
-	block, bare := entry.(nbt.String)
-	if !bare {
+	block, implicitProperties := entry.(nbt.String)
+	if !implicitProperties {
 		block, _ = either(c, "Name", "id").(nbt.String)
 	}
 	if block == "" {
@@ -52,7 +52,7 @@ func stateName(entry nbt.Value) (name string, bare bool, err error) {
 		return "", false, fmt.Errorf("%w: the state %s has %d bytes, and the limit is %d",
 			store.ErrTooLarge, textio.Quote(name), len(name), components.MaxNameBytes)
 	}
-	return name, bare, nil
+	return name, implicitProperties, nil
 }
 
 func either(c nbt.Compound, name, other string) nbt.Value {

@@ -58,7 +58,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 	return x.report.Result(), nil
 }
 
-// An exporter is one export under way.
+// An exporter holds the state of one export.
 type exporter struct {
 	ctx   context.Context
 	opts  migrate.ExportOptions
@@ -67,12 +67,12 @@ type exporter struct {
 	table *schema.BlockTable
 	out   *stagedFolder
 
-	ids      idSet // that the cells have
-	entities int64
-	wrapped  report.Examples
-	homeless map[string]int64 // chunk components, by name
-	done     int64
-	report   *report.Builder
+	ids         idSet // the ids that the exported cells use
+	entities    int64
+	wrapped     report.Examples
+	unsupported map[string]int64 // how many chunks have each component that the game cannot hold
+	done        int64
+	report      *report.Builder
 }
 
 func (x *exporter) write() (err error) {

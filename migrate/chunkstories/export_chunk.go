@@ -20,32 +20,32 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// maxUnpackBytes limits the msgpack that is converted to JSON. Nothing larger
-// fits in a record, even if it is all floats, of 9 bytes there and 4 here.
+// maxUnpackBytes limits the msgpack that is converted to JSON. A larger value cannot
+// fit in a record: the most that JSON shrinks it is from 9 bytes to 4, for a float.
 const maxUnpackBytes = 1 << 20
 
-var errNoRoom = fmt.Errorf("it does not fit in the %d bytes that a chunk has for them all", maxUTFBytes)
+var errChunkFull = fmt.Errorf("it does not fit in the %d bytes that a chunk has for them all", maxUTFBytes)
 
-// A departure is a chunk on its way out: loaded in the View, then encoded on any
-// goroutine.
-type departure struct {
-	pos        chunk.Pos
-	slot       int
-	cells      *chunk.Chunk
-	components []store.Component
-	entities   components.Raw
-	homeless   []string // the names of its other chunk components
+// An exportChunk is a chunk that is being exported. It is loaded in the View, and then
+// encoded on any goroutine.
+type exportChunk struct {
+	pos         chunk.Pos
+	slot        int
+	cells       *chunk.Chunk
+	components  []store.Component
+	entities    components.Raw
+	unsupported []string // the names of the chunk components that the game cannot hold
 
 	record                      record
-	tally                       tally
-	tops                        tops
+	counts                      cellCounts
+	surface                     chunkSurface
 	componentCount, entityCount int64
 	wrapped                     []string
 	skipped                     []migrate.Skip
 }
 
-// loadDeparture returns nil for an absent chunk.
-func loadDeparture(tx *store.Tx, at chunk.Pos, slot int) (*departure, error) {
+// loadExportChunk returns nil for an absent chunk.
+func loadExportChunk(tx *store.Tx, at chunk.Pos, slot int) (*exportChunk, error) {
 	if found, err := tx.HasChunk(at); !found || err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func loadDeparture(tx *store.Tx, at chunk.Pos, slot int) (*departure, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &departure{pos: at, slot: slot, cells: cells}
+	d := &exportChunk{pos: at, slot: slot, cells: cells}
 	for c, err := range tx.Components(at.Box()) {
 		if err != nil {
 			return nil, err
@@ -67,13 +67,13 @@ func loadDeparture(tx *store.Tx, at chunk.Pos, slot int) (*departure, error) {
 		case c.Name == entitiesComponent:
 			d.entities = c.Value
 		default:
-			d.homeless = append(d.homeless, c.Name)
+			d.unsupported = append(d.unsupported, c.Name)
 		}
 	}
 	return d, nil
 }
 
-func (d *departure) encode(p *placement, table *schema.BlockTable) (err error) {
+func (d *exportChunk) encode(p *placement, table *schema.BlockTable) (err error) {
 	buf := cellBuffers.Get().(*cellBuffer)
 	defer cellBuffers.Put(buf)
 	d.cells.Read(0, buf.cells[:])
@@ -86,24 +86,24 @@ func (d *departure) encode(p *placement, table *schema.BlockTable) (err error) {
 		}
 		d.cells.Write(0, buf.cells[:])
 	}
-	d.tally = tallyOf(d.cells)
-	if d.tally.blocks > 0 {
-		d.tops.find(&buf.cells, table)
+	d.counts = countCells(d.cells)
+	if d.counts.blocks > 0 {
+		d.surface.find(&buf.cells, table)
 	}
 	d.record.components = d.encodeComponents(chosen)
 	d.record.entities = d.encodeEntities(p, chosen)
-	if d.tally.blocks+d.tally.air+d.componentCount > 0 {
+	if d.counts.blocks+d.counts.air+d.componentCount > 0 {
 		d.record.cells, err = buf.encodeCells()
 	}
 	return err
 }
 
-func (d *departure) skip(what string, cause error) {
+func (d *exportChunk) skip(what string, cause error) {
 	d.skipped = append(d.skipped, migrate.Skip{Place: what, Cause: cause.Error()})
 }
 
 // encodeComponents returns the array of as many whole components as fit.
-func (d *departure) encodeComponents(chosen mask) []byte {
+func (d *exportChunk) encodeComponents(chosen mask) []byte {
 	indexOf := func(c store.Component) int { return gameIndex(chunk.IndexOf(c.Pos)) }
 	slices.SortStableFunc(d.components, func(a, b store.Component) int { return cmp.Compare(indexOf(a), indexOf(b)) })
 	const endCell = "]}"
@@ -121,7 +121,7 @@ func (d *departure) encodeComponents(chosen mask) []byte {
 		what := fmt.Sprintf("%s at %v", textio.Quote(c.Name), c.Pos)
 		entry, wrapped, err := encodeComponent(c.Name, c.Value)
 		if err == nil && len(list)+len(lead)+len(entry)+len(endCell+"]") > maxUTFBytes {
-			err = errNoRoom
+			err = errChunkFull
 		}
 		if err != nil {
 			d.skip("component "+what, err)
@@ -142,7 +142,7 @@ func (d *departure) encodeComponents(chosen mask) []byte {
 func encodeComponent(name string, raw components.Raw) (entry []byte, wrapped bool, err error) {
 	switch {
 	case len(raw) > maxUnpackBytes:
-		return nil, false, errNoRoom
+		return nil, false, errChunkFull
 	case !utf8.ValidString(name):
 		return nil, false, errors.New("its name is not UTF-8")
 	}
@@ -158,20 +158,20 @@ func encodeComponent(name string, raw components.Raw) (entry []byte, wrapped boo
 func encodeJSON(v *value) []byte { return mutf8.Append(nil, string(gameJSON.append(nil, v))) }
 
 // encodeEntities returns the array of as many whole entities as fit.
-func (d *departure) encodeEntities(p *placement, chosen mask) []byte {
+func (d *exportChunk) encodeEntities(p *placement, chosen mask) []byte {
 	list := []byte("[")
 	for i, entity := range d.unpackEntities() {
 		location := locationOf(&entity)
 		if local, known := localCell(location); known && !chosen.has(local) {
 			continue
 		}
-		p.raise(location)
+		p.shiftPosition(location)
 		entry := encodeJSON(&entity)
 		if d.entityCount > 0 {
 			entry = slices.Insert(entry, 0, ',')
 		}
 		if len(list)+len(entry)+len("]") > maxUTFBytes {
-			d.skip(fmt.Sprintf("entity %d of chunk %v", i+1, d.pos), errNoRoom)
+			d.skip(fmt.Sprintf("entity %d of chunk %v", i+1, d.pos), errChunkFull)
 			continue
 		}
 		list = append(list, entry...)
@@ -180,11 +180,11 @@ func (d *departure) encodeEntities(p *placement, chosen mask) []byte {
 	return append(list, ']')
 }
 
-func (d *departure) unpackEntities() []value {
+func (d *exportChunk) unpackEntities() []value {
 	if d.entities == nil {
 		return nil
 	}
-	list, err := value{}, errNoRoom
+	list, err := value{}, errChunkFull
 	if len(d.entities) <= maxUnpackBytes {
 		list, err = unpack(d.entities)
 	}

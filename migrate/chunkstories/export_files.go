@@ -16,19 +16,19 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// sideFiles is what a world's records give to the files beside the regions.
-type sideFiles struct {
+// worldFiles collects the content of the info file and the id table from the records.
+type worldFiles struct {
 	info     value
 	mappings mappings
 }
 
 func (x *exporter) writeFiles() error {
-	side := sideFiles{info: value{kind: objectKind}}
+	files := worldFiles{info: value{kind: objectKind}}
 	for r, err := range x.tx.Records("") {
 		if err := cmp.Or(err, x.ctx.Err()); err != nil {
 			return err
 		}
-		f, err := x.convertRecord(r, &side)
+		f, err := x.convertRecord(r, &files)
 		if err != nil {
 			x.report.Skip("record "+textio.Quote(r.Key), err.Error())
 			continue
@@ -40,11 +40,11 @@ func (x *exporter) writeFiles() error {
 		}
 		x.report.Records++
 	}
-	side.mappings.blocks = x.nameBlocks()
-	if err := x.out.writeFile("", mappingsFile, side.mappings.appendText(nil)); err != nil {
+	files.mappings.blocks = x.nameBlocks()
+	if err := x.out.writeFile("", mappingsFile, files.mappings.appendText(nil)); err != nil {
 		return err
 	}
-	return x.writeInfo(&side.info)
+	return x.writeInfo(&files.info)
 }
 
 type outFile struct {
@@ -52,29 +52,29 @@ type outFile struct {
 	data         []byte
 }
 
-// convertRecord returns the file that r becomes, or adds it to side. An error is
-// the reason to leave it out.
-func (x *exporter) convertRecord(r store.Record, side *sideFiles) (f outFile, err error) {
+// convertRecord returns the file that r becomes, or adds r to files. An error is the
+// reason to leave r out.
+func (x *exporter) convertRecord(r store.Record, files *worldFiles) (f outFile, err error) {
 	var v value
 	switch player, isPlayer := strings.CutPrefix(r.Key, playerPrefix); {
 	case r.Key == mappingsRecord:
-		err = r.Value.Decode(&side.mappings)
+		err = r.Value.Decode(&files.mappings)
 	case r.Key == oldInternalRecord:
 		f.name = oldInternalFile
 		err = r.Value.Decode(&f.data)
 	case r.Key == infoRecord:
 		if v, err = unpackObject(r); err == nil {
-			side.info = v
+			files.info = v
 		}
 	case r.Key == internalRecord:
 		v, err = unpackObject(r)
-		x.place.raise(v.get("spawnLocation"))
+		x.place.shiftPosition(v.get("spawnLocation"))
 		f = outFile{"", internalFile, standardJSON.append(nil, &v)}
 	case isPlayer && !isPlayerName(player):
 		err = errors.New("a player's name must be in lower case, and a plain file name on every system")
 	case isPlayer:
 		v, err = unpackObject(r)
-		x.place.raise(locationOf(&v))
+		x.place.shiftPosition(locationOf(&v))
 		f = outFile{playersFolder, player + playerExt, gameJSON.append(nil, &v)}
 	case strings.HasPrefix(r.Key, trailerPrefix):
 		err = errors.New("0x2E has no form for the binary entities of a headerless region")
@@ -97,8 +97,8 @@ func unpackObject(r store.Record) (value, error) {
 	return v, err
 }
 
-// isPlayerName guards the only part of a path that comes from a world, and so
-// perhaps from a zip.
+// isPlayerName reports whether name is safe as a file name on every system. It is the
+// only part of an exported path that comes from the world, which is untrusted.
 func isPlayerName(name string) bool {
 	const maxBytes = 200
 	stem, _, _ := strings.Cut(name, ".")
@@ -109,12 +109,12 @@ func isPlayerName(name string) bool {
 		!strings.ContainsAny(name, `/\:*?"<>|`) && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
-// writeInfo adds the last versions' properties.json for a world that had one,
-// which shows in its spawn.
+// writeInfo writes worldInfo.json. It also writes properties.json, which the game's
+// last versions read, if the info has a spawn: only that file has one.
 func (x *exporter) writeInfo(info *value) error {
 	completeInfo(info, x.out.name(), x.place.size)
 	spawn := info.get("spawn")
-	x.place.raise(spawn)
+	x.place.shiftPosition(spawn)
 	if err := x.out.writeFile("", worldInfoFile, standardJSON.append(nil, info)); err != nil || spawn.kind == nullKind {
 		return err
 	}
@@ -122,8 +122,8 @@ func (x *exporter) writeInfo(info *value) error {
 	return x.out.writeFile("", propertiesFile, standardJSON.append(nil, info))
 }
 
-// nameBlocks gives each id of the table or the cells a name of one word that no
-// other id has. Names that are already so come first, so that none of them changes.
+// nameBlocks gives each id in the table or the cells a unique name without spaces.
+// Names that already qualify are assigned first, so that none of them changes.
 func (x *exporter) nameBlocks() map[voxel.BlockID]string {
 	names, taken := map[voxel.BlockID]string{}, map[string]bool{airName: true}
 	var unnamed, renamed, detailed report.Examples

@@ -22,13 +22,13 @@ func (x *exporter) writeRegions() error {
 		return err
 	}
 	var file regionWriter
-	heights, saved := newSummary(), time.Now()
-	encode := func(_ context.Context, d *departure) (*departure, error) { return d, d.encode(x.place, x.table) }
+	heights, saved := newHeightmap(), time.Now()
+	encode := func(_ context.Context, d *exportChunk) (*exportChunk, error) { return d, d.encode(x.place, x.table) }
 	for i, r := range regions {
 		file.begin(saved)
-		err := pipeline.Map(x.ctx, 0, x.departures(r), encode, func(d *departure) error {
+		err := pipeline.Map(x.ctx, 0, x.chunksOf(r), encode, func(d *exportChunk) error {
 			file.add(d.slot, d.record)
-			heights.add(slotChunk(r, d.slot), &d.tops)
+			heights.add(slotChunk(r, d.slot), &d.surface)
 			x.count(d)
 			return nil
 		})
@@ -46,7 +46,7 @@ func (x *exporter) writeRegions() error {
 	return nil
 }
 
-func (x *exporter) writeHeightmap(r region.Pos, heights *summary) error {
+func (x *exporter) writeHeightmap(r region.Pos, heights *heightmap) error {
 	data, err := heights.encode()
 	if err != nil {
 		return err
@@ -69,15 +69,15 @@ func (x *exporter) listRegions() ([]region.Pos, error) {
 	}), nil
 }
 
-// departures yields the chunks that go into one of the game's regions, by slot.
-func (x *exporter) departures(r region.Pos) iter.Seq2[*departure, error] {
-	return func(yield func(*departure, error) bool) {
+// chunksOf yields the chunks that go into one of the game's regions, in slot order.
+func (x *exporter) chunksOf(r region.Pos) iter.Seq2[*exportChunk, error] {
+	return func(yield func(*exportChunk, error) bool) {
 		for slot := range slotCount {
 			at, ok := x.place.fromGame(slotChunk(r, slot))
 			if !ok {
 				continue
 			}
-			d, err := loadDeparture(x.tx, at, slot)
+			d, err := loadExportChunk(x.tx, at, slot)
 			if (d != nil || err != nil) && !yield(d, err) {
 				return
 			}
@@ -85,35 +85,36 @@ func (x *exporter) departures(r region.Pos) iter.Seq2[*departure, error] {
 	}
 }
 
-// maxHomeless limits the names of chunk components that are reported by name.
-const maxHomeless = 32
+// maxUnsupported limits how many names of chunk components get one total each in the
+// report. Further ones are listed chunk by chunk.
+const maxUnsupported = 32
 
-func (x *exporter) count(d *departure) {
+func (x *exporter) count(d *exportChunk) {
 	x.report.Chunks++
-	x.report.Blocks += d.tally.blocks
+	x.report.Blocks += d.counts.blocks
 	x.report.Components += d.componentCount
 	x.entities += d.entityCount
-	x.ids.addAll(d.tally.ids)
+	x.ids.addAll(d.counts.ids)
 	for _, s := range d.skipped {
 		x.report.Skip(s.Place, s.Cause)
 	}
 	for _, name := range d.wrapped {
 		x.wrapped.Add(name)
 	}
-	if x.homeless == nil {
-		x.homeless = map[string]int64{}
+	if x.unsupported == nil {
+		x.unsupported = map[string]int64{}
 	}
-	for _, name := range d.homeless {
-		if x.homeless[name] == 0 && len(x.homeless) == maxHomeless {
-			x.report.Skip(fmt.Sprintf("component %s of chunk %v", textio.Quote(name), d.pos), homelessCause(name))
+	for _, name := range d.unsupported {
+		if x.unsupported[name] == 0 && len(x.unsupported) == maxUnsupported {
+			x.report.Skip(fmt.Sprintf("component %s of chunk %v", textio.Quote(name), d.pos), unsupportedCause(name))
 			continue
 		}
-		x.homeless[name]++
+		x.unsupported[name]++
 	}
 	x.advance()
 }
 
-func homelessCause(name string) string {
+func unsupportedCause(name string) string {
 	if name == binaryEntitiesComponent {
 		return "0x2E has no form for the binary entities of 0x2D"
 	}
@@ -121,8 +122,8 @@ func homelessCause(name string) string {
 }
 
 func (x *exporter) noteChunks() {
-	for _, name := range slices.Sorted(maps.Keys(x.homeless)) {
-		x.report.Skip(fmt.Sprintf("component %s of %s", textio.Quote(name), report.Count(x.homeless[name], "chunk")), homelessCause(name))
+	for _, name := range slices.Sorted(maps.Keys(x.unsupported)) {
+		x.report.Skip(fmt.Sprintf("component %s of %s", textio.Quote(name), report.Count(x.unsupported[name], "chunk")), unsupportedCause(name))
 	}
 	if x.entities > 0 {
 		x.report.Notef("wrote %s", report.Count(x.entities, "entity"))

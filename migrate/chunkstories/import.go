@@ -57,7 +57,7 @@ type importer struct {
 	job  *driver.Job
 
 	// These are set by Plan.
-	site         site
+	files        sourceFiles
 	infoFile     string // its name, if there is one
 	info         components.Raw
 	size         size
@@ -66,7 +66,7 @@ type importer struct {
 	regions      []regionEntry
 
 	recordKeys map[string]bool // of the records stored so far
-	census     census
+	stats      stats
 }
 
 func (m *importer) Decode() error {

@@ -15,28 +15,28 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// storeFiles brings over what the world folder has beside its regions.
+// storeFiles imports the files of the world folder other than its regions.
 func (m *importer) storeFiles() error {
 	if m.info != nil {
 		if err := m.storeRecord(infoRecord, m.info); err != nil {
 			return err
 		}
 	}
-	if m.site.home == nil {
+	if m.files.worldFolder == nil {
 		return nil
 	}
-	if file, ok := findIn(*m.site.home, mappingsFile); ok && !file.IsDir() {
+	if file, ok := findIn(*m.files.worldFolder, mappingsFile); ok && !file.IsDir() {
 		if err := m.storeMappings(file); err != nil {
 			return err
 		}
 	}
-	if !m.site.whole {
+	if !m.files.whole {
 		if m.infoFile != "" {
-			m.job.Report.Notef("the source is only regions, so nothing but the info and the id table was taken from %s", m.site.home)
+			m.job.Report.Notef("the source is only regions, so nothing but the info and the id table was taken from %s", m.files.worldFolder)
 		}
 		return nil
 	}
-	for _, e := range m.site.entries {
+	for _, e := range m.files.entries {
 		if err := m.storeEntry(e); err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func (m *importer) storeEntry(e source.Entry) error {
 	case isFolder(heightmapsFolder), isFolder(summariesFolder):
 		m.job.Report.Notef("heights were recomputed from the cells, and %s was not read", e.Name())
 	case !isFolder(regionsFolder) && !isFile(mappingsFile) && e.Name() != m.infoFile:
-		m.census.strays.Add(e.Name())
+		m.stats.ignored.Add(e.Name())
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func (m *importer) storePlayers(folder source.Entry) error {
 		case !file.IsDir() && hasExt(name, regionExt):
 			m.job.Report.Skip(file.String(), "a player in the binary form that came before JSON")
 		default:
-			m.census.strays.Add(folder.Name() + "/" + file.Name())
+			m.stats.ignored.Add(folder.Name() + "/" + file.Name())
 		}
 	}
 	return nil
@@ -88,7 +88,7 @@ func (m *importer) storePlayers(folder source.Entry) error {
 func (m *importer) readText(file source.Entry, limit int64) (string, error) {
 	text, latin1, err := readText(file, limit)
 	if latin1 {
-		m.census.latin1.Add(file.Name())
+		m.stats.latin1.Add(file.Name())
 	}
 	return text, err
 }
@@ -124,7 +124,8 @@ func (m *importer) storeBytes(key string, file source.Entry, data []byte, damage
 	return m.storeFile(key, file, raw, damage)
 }
 
-// storeFile keeps what was read from a file under key, unless there was damage.
+// storeFile stores raw as the record key. If damage is not nil, it reports the file as
+// damaged instead.
 func (m *importer) storeFile(key string, file source.Entry, raw components.Raw, damage error) error {
 	if damage == nil {
 		damage = arg.CheckName(key)

@@ -23,7 +23,7 @@ func (r regionEntry) work() int64 { return min(r.file.Size(), maxRegionBytes) }
 // Plan chooses the world's size, the cell layout and the files to read.
 func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err error) {
 	m.job = job
-	if m.site, err = locate(job.Source); err != nil {
+	if m.files, err = locate(job.Source); err != nil {
 		return shape, 0, err
 	}
 	m.listRegions()
@@ -51,19 +51,19 @@ func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err er
 	return m.size.shape(), work, nil
 }
 
-// listRegions puts each column of regions together, as the world stores them,
-// and from the top down, which settles its heights soonest.
+// listRegions sorts the regions column by column, as the world stores them. Each
+// column goes from the top down, so that lower regions seldom change its heightmap.
 func (m *importer) listRegions() {
 	chosen := map[region.Pos]int{}
-	for _, file := range m.site.regions {
+	for _, file := range m.files.regions {
 		pos, ok := parseRegionFile(file.Name())
 		i, repeated := chosen[pos]
 		switch {
 		case !file.IsDir() && !ok && hasExt(file.Name(), regionExt):
 			m.job.Report.Skip(file.String(), "its name is not X.Y.Z"+regionExt+", so it has no place in the world")
 		case file.IsDir() || !ok:
-			if m.site.whole || !isWorldPart(file.Name()) {
-				m.census.strays.Add(file.Name())
+			if m.files.whole || !isWorldPart(file.Name()) {
+				m.stats.ignored.Add(file.Name())
 			}
 		case repeated:
 			if file.Name() == regionName(pos)+regionExt {
@@ -80,7 +80,7 @@ func (m *importer) listRegions() {
 	})
 }
 
-// isWorldPart reports whether a file is one that even loose regions make use of.
+// isWorldPart reports whether a file is read even when the source is only regions.
 func isWorldPart(name string) bool {
 	is := func(known string) bool { return strings.EqualFold(known, name) }
 	return is(mappingsFile) || slices.ContainsFunc(infoFiles, is)
@@ -88,10 +88,10 @@ func isWorldPart(name string) bool {
 
 // readInfo returns the size that the info file states, if any.
 func (m *importer) readInfo() (size, error) {
-	if m.site.home == nil {
+	if m.files.worldFolder == nil {
 		return "", nil
 	}
-	file, ok := findInfo(*m.site.home)
+	file, ok := findInfo(*m.files.worldFolder)
 	if !ok {
 		return "", nil
 	}
@@ -109,7 +109,7 @@ func (m *importer) readInfo() (size, error) {
 }
 
 func (m *importer) chooseSize(stated size) error {
-	// Regions beyond the stated size are dead to the game, so they may be left out.
+	// The game never reads regions beyond the stated size, so they may be left out.
 	needed, farthest := sizes[0], ""
 	for _, r := range m.regions {
 		if cmp.Or(stated, largest).holds(r.pos) && !needed.holds(r.pos) {

@@ -12,11 +12,11 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// An arrival is a chunk that is ready to be stored.
-type arrival struct {
+// An importChunk is a decoded chunk that is ready to be stored.
+type importChunk struct {
 	*content
-	slot  slot
-	tally tally
+	slot   slot
+	counts cellCounts
 }
 
 func (m *importer) storeRegion(r regionEntry) error {
@@ -31,19 +31,19 @@ func (m *importer) storeRegion(r regionEntry) error {
 	if err != nil {
 		return m.job.Damaged(r.file.String(), err)
 	}
-	m.census.addFile(r.file.Name(), f)
+	m.stats.addFile(r.file.Name(), f)
 	layout := LayoutModern
 	if f.version == headerless {
 		layout = m.layout
 	}
-	decode := func(_ context.Context, s slot) (arrival, error) {
+	decode := func(_ context.Context, s slot) (importChunk, error) {
 		if s.err != nil {
-			return arrival{content: &content{damage: []error{s.err}}, slot: s}, nil
+			return importChunk{content: &content{damage: []error{s.err}}, slot: s}, nil
 		}
 		c := s.record.decode(f.version, layout)
-		return arrival{c, s, tallyOf(c.cells)}, nil
+		return importChunk{c, s, countCells(c.cells)}, nil
 	}
-	err = pipeline.Map(m.job.Context, 0, pipeline.Slice(f.slots), decode, func(d arrival) error {
+	err = pipeline.Map(m.job.Context, 0, pipeline.Slice(f.slots), decode, func(d importChunk) error {
 		m.job.Advance(r.work() / int64(len(f.slots)))
 		return m.storeChunk(r, f.version, d)
 	})
@@ -53,7 +53,7 @@ func (m *importer) storeRegion(r regionEntry) error {
 	return m.storeTrailer(r, f)
 }
 
-func (m *importer) storeChunk(r regionEntry, v version, d arrival) error {
+func (m *importer) storeChunk(r regionEntry, v version, d importChunk) error {
 	at, c := slotChunk(r.pos, d.slot.index), d.content
 	for _, cause := range c.damage {
 		if err := m.job.Damaged(fmt.Sprintf("%s: chunk %v at byte %d", r.file, at, d.slot.offset), cause); err != nil {
@@ -64,8 +64,8 @@ func (m *importer) storeChunk(r regionEntry, v version, d arrival) error {
 		return nil
 	}
 	m.job.Report.Chunks++
-	m.job.Report.Blocks += d.tally.blocks
-	m.census.addChunk(v, d)
+	m.job.Report.Blocks += d.counts.blocks
+	m.stats.addChunk(v, d)
 	return m.job.Out.Add(driver.ChunkBytes+c.components.MemoryBytes(), func(tx *store.Tx) error { return m.writeChunk(tx, at, c) })
 }
 
@@ -95,6 +95,6 @@ func (m *importer) storeTrailer(r regionEntry, f regionFile) error {
 		m.job.Report.Skip(r.file.String(), report.Count(int64(len(f.trailer)), "byte")+" after the last record, where the game never reads")
 		return nil
 	}
-	m.census.trailers.Add(r.file.Name())
+	m.stats.trailers.Add(r.file.Name())
 	return m.storeBytes(trailerPrefix+regionName(r.pos), r.file, f.trailer, nil)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
-// Detect reports whether path is meant as a Chunk Stories world, its regions
-// folder, one region file, or a zip of any of these. That includes damaged ones,
-// so that [Import] gets to say what is wrong with them.
+// Detect reports whether path looks like a Chunk Stories world, its regions folder,
+// one region file, or a zip of any of these. That includes damaged ones, so that
+// [Import] can say what is wrong with them.
 func Detect(path string) bool {
 	return driver.Detect(path, func(root source.Entry) bool {
 		if !root.IsDir() {
@@ -27,65 +27,65 @@ func Detect(path string) bool {
 // searchDepth is how many folders may lie around a world, as in "game/worlds/".
 const searchDepth = 2
 
-// A site is where the parts of a source are.
-type site struct {
-	regions []source.Entry // all that the regions folder holds, or the one file
-	home    *source.Entry  // the world folder, if there is one
-	whole   bool           // the source is all of home, not just regions in it
-	entries []source.Entry // what the world folder holds, if whole is set
+// sourceFiles says where the parts of a source are.
+type sourceFiles struct {
+	regions     []source.Entry // all that the regions folder holds, or the one file
+	worldFolder *source.Entry  // the world folder, if there is one
+	whole       bool           // the source is the whole world folder, not just regions in it
+	entries     []source.Entry // what the world folder holds, if whole is set
 }
 
-func locate(root source.Entry) (site, error) {
+func locate(root source.Entry) (sourceFiles, error) {
 	if !root.IsDir() {
 		return locateFile(root)
 	}
 	found, err := root.Search(searchDepth, isWorldOrRegions)
 	switch {
 	case err != nil:
-		return site{}, err
+		return sourceFiles{}, err
 	case len(found) == 0:
-		return site{}, fmt.Errorf("%s is not a Chunk Stories world: it has no region file named like 3.0.12%s, and no info file with a size", root, regionExt)
+		return sourceFiles{}, fmt.Errorf("%s is not a Chunk Stories world: it has no region file named like 3.0.12%s, and no info file with a size", root, regionExt)
 	case len(found) > 1:
 		var worlds report.Examples
 		for _, e := range found {
 			worlds.Add(e.String())
 		}
-		return site{}, fmt.Errorf("%s holds %d Chunk Stories worlds (%s); import one at a time", root, len(found), worlds)
+		return sourceFiles{}, fmt.Errorf("%s holds %d Chunk Stories worlds (%s); import one at a time", root, len(found), worlds)
 	}
 	folder := found[0]
 	regions, nested := findIn(folder, regionsFolder)
 	if nested = nested && regions.IsDir(); holdsRegions(folder) && (!nested || !holdsRegions(regions)) {
-		return locateLoose(folder)
+		return locateRegionFolder(folder)
 	}
-	s := site{home: &folder, whole: true}
+	s := sourceFiles{worldFolder: &folder, whole: true}
 	if s.entries, err = folder.List(); err == nil && nested {
 		s.regions, err = regions.List()
 	}
 	return s, err
 }
 
-// locateLoose is for a folder that has region files directly in it.
-func locateLoose(folder source.Entry) (site, error) {
+// locateRegionFolder is locate for a folder that has region files directly in it.
+func locateRegionFolder(folder source.Entry) (sourceFiles, error) {
 	files, err := folder.List()
-	return site{regions: files, home: homeOf(folder)}, err
+	return sourceFiles{regions: files, worldFolder: worldFolderOf(folder)}, err
 }
 
-func locateFile(file source.Entry) (site, error) {
+func locateFile(file source.Entry) (sourceFiles, error) {
 	if _, ok := parseRegionFile(file.Name()); !ok {
 		if looksLikeRegion(file) {
-			return site{}, fmt.Errorf("%s: only its name says where a region lies; rename it to X.Y.Z%s, like 3.0.12%[2]s", file, regionExt)
+			return sourceFiles{}, fmt.Errorf("%s: only its name says where a region lies; rename it to X.Y.Z%s, like 3.0.12%[2]s", file, regionExt)
 		}
-		return site{}, fmt.Errorf("%s is not a Chunk Stories region file or a zip", file)
+		return sourceFiles{}, fmt.Errorf("%s is not a Chunk Stories region file or a zip", file)
 	}
-	s := site{regions: []source.Entry{file}}
+	s := sourceFiles{regions: []source.Entry{file}}
 	if folder, ok := file.Parent(); ok {
-		s.home = homeOf(folder)
+		s.worldFolder = worldFolderOf(folder)
 	}
 	return s, nil
 }
 
-// homeOf returns the world folder that region files in folder belong to, or nil.
-func homeOf(folder source.Entry) *source.Entry {
+// worldFolderOf returns the world folder that the regions in folder belong to, or nil.
+func worldFolderOf(folder source.Entry) *source.Entry {
 	if isWorld(folder) {
 		return &folder
 	}
@@ -123,7 +123,7 @@ func isWorldOrRegions(e source.Entry) bool {
 }
 
 func holdsRegions(folder source.Entry) bool {
-	entries, _ := folder.List() // what cannot be listed shows none
+	entries, _ := folder.List() // A folder that cannot be listed counts as empty.
 	return slices.ContainsFunc(entries, func(e source.Entry) bool {
 		_, ok := parseRegionFile(e.Name())
 		return ok && !e.IsDir()

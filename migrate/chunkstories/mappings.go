@@ -33,7 +33,7 @@ type mapping struct {
 	Name string `msgpack:"name"`
 }
 
-// addLine leaves m as it was if it returns an error.
+// addLine parses one line of the file. After an error, m is unchanged.
 func (m *mappings) addLine(line string) error {
 	if _, err := textio.CheckUTF8(line); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (m *mappings) addBlock(id int64, name string) error {
 	return nil
 }
 
-// appendText needs block names that are each a word.
+// appendText appends m as content_mappings.dat. Block names must have no spaces.
 func (m *mappings) appendText(b []byte) []byte {
 	oneLine := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	for _, mod := range m.RequiredMods {

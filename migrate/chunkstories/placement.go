@@ -32,7 +32,7 @@ type placement struct {
 	chunks  int64     // stored in the box
 	x, y, z span      // of those chunks
 	size    size
-	lift    int // in chunks
+	shiftY  int // how far everything moves up, in chunks
 }
 
 func place(ctx context.Context, tx *store.Tx, box *voxel.Box) (*placement, error) {
@@ -55,7 +55,7 @@ func place(ctx context.Context, tx *store.Tx, box *voxel.Box) (*placement, error
 	return p, nil
 }
 
-// fit chooses the size and the lift.
+// fit chooses the size and the shift in y.
 func (p *placement) fit() error {
 	const remedy = "export a box that holds less"
 	switch {
@@ -64,11 +64,12 @@ func (p *placement) fit() error {
 	case max(p.x.length(), p.z.length()) > largest.chunks():
 		return fmt.Errorf("%w: the chunks span x %v and z %v, and the largest Chunk Stories world is %d across; %s", store.ErrTooLarge, p.x, p.z, largest.blocks(), remedy)
 	case p.y.lo < 0:
-		p.lift = -p.y.lo
+		p.shiftY = -p.y.lo
 	case p.y.hi >= heightChunks:
-		p.lift = heightChunks - 1 - p.y.hi
+		p.shiftY = heightChunks - 1 - p.y.hi
 	}
-	// Better a size that the coordinates are within, since unused room costs nothing.
+	// Prefer a size that contains the coordinates unwrapped, since unused room costs
+	// nothing.
 	i := slices.IndexFunc(sizes, func(s size) bool { return p.fitsIn(s, true) })
 	if i < 0 {
 		i = slices.IndexFunc(sizes, func(s size) bool { return p.fitsIn(s, false) })
@@ -93,12 +94,12 @@ func (p *placement) wrap(n int) int { return int(floorMod(int64(n), int64(p.size
 
 // toGame returns where a chosen chunk goes.
 func (p *placement) toGame(at chunk.Pos) chunk.Pos {
-	return chunk.Pos{X: p.wrap(at.X), Y: at.Y + p.lift, Z: p.wrap(at.Z)}
+	return chunk.Pos{X: p.wrap(at.X), Y: at.Y + p.shiftY, Z: p.wrap(at.Z)}
 }
 
 // fromGame is the reverse of toGame. It returns false if no chunk can go there.
 func (p *placement) fromGame(game chunk.Pos) (at chunk.Pos, ok bool) {
-	at = chunk.Pos{X: p.x.lo + p.wrap(game.X-p.x.lo), Y: game.Y - p.lift, Z: p.z.lo + p.wrap(game.Z-p.z.lo)}
+	at = chunk.Pos{X: p.x.lo + p.wrap(game.X-p.x.lo), Y: game.Y - p.shiftY, Z: p.z.lo + p.wrap(game.Z-p.z.lo)}
 	return at, at.X <= p.x.hi && at.Z <= p.z.hi && p.y.lo <= at.Y && at.Y <= p.y.hi
 }
 
@@ -110,8 +111,8 @@ var wholeChunk = mask{1<<chunk.Size - 1, 1<<chunk.Size - 1, 1<<chunk.Size - 1}
 
 func (m mask) has(local voxel.Pos) bool { return (m.x>>local.X)&(m.y>>local.Y)&(m.z>>local.Z)&1 != 0 }
 
-// maskOf allows for a box that goes round the world and ends in the chunk where
-// it began.
+// maskOf returns the chosen cells of a chunk. A box that wraps around the world can
+// choose cells at both ends of one chunk.
 func (p *placement) maskOf(at chunk.Pos) mask {
 	axis := func(at, lo, hi, wrap int) (bits uint32) {
 		for i := range int64(chunk.Size) {
@@ -150,21 +151,21 @@ func (p *placement) note(r *report.Builder) {
 	}
 	axis("x", p.x, p.shape.SizeX)
 	axis("z", p.z, p.shape.SizeZ)
-	if p.lift != 0 {
+	if p.shiftY != 0 {
 		r.Notef("y %v was moved by %+d, to %v, since the game has only y %v",
-			p.y, int64(p.lift)*chunk.Size, span{p.y.lo + p.lift, p.y.hi + p.lift}, span{0, heightChunks - 1})
+			p.y, int64(p.shiftY)*chunk.Size, span{p.y.lo + p.shiftY, p.y.hi + p.shiftY}, span{0, heightChunks - 1})
 	}
 }
 
-// raise applies the lift to a position, which is [x,y,z] or {"y":y}. It leaves
-// any other value alone.
-func (p *placement) raise(position *value) {
+// shiftPosition adds shiftY to a position, which is [x,y,z] or {"y":y}. It leaves any
+// other value alone.
+func (p *placement) shiftPosition(position *value) {
 	y := position.get("y")
 	if position.kind == arrayKind && len(position.items) == 3 {
 		y = &position.items[1]
 	}
-	if old, ok := y.number(); ok && p.lift != 0 {
-		*y = realValue(old + float64(p.lift)*chunk.Size)
+	if old, ok := y.number(); ok && p.shiftY != 0 {
+		*y = realValue(old + float64(p.shiftY)*chunk.Size)
 	}
 }
 

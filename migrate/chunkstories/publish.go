@@ -38,11 +38,11 @@ func (f *stagedFolder) begin() (err error) {
 	if f.dest, err = realPath(f.given); err != nil {
 		return err
 	}
-	if _, err := f.occupied(); err != nil {
+	if _, err := f.checkDest(); err != nil {
 		return err
 	}
-	// A stage publishes only files, so it gets a name that is never used. It
-	// serves as a private directory that is swept up if the process dies.
+	// A stage can publish only files, so this one gets a name that is never published. It
+	// serves as a private directory, which the next run removes if this process dies.
 	if f.stage, err = stage.Begin(filepath.Join(filepath.Dir(f.dest), ".voxeldb-export"), true); err != nil {
 		return err
 	}
@@ -77,14 +77,15 @@ func (f *stagedFolder) wrap(err error) error {
 	return &fs.PathError{Op: "create", Path: f.given, Err: source.Cause(err)}
 }
 
-// An occupiedError is an [fs.ErrExist] that overwriting does not get around.
+// An occupiedError is an [fs.ErrExist] that applies even when overwriting is allowed.
 type occupiedError string
 
 func (e occupiedError) Error() string      { return string(e) }
 func (occupiedError) Is(target error) bool { return target == fs.ErrExist }
 
-// occupied reports whether there is a folder to replace, or why it may not be.
-func (f *stagedFolder) occupied() (bool, error) {
+// checkDest reports whether the destination is a folder that will be replaced. It
+// returns an error if the destination exists and may not be replaced.
+func (f *stagedFolder) checkDest() (bool, error) {
 	info, err := os.Lstat(f.dest)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -132,15 +133,15 @@ func writeSynced(folder, name string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// publish gives the folder its name. If it replaced one that it then could not
-// remove, it says where that is.
+// publish renames the folder to its destination. If it replaced a folder that it then
+// could not remove, it returns that folder's path.
 func (f *stagedFolder) publish() (leftBehind string, err error) {
 	for _, folder := range []string{regionsFolder, heightmapsFolder, playersFolder, ""} {
 		if err := dirsync.Sync(f.path(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", f.wrap(err)
 		}
 	}
-	replacing, err := f.occupied()
+	replacing, err := f.checkDest()
 	switch {
 	case err != nil:
 	case replacing:
@@ -153,8 +154,8 @@ func (f *stagedFolder) publish() (leftBehind string, err error) {
 	return leftBehind, f.wrap(err)
 }
 
-// replace takes two renames. Between them the old world waits outside the stage,
-// where a crash does not get it swept away.
+// replace moves the old world aside, and the new one into its place. The old world is
+// kept outside the stage, so that cleaning up after a crash does not delete it.
 func (f *stagedFolder) replace() (leftBehind string, err error) {
 	aside, err := os.MkdirTemp(filepath.Dir(f.dest), "voxeldb-replaced-")
 	if err != nil {

@@ -44,7 +44,8 @@ func readRecord(v version, c *cursor) (r record) {
 	return r
 }
 
-// append2E needs components and entities of at most maxUTFBytes.
+// append2E appends r in version 0x2E. Its components and its entities must each be at
+// most maxUTFBytes.
 func (r record) append2E(b []byte) []byte {
 	if len(r.cells) == 0 {
 		b = append(b, airRecord)
@@ -64,7 +65,7 @@ type content struct {
 	cells      *chunk.Chunk   // nil if they are damaged, and then nothing else is set
 	components components.Set // with the entities, which belong to the whole chunk
 	entities   int
-	damage     []error // one for each part that is missing here
+	damage     []error // one error for each part that could not be decoded
 }
 
 func (r record) decode(v version, layout Layout) *content {

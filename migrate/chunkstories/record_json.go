@@ -13,9 +13,9 @@ import (
 	"github.com/voxeldb/voxeldb/migrate/internal/mutf8"
 )
 
-// wrappedPrefix starts the name of a component that JSON cannot hold, whose data
-// is its msgpack in base64. The game drops a name that it does not know, where
-// the true name would have it misread the data.
+// wrappedPrefix starts the name of a component that JSON cannot hold, whose data is
+// its msgpack in base64. The game drops a component whose name it does not know,
+// whereas under the real name it would misread the data.
 const wrappedPrefix = "msgpack/"
 
 func parseList(encoded []byte) (value, error) {

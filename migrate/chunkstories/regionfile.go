@@ -46,7 +46,7 @@ type regionFile struct {
 	version      version
 	slots        []slot // those that are not absent, in the file's order
 	trailer      []byte // what follows the last record
-	wrongLengths bool   // the table's lengths were passed over
+	wrongLengths bool   // the table's lengths are wrong, so the records were read in sequence
 }
 
 // A slot is one chunk's place in a file, with its record or what is wrong there.
@@ -62,7 +62,8 @@ func slotChunk(r region.Pos, index int) chunk.Pos {
 	return chunk.Pos{X: r.X*n + index/(n*n), Y: r.Y*n + index/n%n, Z: r.Z*n + index%n}
 }
 
-// splitRegion returns an error only if no record can be found.
+// splitRegion cuts a file into records. It returns an error only if it can find none;
+// other damage is in the slots.
 func splitRegion(data []byte) (regionFile, error) {
 	c := cursor{rest: data}
 	v := headerless
@@ -134,8 +135,9 @@ func splitByLengths(v version, lengths []int, data []byte, offset int) regionFil
 	return f
 }
 
-// splitInSequence reads as the game does, to which a length only says that there
-// is a record. It succeeds if the records fill the file exactly.
+// splitInSequence reads the records one after another, as the game does, and uses a
+// length only to tell whether a slot has a record. It succeeds if the records fill the
+// file exactly.
 func splitInSequence(v version, lengths []int, data []byte, offset int) (slots []slot, ok bool) {
 	c := cursor{rest: data[offset:]}
 	for i, n := range lengths {
@@ -158,7 +160,7 @@ type regionWriter struct {
 
 const tableOffset2E = len(magic) + 4 + 8
 
-// begin starts a file with no chunks, in the memory of the last.
+// begin starts a file with no chunks, reusing the previous file's buffer.
 func (w *regionWriter) begin(saved time.Time) {
 	w.data = append(w.data[:0], magic...)
 	w.data = binary.BigEndian.AppendUint32(w.data, uint32(version2E))

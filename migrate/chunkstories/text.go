@@ -14,7 +14,7 @@ const (
 	maxMappingsBytes = 16 << 20
 )
 
-// readFile returns errors that leave it to the caller to name the file.
+// readFile returns a file's content. Its errors do not name the file.
 func readFile(file source.Entry, limit int64) ([]byte, error) {
 	data, err := file.ReadAll(limit)
 	return data, source.Cause(err)

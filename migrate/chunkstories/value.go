@@ -46,8 +46,8 @@ func (v *value) number() (f float64, ok bool) {
 	return v.real, v.kind == realKind
 }
 
-// get returns the last member of that name, which may be changed in place. If
-// there is none it returns a null that belongs to nothing.
+// get returns the last member of that name, which may be changed in place. If there is
+// none, it returns a new null that is not part of v.
 func (v *value) get(key string) *value {
 	for i, k := range slices.Backward(v.keys) {
 		if k == key {

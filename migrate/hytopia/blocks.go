@@ -36,10 +36,10 @@ func (m *importer) readBlock(key string, at position) error {
 		return m.damaged("block "+textio.Quote(key), at, err)
 	}
 	if truncated {
-		m.census.fractions.Add(textio.Quote(key))
+		m.stats.fractions.Add(textio.Quote(key))
 	}
 	if b.badRotation {
-		m.census.badRotations.Add(textio.Quote(key))
+		m.stats.badRotations.Add(textio.Quote(key))
 	}
 	switch m.blocks.add(p, b); {
 	case m.blocks.full(m.budget):

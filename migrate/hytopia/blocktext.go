@@ -10,7 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A blockText is the members of the blocks object for one piece.
+// A blockText is the members of the blocks object for one chunkPart.
 type blockText struct {
 	text   []byte
 	counts counts
@@ -20,8 +20,9 @@ type blockText struct {
 	spelt  spellings
 }
 
-// spell is safe for concurrent use.
-func (p *palette) spell(_ context.Context, from *piece) (*blockText, error) {
+// format returns the JSON of the blocks in one chunkPart. It is safe for concurrent
+// use.
+func (p *palette) format(_ context.Context, from *chunkPart) (*blockText, error) {
 	t := &blockText{origin: from.origin}
 	t.takeComponents(from)
 	start := 0
@@ -55,8 +56,8 @@ func (p *palette) spell(_ context.Context, from *piece) (*blockText, error) {
 	return t, nil
 }
 
-// takeComponents keeps those that a map can hold, and counts the others.
-func (t *blockText) takeComponents(from *piece) {
+// takeComponents keeps the components that a map can hold, and counts the others.
+func (t *blockText) takeComponents(from *chunkPart) {
 	t.fields = map[chunk.Index]fields{}
 	for _, c := range from.ofCells {
 		if c.Name == fieldsComponent {

@@ -6,25 +6,25 @@ import (
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 )
 
-// counts are what an export has written, made up and left behind.
+// counts are what an export has written, generated and left out.
 type counts struct {
 	blocks, rotated, fields int64
 	named, textured         report.Examples
 
 	lit, meta, cellComponents, chunkComponents int64
 	records, entities                          int64
-	unusedTypes, properties, looks             int64
+	unusedTypes, properties, appearance        int64
 }
 
-// add takes the counts of one piece.
-func (c *counts) add(piece counts) {
-	c.blocks += piece.blocks
-	c.rotated += piece.rotated
-	c.fields += piece.fields
-	c.lit += piece.lit
-	c.meta += piece.meta
-	c.cellComponents += piece.cellComponents
-	c.chunkComponents += piece.chunkComponents
+// add adds the counts of one chunkPart.
+func (c *counts) add(part counts) {
+	c.blocks += part.blocks
+	c.rotated += part.rotated
+	c.fields += part.fields
+	c.lit += part.lit
+	c.meta += part.meta
+	c.cellComponents += part.cellComponents
+	c.chunkComponents += part.chunkComponents
 }
 
 // complete fills in r, with one skip for each kind of thing that was left behind.
@@ -47,7 +47,7 @@ func (c *counts) complete(r *report.Builder, world string, imported bool) {
 		{"entities outside the box", c.entities},
 		{"unused types, for lack of ids", c.unusedTypes},
 		{"properties that are not a map, of types", c.properties},
-		{"colours and surface flags, of types", c.looks},
+		{"colours and surface flags, of types", c.appearance},
 	} {
 		if left.count > 0 {
 			r.Skip(world, fmt.Sprintf("%s: %d", left.what, left.count))

@@ -21,7 +21,7 @@ type document struct {
 }
 
 func (d *document) write(lead string, text []byte) error {
-	_, _ = d.out.WriteString(lead) // the next write repeats its error
+	_, _ = d.out.WriteString(lead) // A bufio.Writer returns this error again from the next write.
 	_, err := d.out.Write(text)
 	return err
 }
@@ -61,7 +61,7 @@ func (d *document) end(evenIfEmpty bool) error {
 
 func (d *document) finish() error {
 	if d.members == 0 {
-		_ = d.member(keyBlocks, []byte("{}")) // Flush repeats its error
+		_ = d.member(keyBlocks, []byte("{}")) // Flush returns this error again.
 	}
 	_ = d.write("\n}\n", nil)
 	return d.out.Flush()

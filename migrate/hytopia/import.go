@@ -29,7 +29,7 @@ type Options struct {
 // keep only what came before. A map in an unofficial compressed form is an
 // [errors.ErrUnsupported].
 func Import(ctx context.Context, source, world string, opts *Options) (*migrate.Report, error) {
-	return importFrom(ctx, source, world, cmp.Or(opts, new(Options)).ImportOptions, batchBytes)
+	return importFrom(ctx, source, world, cmp.Or(opts, new(Options)).ImportOptions, bufferBytes)
 }
 
 // importFrom gathers up to budget bytes of blocks at a time.
@@ -46,10 +46,10 @@ type importer struct {
 
 	keys      []string // the format's top-level keys that have been read so far
 	values    blockValues
-	blocks    batch
+	blocks    blockBuffer
 	bytesRead int64 // of the file, since blocks was last emptied
 	types     typeList
-	census    census
+	stats     stats
 
 	// writing stores the previous buffer of blocks while the parse goes on. Until
 	// it is done, it owns job.Out and the counts of what has been stored.
@@ -62,8 +62,8 @@ func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err er
 	if m.src, err = findMap(job.Context, job.Source); err != nil {
 		return shape, 0, err
 	}
-	found, err := surveyOf(job.Context, m.src)
-	return shape, 2 * m.src.Size(), cmp.Or(err, found.refusal(m.src))
+	found, err := probeMap(job.Context, m.src)
+	return shape, 2 * m.src.Size(), cmp.Or(err, found.check(m.src))
 }
 
 func (m *importer) Decode() error {
@@ -82,12 +82,12 @@ func (m *importer) Decode() error {
 
 func (m *importer) readMap(s *scanner) error {
 	m.scanner = s
-	s.strayComma = func(f *flaw) error { return m.damaged("stray comma", f.at, f.err) }
+	s.strayComma = func(f *textError) error { return m.damaged("stray comma", f.at, f.err) }
 	err := s.object(m.readMember)
 	if err == nil {
 		err = s.end()
 	}
-	if f, broken := errors.AsType[*flaw](err); broken {
+	if f, broken := errors.AsType[*textError](err); broken {
 		return m.job.DamagedToEnd(m.src.place(f.at), f.err)
 	}
 	return err
@@ -131,7 +131,7 @@ func (m *importer) refuseMember(key string, at position, cause error) error {
 // damaged passes a bad part of the map to [driver.Job.Damaged]. If cause has a
 // position of its own, that is more exact, and replaces at.
 func (m *importer) damaged(part string, at position, cause error) error {
-	if f, ok := errors.AsType[*flaw](cause); ok {
+	if f, ok := errors.AsType[*textError](cause); ok {
 		at, cause = f.at, f.err
 	}
 	return m.job.Damaged(m.src.place(at), fmt.Errorf("%s: %w", part, cause))

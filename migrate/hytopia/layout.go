@@ -16,8 +16,8 @@ const (
 	keyEntities = "entities"
 )
 
-// Where a world keeps what its cells and block table cannot say. Together they
-// hold the map's whole JSON value.
+// The records and components for what cells and the block table cannot hold. With
+// them, a world holds the map's whole JSON value.
 const (
 	outlineRecord = "hytopia/map"
 	entityPrefix  = "hytopia/entity/" // then the entity's key, as written
@@ -27,8 +27,8 @@ const (
 	spellingComponent = "hytopia/spelling" // of a chunk: the indexes of the cells with each spelling
 )
 
-// An outline says which of the format's keys a map has, since one that is empty
-// leaves no other trace.
+// An outline is the record from which an export rebuilds a map's structure. It lists
+// the format's keys that the map has, since an empty one leaves no other trace.
 type outline struct {
 	Keys []string `msgpack:"keys"`
 
@@ -41,5 +41,5 @@ type outline struct {
 	Untyped []voxel.BlockID `msgpack:"untyped"`
 }
 
-// madeUpName is the name of an id that needs one and has none.
-func madeUpName(id voxel.BlockID) string { return fmt.Sprintf("block_%d", id) }
+// defaultName is the name given to an id that has none.
+func defaultName(id voxel.BlockID) string { return fmt.Sprintf("block_%d", id) }

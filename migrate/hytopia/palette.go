@@ -22,9 +22,9 @@ type palette struct {
 	unrotated [math.MaxUint16 + 1]bool  // meta is known to mean something else
 }
 
-// isEmptySpace reports whether a type is one of Minecraft's other kinds of air,
-// which would fill the caves of a map.
-func isEmptySpace(t schema.BlockType) bool {
+// isAirVariant reports whether a type is one of Minecraft's other kinds of air. If it
+// were exported as a block, it would fill the map's caves.
+func isAirVariant(t schema.BlockType) bool {
 	return t.NotSurface && (t.Name == "minecraft:cave_air" || t.Name == "minecraft:void_air")
 }
 
@@ -32,8 +32,8 @@ func isEmptySpace(t schema.BlockType) bool {
 // a colour or a variant.
 func hasDataValue(t schema.BlockType) bool { return strings.HasPrefix(t.Name, "legacy:") }
 
-// isChunkStories reports whether the world came from that game, whose meta is each
-// block's own business.
+// isChunkStories reports whether the world came from that game, where each block type
+// gives meta its own meaning.
 func isChunkStories(tx *store.Tx) (bool, error) {
 	for _, err := range tx.Records("chunkstories/") {
 		return true, err
@@ -41,7 +41,8 @@ func isChunkStories(tx *store.Tx) (bool, error) {
 	return false, nil
 }
 
-// choosePalette keeps the unused types too, if all fit.
+// choosePalette chooses the map's id for each id in use. It keeps the unused types
+// too, if all of them fit.
 func (e *exporter) choosePalette() (err error) {
 	p := &e.palette
 	if p.table, err = e.tx.BlockTable(); err != nil {
@@ -60,20 +61,20 @@ func (e *exporter) choosePalette() (err error) {
 		p.unrotated[id] = !e.imported && (foreignMeta || hasDataValue(t))
 	}
 	var unused []voxel.BlockID
-	var spaces report.Examples
+	var airVariants report.Examples
 	for t := range p.table.All() {
 		switch {
 		case t.ID == voxel.Air:
-		case isEmptySpace(t):
+		case isAirVariant(t):
 			if used[t.ID] {
-				spaces.Add(t.Name)
+				airVariants.Add(t.Name)
 			}
 			delete(used, t.ID)
 		case !used[t.ID]:
 			unused = append(unused, t.ID)
 		}
 	}
-	e.report.NoteList("other kinds of air are plain air", spaces)
+	e.report.NoteList("other kinds of air are plain air", airVariants)
 	if len(used) > maxGameID {
 		return fmt.Errorf("%s: %w: the blocks are of %d types, and a HYTOPIA map holds %d; export a smaller box",
 			e.world, store.ErrTooLarge, len(used), maxGameID)

@@ -9,7 +9,7 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// readRecord keeps the next value under prefix+key. Messages call it a part.
+// readRecord stores the next value under prefix+key. Error messages call it part.
 func (m *importer) readRecord(part, prefix, key string, at position) error {
 	v, err := m.scanner.value()
 	if err != nil {
@@ -32,7 +32,7 @@ func (m *importer) readRecord(part, prefix, key string, at position) error {
 		case err != nil:
 			return err
 		case repeated:
-			m.census.repeatedRecords.Add(textio.Quote(r.Key))
+			m.stats.repeatedRecords.Add(textio.Quote(r.Key))
 		default:
 			m.job.Report.Records++
 		}

@@ -22,14 +22,14 @@ func (p *position) advance(text []byte) {
 	}
 }
 
-// A flaw is something wrong with the text, as opposed to a failure to read it.
-type flaw struct {
+// A textError is something wrong with the text, as opposed to a failure to read it.
+type textError struct {
 	at  position
 	err error
 }
 
-func (f *flaw) Error() string { return f.err.Error() }
-func (f *flaw) Unwrap() error { return f.err }
+func (f *textError) Error() string { return f.err.Error() }
+func (f *textError) Unwrap() error { return f.err }
 
 var errCutShort = errors.New("the file ends in the middle of the JSON; it may have been cut short")
 
@@ -37,28 +37,29 @@ var errCutShort = errors.New("the file ends in the middle of the JSON; it may ha
 // is inside those to encoding/json. A json.Decoder would buffer a value of any
 // size, and can neither name a line nor go on after a bad value.
 //
-// After an error from any method, the scanner has lost its place for good.
+// After an error from any method, the scanner cannot be used again.
 type scanner struct {
 	r      *bufio.Reader
 	unread []byte   // taken from r, and valid until the next fill
 	at     position // of unread[0]
-	text   []byte   // backs the last value
+	text   []byte   // the buffer that holds the last value
 
-	// strayComma decides on a comma before a closing bracket: nil goes on.
-	strayComma func(*flaw) error
+	// strayComma is called for a comma before a closing bracket. If it returns nil, the
+	// scan goes on.
+	strayComma func(*textError) error
 }
 
 func newScanner(r io.Reader) *scanner {
-	return &scanner{r: bufio.NewReaderSize(r, 64<<10), at: position{1, 1}, strayComma: func(f *flaw) error { return f }}
+	return &scanner{r: bufio.NewReaderSize(r, 64<<10), at: position{1, 1}, strayComma: func(f *textError) error { return f }}
 }
 
-// fill makes sure that something is unread.
+// fill reads more input if s.unread is empty.
 func (s *scanner) fill() error {
 	if len(s.unread) > 0 {
 		return nil
 	}
 	if _, err := s.r.Peek(1); err == io.EOF {
-		return &flaw{s.at, errCutShort}
+		return &textError{s.at, errCutShort}
 	} else if err != nil {
 		return err
 	}
@@ -107,7 +108,7 @@ func (s *scanner) expect(c byte, want string) error {
 	return s.unexpected(want)
 }
 
-// unexpected returns the flaw that the byte just peeked is.
+// unexpected returns the error for the byte that was just peeked.
 func (s *scanner) unexpected(want string) error {
 	r, _ := utf8.DecodeRune(s.unread)
 	found := fmt.Sprintf("%q", r)
@@ -117,7 +118,7 @@ func (s *scanner) unexpected(want string) error {
 	case utf8.RuneError:
 		found = fmt.Sprintf("byte %#02x", s.unread[0])
 	}
-	return &flaw{s.at, fmt.Errorf("want %s, found %s", want, found)}
+	return &textError{s.at, fmt.Errorf("want %s, found %s", want, found)}
 }
 
 // end checks that only white space is left.
@@ -167,7 +168,7 @@ func (s *scanner) list(opening, closing byte, item func() error) error {
 			if done, err := s.accept(closing); err != nil {
 				return err
 			} else if done {
-				return s.strayComma(&flaw{comma, fmt.Errorf("JSON does not allow a comma before %q", closing)})
+				return s.strayComma(&textError{comma, fmt.Errorf("JSON does not allow a comma before %q", closing)})
 			}
 		}
 		if err := item(); err != nil {
@@ -176,7 +177,7 @@ func (s *scanner) list(opening, closing byte, item func() error) error {
 	}
 }
 
-// key must follow a peek.
+// key consumes an object's key. The caller must have called peek.
 func (s *scanner) key() (key string, at position, err error) {
 	if s.unread[0] != '"' {
 		return "", at, s.unexpected("a key in double quotes")
@@ -238,7 +239,7 @@ func (s *scanner) take(limit int) (value, error) {
 		s.consume(n)
 	}
 	if e.quoted {
-		return value{}, &flaw{s.at, errors.New("the line ends inside a string")}
+		return value{}, &textError{s.at, errors.New("the line ends inside a string")}
 	}
 	v.text, v.depth = s.text, e.deepest
 	return v, nil

@@ -24,7 +24,7 @@ const (
 // A mapFile is the text of a map, which can be read more than once.
 type mapFile struct {
 	source.Entry
-	packaged bool // it was found in a folder or a zip
+	inFolder bool // it was found in a folder or a zip
 }
 
 // mapsIn returns the file that root is, or else the maps that are nearest to it.
@@ -35,7 +35,7 @@ func mapsIn(ctx context.Context, root source.Entry) ([]source.Entry, error) {
 	}
 	named := func(e source.Entry) bool { return !e.IsDir() && strings.EqualFold(e.Name(), editorName) }
 	found, err := root.Search(searchDepth, func(e source.Entry) bool {
-		return named(e) || strings.EqualFold(path.Ext(e.Name()), ".json") && mapFile{Entry: e}.meantAsMap(ctx)
+		return named(e) || strings.EqualFold(path.Ext(e.Name()), ".json") && mapFile{Entry: e}.looksLikeMap(ctx)
 	})
 	if slices.ContainsFunc(found, named) {
 		found = slices.DeleteFunc(found, func(e source.Entry) bool { return !named(e) })
@@ -63,20 +63,20 @@ func (src mapFile) scan(ctx context.Context, onRead func(n int), use func(*scann
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	return use(newScanner(textio.NewReader(watchedReader{ctx, file, onRead})))
+	defer func() { _ = file.Close() }() // The file was only read, so nothing can be lost.
+	return use(newScanner(textio.NewReader(progressReader{ctx, file, onRead})))
 }
 
 func (src mapFile) place(at position) string { return fmt.Sprintf("%s:%d:%d", src, at.line, at.column) }
 
-// A watchedReader reports what is read, and stops when its context is done.
-type watchedReader struct {
+// A progressReader reports what is read, and stops when its context is done.
+type progressReader struct {
 	ctx    context.Context
 	r      io.Reader
 	onRead func(n int)
 }
 
-func (w watchedReader) Read(p []byte) (int, error) {
+func (w progressReader) Read(p []byte) (int, error) {
 	if err := w.ctx.Err(); err != nil {
 		return 0, err
 	}

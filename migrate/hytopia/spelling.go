@@ -9,9 +9,9 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A spelling is a way to write a block that adds nothing to its cell, and that
-// the editor does not use. A script may use one for every block of a map, so they
-// are kept by chunk, at a few bytes each.
+// A spelling is one of several equivalent ways to write a block in JSON, other than
+// the editor's. A script may use one for every block of a map, so spellings are stored
+// for each chunk, at a few bytes a block.
 type spelling uint8
 
 const (

@@ -23,7 +23,7 @@ type typeList struct {
 }
 
 type typeEntry struct {
-	schema.BlockType                // with no Name if the block table cannot take the entry's
+	schema.BlockType                // Name is empty if the entry's name is not valid in a block table
 	written          components.Raw // the whole entry
 }
 
@@ -82,15 +82,15 @@ func (m *importer) storeTypes() error {
 		o.Types[i] = t.written
 		switch {
 		case last[t.ID] != i:
-			m.census.repeatedIDs.Add(idText(t.ID))
+			m.stats.repeatedIDs.Add(idText(t.ID))
 			continue
 		case t.Name == "":
-			t.Name = madeUpName(t.ID)
-			m.census.nameless.Add(textio.Quote(t.Name))
+			t.Name = defaultName(t.ID)
+			m.stats.nameless.Add(textio.Quote(t.Name))
 			nameless = append(nameless, t.BlockType)
 			continue
 		case named[t.Name]:
-			m.census.sharedNames.Add(textio.Quote(t.Name))
+			m.stats.sharedNames.Add(textio.Quote(t.Name))
 		}
 		named[t.Name], types = true, append(types, t.BlockType)
 		var err error
@@ -98,14 +98,15 @@ func (m *importer) storeTypes() error {
 			return err
 		}
 	}
-	for i, count := range m.census.cells[:] {
+	for i, count := range m.stats.cells[:] {
 		if _, typed := last[voxel.BlockID(i)]; i > 0 && count > 0 && !typed {
 			o.Untyped = append(o.Untyped, voxel.BlockID(i))
 		}
 	}
 	m.job.Report.Records++
 	return m.job.Out.Add(m.types.bytes, func(tx *store.Tx) error {
-		// Made-up names come last, so that they take no real one.
+		// Default names are set last, so that a real name that equals one resolves to its own
+		// id.
 		for _, t := range append(types, nameless...) {
 			if err := tx.SetBlockType(t); err != nil {
 				return err

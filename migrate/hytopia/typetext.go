@@ -17,7 +17,7 @@ const textureField = "textureUri"
 // A declaration is an entry of an outline's Types.
 type declaration struct {
 	id      voxel.BlockID
-	written fields // nil if the block table says it all
+	written fields // nil if the block table has the whole type
 }
 
 func declarationOf(raw components.Raw) (d declaration, err error) {
@@ -77,7 +77,7 @@ func (e *exporter) writeType(id voxel.BlockID, f fields) error {
 func (e *exporter) tableType(id voxel.BlockID) (fields, string) {
 	t, found := e.palette.table.Type(id)
 	if !found {
-		t.Name = madeUpName(id)
+		t.Name = defaultName(id)
 		e.counts.named.Add(textio.Quote(t.Name))
 	}
 	f, isObject := unpackFields(t.Properties)
@@ -85,17 +85,17 @@ func (e *exporter) tableType(id voxel.BlockID) (fields, string) {
 		e.counts.properties++
 	}
 	if t.Color.A != 0 || t.NotSurface {
-		e.counts.looks++
+		e.counts.appearance++
 	}
 	f["name"] = quote(t.Name)
 	return f, t.Name
 }
 
-// declaredType gives a type that had no usable name back what it had, unless it
-// has been named since.
+// declaredType returns the fields of an imported type. One that had no usable name
+// gets its original name field back, unless it has been renamed since.
 func (e *exporter) declaredType(d declaration) fields {
 	f, name := e.tableType(d.id)
-	if d.written != nil && name == madeUpName(d.id) {
+	if d.written != nil && name == defaultName(d.id) {
 		f["name"] = d.written["name"]
 	}
 	return f

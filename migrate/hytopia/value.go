@@ -25,30 +25,30 @@ type value struct {
 	depth int64
 }
 
-// check returns a flaw unless v is valid JSON within the limits.
+// check returns a [textError] unless v is valid JSON within the limits.
 func (v value) check() error {
 	switch {
 	case len(v.text) == 0:
-		return v.flaw(0, fmt.Errorf("%w: over %d MiB of JSON", store.ErrTooLarge, maxValueBytes>>20))
+		return v.errorAt(0, fmt.Errorf("%w: over %d MiB of JSON", store.ErrTooLarge, maxValueBytes>>20))
 	case v.depth > components.MaxDepth:
-		return v.flaw(0, fmt.Errorf("%w: nested over %d levels deep", store.ErrTooLarge, components.MaxDepth))
+		return v.errorAt(0, fmt.Errorf("%w: nested over %d levels deep", store.ErrTooLarge, components.MaxDepth))
 	case !utf8.Valid(v.text):
-		return v.flaw(textio.CheckUTF8(string(v.text)))
+		return v.errorAt(textio.CheckUTF8(string(v.text)))
 	case json.Valid(v.text):
 		return nil
 	case v.depth == 0:
-		return v.flaw(0, fmt.Errorf("%s is not a JSON value", textio.Quote(string(v.text))))
+		return v.errorAt(0, fmt.Errorf("%s is not a JSON value", textio.Quote(string(v.text))))
 	}
 	err := json.Unmarshal(v.text, new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return v.flaw(max(0, int(syntax.Offset)-1), err)
+		return v.errorAt(max(0, int(syntax.Offset)-1), err)
 	}
-	return v.flaw(0, err)
+	return v.errorAt(0, err)
 }
 
-func (v value) flaw(offset int, err error) error {
+func (v value) errorAt(offset int, err error) error {
 	v.at.advance(v.text[:offset])
-	return &flaw{v.at, err}
+	return &textError{v.at, err}
 }
 
 // pack returns v as msgpack.

@@ -29,8 +29,8 @@ func Int(s string) (int64, error) {
 	return n, nil
 }
 
-// decimal works on the digits, since a float64 would round and a big.Rat would
-// expand any exponent.
+// decimal parses a number that has a fraction or an exponent. It works on the digits,
+// since a float64 would round and a big.Rat would expand any exponent.
 func decimal(text string) (int64, error) {
 	sign, text := cutSign(text)
 	mantissa, exponent, scaled := strings.Cut(strings.ToLower(text), "e")
@@ -44,7 +44,8 @@ func decimal(text string) (int64, error) {
 	if significant == "" {
 		return 0, nil
 	}
-	// ParseInt gives 0 for no exponent and clamps a huge one, which keeps the verdict.
+	// ParseInt gives 0 for no exponent. It clamps a huge one, which still leads to the
+	// right error.
 	zeros, _ := strconv.ParseInt(exponent, 10, 48)
 	zeros += int64(len(digits) - len(significant) - len(fraction))
 	const maxDigits = 19

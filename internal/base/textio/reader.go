@@ -47,7 +47,7 @@ func CheckUTF8(text string) (offset int, err error) {
 	return 0, nil
 }
 
-// A reader puts off choosing the encoding until the first Read, which may block.
+// A reader chooses the encoding in its first Read, so that NewReader never blocks.
 type reader struct {
 	source io.Reader
 	text   io.Reader

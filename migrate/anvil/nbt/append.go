@@ -38,7 +38,8 @@ func (w *writer) uint(v uint64, size int) {
 	}
 }
 
-// number writes v and returns true if v is a number. Both forms spell those alike.
+// number writes v and returns true if v is a number. NBT and msgpack encode a number's
+// bytes alike.
 func (w *writer) number(v Value) bool {
 	switch v := v.(type) {
 	case Byte:

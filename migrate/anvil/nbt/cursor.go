@@ -18,7 +18,7 @@ var errTooDeep = fmt.Errorf("%w: nested more than %d levels deep", errs.ErrTooLa
 type cursor struct {
 	data   []byte
 	at     int
-	values int // promised so far, of MaxValues
+	values int // announced so far; at most MaxValues
 	err    error
 }
 
@@ -28,7 +28,8 @@ func (c *cursor) fail(format string, args ...any) {
 	}
 }
 
-// holds returns n if that many items of at least size bytes can follow, or else fails.
+// holds returns n if the remaining data is long enough for n items of at least size
+// bytes. Otherwise it sets the error.
 func (c *cursor) holds(n int64, size int) int {
 	switch left := int64(len(c.data) - c.at); {
 	case n < 0:

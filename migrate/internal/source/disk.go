@@ -75,7 +75,7 @@ func (d diskNode) child(name string) (node, error) {
 	path := filepath.Join(d.path, name)
 	info, err := os.Stat(path)
 	if err != nil {
-		info, err = os.Lstat(path) // a broken link is an error only for whoever opens it
+		info, err = os.Lstat(path) // A broken link is an error only when it is opened.
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -86,7 +86,8 @@ func (d diskNode) child(name string) (node, error) {
 	return diskNode{path, info, d.tree}, nil
 }
 
-// openFile refuses a pipe, since opening one can block for ever.
+// openFile opens a regular file. It refuses a pipe, since opening one can block for
+// ever.
 func (d diskNode) openFile() (*os.File, error) {
 	if !d.info.Mode().IsRegular() {
 		return nil, errIrregular

@@ -33,8 +33,8 @@ func (e Entry) String() string { return e.node.display() }
 // IsDir reports whether e is a folder.
 func (e Entry) IsDir() bool { return e.node.isDir() }
 
-// Size returns the length of a file. In a zip that is only a claim, but a read
-// fails rather than give more or less.
+// Size returns the length of a file. In a zip that is the declared length, and reading
+// fails if the content has another.
 func (e Entry) Size() int64 { return e.node.size() }
 
 // Parent returns the folder that holds e, which may be above the tree's root. It

@@ -25,7 +25,7 @@ func (e Entry) Open() (io.ReadCloser, error) {
 	return stream{r, e}, nil
 }
 
-// A stream's errors name its entry.
+// A stream is an open file whose errors name its entry.
 type stream struct {
 	io.ReadCloser
 	entry Entry
@@ -49,7 +49,7 @@ func (e Entry) ReadAll(limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = r.Close() }() // it was only read
+	defer func() { _ = r.Close() }() // The file was only read, so nothing can be lost.
 	content := bytes.NewBuffer(make([]byte, 0, e.Size()+bytes.MinRead))
 	n, err := content.ReadFrom(io.LimitReader(r, limit+1))
 	switch {
@@ -87,7 +87,7 @@ func (e Entry) OpenAt(limit int64) (File, error) {
 	return nopCloser{bytes.NewReader(content)}, nil
 }
 
-// A borrowed file has nothing of its own to close.
+// A nopCloser is a [File] that has nothing to close.
 type nopCloser struct{ io.ReaderAt }
 
 func (nopCloser) Close() error { return nil }

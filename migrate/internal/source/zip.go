@@ -72,7 +72,7 @@ func readZip(path string, content io.ReaderAt, size int64) (*zipNode, error) {
 	root := &zipNode{archive: a, base: path[strings.LastIndexAny(path, `/\`)+1:]}
 	var packed uint64
 	for _, f := range r.File {
-		if f.CompressedSize64 <= uint64(size) { // others fail when they are opened
+		if f.CompressedSize64 <= uint64(size) { // A file with an impossible size fails when it is opened.
 			packed += f.CompressedSize64
 		}
 		if packed > uint64(size) {
@@ -92,7 +92,8 @@ func readZip(path string, content io.ReaderAt, size int64) (*zipNode, error) {
 	return root, nil
 }
 
-// add puts f below z. As when unpacking, the last file of a name wins.
+// add puts f below z. If several files have one name, the last wins, as when
+// unpacking.
 func (z *zipNode) add(f *zip.File) error {
 	path := strings.ReplaceAll(f.Name, `\`, "/")
 	names := slices.DeleteFunc(strings.Split(path, "/"), func(s string) bool { return s == "" || s == "." || s == ".." })
@@ -123,7 +124,8 @@ func (z *zipNode) add(f *zip.File) error {
 func (z *zipNode) name() string { return z.base }
 func (z *zipNode) isDir() bool  { return z.file == nil }
 
-// display hides control characters, which would act on a terminal.
+// display returns z's path, with control characters replaced so that they cannot act
+// on a terminal.
 func (z *zipNode) display() string {
 	if z.above == nil {
 		return z.archive.path
@@ -190,7 +192,8 @@ func (z *zipNode) open() (io.ReadCloser, error) {
 	return z.file.Open()
 }
 
-// openAt reads the file through once, since nothing else would test its checksum.
+// openAt opens a file that is not compressed. It reads the file through once, since
+// random access would never test its checksum.
 func (z *zipNode) openAt() (File, error) {
 	if z.file.Method != zip.Store {
 		return nil, nil

@@ -37,8 +37,8 @@ func titles(formats []*Format) (titles []string) {
 	return titles
 }
 
-// describe says what source is if no importer wants it, and whether it is a folder
-// or a zip.
+// describe returns what to say of source if no format matches it, and whether it is a
+// folder or a zip.
 func describe(source string) (what string, holdsFiles bool, err error) {
 	info, err := os.Stat(source)
 	switch {
@@ -62,7 +62,7 @@ func describe(source string) (what string, holdsFiles bool, err error) {
 		what, holdsFiles = "is a zip in which no world can be found (--format asks one importer why)", true
 	case starts("\x1f\x8b"), starts("7z\xbc\xaf"), starts("Rar!"), starts("\xfd7zXZ"), starts("\x28\xb5\x2f\xfd"):
 		what = "is compressed, but not as a zip, so unpack it first"
-	case bytes.HasSuffix(head, []byte("\xed\xda\x0c\xed")): // bbolt's mark
+	case bytes.HasSuffix(head, []byte("\xed\xda\x0c\xed")): // bbolt's magic number
 		what = "is already a database, and the source comes before the world"
 	case bytes.HasPrefix(text, []byte("{")), bytes.HasPrefix(text, []byte("[")):
 		what = `looks like JSON, but has no "blocks" object or "blockTypes" array at its top level`
@@ -80,7 +80,7 @@ func endsOf(path string, size int64) (head, tail []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer func() { _ = file.Close() }() // it was only read
+	defer func() { _ = file.Close() }() // The file was only read, so nothing can be lost.
 	if head, err = io.ReadAll(io.NewSectionReader(file, 0, headBytes)); err != nil {
 		return nil, nil, err
 	}

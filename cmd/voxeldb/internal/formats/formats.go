@@ -23,7 +23,7 @@ type Format struct {
 	Export func(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error)
 
 	name   string
-	title  string // what a source is, for a sentence
+	title  string // describes a source in messages, like "a HYTOPIA map"
 	detect func(source string) bool
 }
 
@@ -48,7 +48,8 @@ var (
 	}
 )
 
-// known starts with the formats whose files are the hardest to mistake.
+// known lists every format. Detection tries them in order, so those that are least
+// likely to match by mistake come first.
 var known = []*Format{hytopiaFormat, anvilFormat, chunkStoriesFormat}
 
 // Importable returns the format of a name.
@@ -70,7 +71,7 @@ func choose(among []*Format, name string) (*Format, error) {
 	return nil, fmt.Errorf("expected %s", list(names, "or"))
 }
 
-// plain makes "Chunk Stories" and "very-large" one lower-case word.
+// plain normalizes a name: "Chunk Stories" becomes "chunkstories".
 func plain(name string) string {
 	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
 }

@@ -54,7 +54,8 @@ func ParseSize(name string) (string, error) {
 	return plain(name), nil
 }
 
-// CheckDest refuses a destination whose name promises what no export is.
+// CheckDest refuses standard output, and a name whose extension suggests a kind of
+// file that no export writes.
 func CheckDest(dest string) error {
 	switch ext := strings.ToLower(filepath.Ext(dest)); {
 	case dest == "-":

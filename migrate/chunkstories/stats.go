@@ -37,16 +37,16 @@ func (s *idSet) blocks() iter.Seq[voxel.BlockID] {
 	}
 }
 
-// A tally is what the cells of a chunk amount to.
-type tally struct {
-	ids    *idSet
-	blocks int64
-	air    int64 // with light or meta
-	oddAir int64 // with meta or full block light: what a wrong layout makes of sky and stone
+// cellCounts summarizes the cells of a chunk.
+type cellCounts struct {
+	ids        *idSet
+	blocks     int64
+	air        int64 // cells of air that have light or meta
+	suspectAir int64 // cells of air with meta or full block light, which suggest a wrong layout
 }
 
-func tallyOf(c *chunk.Chunk) tally {
-	t := tally{ids: new(idSet)}
+func countCells(c *chunk.Chunk) cellCounts {
+	t := cellCounts{ids: new(idSet)}
 	if c == nil {
 		return t
 	}
@@ -56,7 +56,7 @@ func tallyOf(c *chunk.Chunk) tally {
 			t.ids.add(cell.ID())
 			t.blocks += int64(n)
 		case cell.Meta() != 0 || cell.Blocklight() == voxel.MaxLight:
-			t.oddAir += int64(n)
+			t.suspectAir += int64(n)
 			t.air += int64(n)
 		case cell != voxel.Empty:
 			t.air += int64(n)
@@ -65,19 +65,19 @@ func tallyOf(c *chunk.Chunk) tally {
 	return t
 }
 
-// A census is what an import has to say beyond the counts of its report.
-type census struct {
-	files          map[version]int64
-	ids            idSet
-	air, oddAir    int64 // of headerless files
-	entities       int64
-	binaryEntities int64
-	hasPayloads    bool
+// stats collects the facts for the notes of an import's report.
+type stats struct {
+	files           map[version]int64
+	ids             idSet
+	air, suspectAir int64 // of headerless files
+	entities        int64
+	binaryEntities  int64
+	hasPayloads     bool
 
-	strays, latin1, wrongLengths, trailers report.Examples
+	ignored, latin1, wrongLengths, trailers report.Examples
 }
 
-func (c *census) addFile(name string, f regionFile) {
+func (c *stats) addFile(name string, f regionFile) {
 	if c.files == nil {
 		c.files = map[version]int64{}
 	}
@@ -87,12 +87,12 @@ func (c *census) addFile(name string, f regionFile) {
 	}
 }
 
-func (c *census) addChunk(v version, d arrival) {
-	c.ids.addAll(d.tally.ids)
+func (c *stats) addChunk(v version, d importChunk) {
+	c.ids.addAll(d.counts.ids)
 	switch v {
 	case headerless:
-		c.air += d.tally.air
-		c.oddAir += d.tally.oddAir
+		c.air += d.counts.air
+		c.suspectAir += d.counts.suspectAir
 	case version2D:
 		c.binaryEntities += int64(d.entities)
 		c.hasPayloads = c.hasPayloads || d.components.Len() > min(d.entities, 1)
@@ -102,7 +102,7 @@ func (c *census) addChunk(v version, d arrival) {
 }
 
 func (m *importer) Summarize(table *schema.BlockTable) {
-	c, r := &m.census, m.job.Report
+	c, r := &m.stats, m.job.Report
 	var files []string
 	for _, v := range slices.Sorted(maps.Keys(c.files)) {
 		files = append(files, report.Count(c.files[v], "region file")+" ("+v.String()+")")
@@ -130,18 +130,18 @@ func (m *importer) Summarize(table *schema.BlockTable) {
 	r.NoteList("entities after the last chunk are kept as binary data, in records that start with "+strconv.Quote(trailerPrefix), c.trailers)
 	r.NoteList("the table of lengths is wrong, so the records were read in sequence, as the game does", c.wrongLengths)
 	r.NoteList("read as Latin-1, since the text is not Unicode", c.latin1)
-	r.NoteList("ignored, as no part of the world", c.strays)
+	r.NoteList("ignored, as no part of the world", c.ignored)
 }
 
 func (m *importer) noteLayout() {
-	c, r := &m.census, m.job.Report
+	c, r := &m.stats, m.job.Report
 	switch {
 	case c.files[headerless] > 0:
 		r.Notef("headerless regions were read in the %s cell layout, %s", m.layout, m.layoutReason)
 	case m.opts.Layout != "":
 		r.Notef("the cell layout that was asked for had no effect, since no region is headerless")
 	}
-	if 2*c.oddAir > c.air {
+	if 2*c.suspectAir > c.air {
 		r.Notef("the %s cell layout looks wrong, since it gives the air meta or full block light; import again with another", m.layout)
 	}
 }

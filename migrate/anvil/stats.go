@@ -11,21 +11,21 @@ import (
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 )
 
-// maxTitles bounds each list of what a source may name without end.
-const maxTitles = 32
+// maxNames limits each list in the report whose names come from the source.
+const maxNames = 32
 
-// findings are what the report says about one column.
-type findings struct {
+// columnStats are the facts about one column that the report needs.
+type columnStats struct {
 	terrain    bool // false if there are only entities
 	version    int
 	unfinished string // its status, unless it is finished
 	entities   int
 	leftOut    []string
 
-	poorLight, moved, bare, understated bool
+	unreliableLight, moved, implicitProperties, shortLength bool
 }
 
-func (f *findings) describe(level nbt.Compound, status string, moved bool) {
+func (f *columnStats) describe(level nbt.Compound, status string, moved bool) {
 	f.terrain, f.moved = true, moved
 	f.version, _ = integer(level.Get("DataVersion"))
 	switch status = strings.TrimPrefix(status, "minecraft:"); status {
@@ -37,40 +37,40 @@ func (f *findings) describe(level nbt.Compound, status string, moved bool) {
 	default:
 		f.unfinished = textio.Quote(status)
 	}
-	f.poorLight = !lightIsFinal(level, f.version, f.unfinished == "")
+	f.unreliableLight = !lightIsFinal(level, f.version, f.unfinished == "")
 }
 
-func (f *findings) inSection(s *section, unknown nbt.Compound) {
-	f.bare = f.bare || slices.ContainsFunc(s.palette, func(e state) bool { return e.bare && e.cells > 0 })
+func (f *columnStats) inSection(s *section, unknown nbt.Compound) {
+	f.implicitProperties = f.implicitProperties || slices.ContainsFunc(s.palette, func(e state) bool { return e.implicitProperties && e.cells > 0 })
 	f.leaveOutKeys("section key %s", unknown)
 }
 
-func (f *findings) leaveOutKeys(format string, c nbt.Compound) {
+func (f *columnStats) leaveOutKeys(format string, c nbt.Compound) {
 	for _, field := range c {
 		f.leaveOut(fmt.Sprintf(format, textio.Quote(field.Name)))
 	}
 }
 
-func (f *findings) leaveOut(title string) {
-	if len(f.leftOut) <= maxTitles && !slices.Contains(f.leftOut, title) {
+func (f *columnStats) leaveOut(title string) {
+	if len(f.leftOut) <= maxNames && !slices.Contains(f.leftOut, title) {
 		f.leftOut = append(f.leftOut, title)
 	}
 }
 
-// A tally counts columns under a bounded number of titles.
-type tally map[string]int64
+// columnCounts counts columns by name. Names beyond the first maxNames are "others".
+type columnCounts map[string]int64
 
-func (t *tally) add(title string) {
+func (t *columnCounts) add(title string) {
 	if *t == nil {
-		*t = tally{}
+		*t = columnCounts{}
 	}
-	if (*t)[title] == 0 && len(*t) >= maxTitles {
+	if (*t)[title] == 0 && len(*t) >= maxNames {
 		title = "others"
 	}
 	(*t)[title]++
 }
 
-func (t tally) String() string {
+func (t columnCounts) String() string {
 	var items []string
 	for _, title := range slices.Sorted(maps.Keys(t)) {
 		items = append(items, fmt.Sprintf("%s in %d", title, t[title]))
@@ -78,24 +78,24 @@ func (t tally) String() string {
 	return strings.Join(items, ", ")
 }
 
-// A census sums the findings of all columns.
-type census struct {
-	columns, entities  int64
-	oldest, newest     int // data versions
-	statuses, omitted  tally
-	unfinished         int64
-	poorLight, moved   int64
-	bare, understated  int64
-	entitiesOnNoGround int64
+// stats is the sum of the columnStats of all columns.
+type stats struct {
+	columns, entities               int64
+	oldest, newest                  int // data versions
+	statuses, omitted               columnCounts
+	unfinished                      int64
+	unreliableLight, moved          int64
+	implicitProperties, shortLength int64
+	entitiesWithoutTerrain          int64
 }
 
-func (c *census) add(f findings) {
+func (c *stats) add(f columnStats) {
 	c.entities += int64(f.entities)
 	for _, title := range f.leftOut {
 		c.omitted.add(title)
 	}
 	if !f.terrain {
-		c.entitiesOnNoGround += int64(f.entities)
+		c.entitiesWithoutTerrain += int64(f.entities)
 		return
 	}
 	if c.columns++; c.columns == 1 {
@@ -107,7 +107,7 @@ func (c *census) add(f findings) {
 		c.statuses.add(f.unfinished)
 	}
 	for counter, found := range map[*int64]bool{
-		&c.poorLight: f.poorLight, &c.moved: f.moved, &c.bare: f.bare, &c.understated: f.understated,
+		&c.unreliableLight: f.unreliableLight, &c.moved: f.moved, &c.implicitProperties: f.implicitProperties, &c.shortLength: f.shortLength,
 	} {
 		if found {
 			*counter++
@@ -116,7 +116,7 @@ func (c *census) add(f findings) {
 }
 
 // notes returns the report's notes on the columns of a dimension.
-func (c *census) notes(dimension string) []string {
+func (c *stats) notes(dimension string) []string {
 	notes := []string{fmt.Sprintf("%s: %s of 16×16 blocks%s, and %s", dimension,
 		report.Count(c.columns, "column"), c.versions(), report.Count(c.entities, "entity"))}
 	for _, n := range []struct {
@@ -124,27 +124,27 @@ func (c *census) notes(dimension string) []string {
 		text  string
 	}{
 		{c.unfinished, "not fully generated, and imported as far as they were: " + c.statuses.String()},
-		{c.poorLight, "with unreliable light, which the game would recompute; it is kept as it was"},
+		{c.unreliableLight, "with unreliable light, which the game would recompute; it is kept as it was"},
 		{c.moved, "placed by the name of their file, as the game does, though their data gives another region"},
-		{c.bare, "with blocks in their default state, which the file does not spell out; those are named without properties"},
-		{c.understated, "longer than their file says, but whole"},
+		{c.implicitProperties, "with blocks in their default state, which the file does not spell out; those are named without properties"},
+		{c.shortLength, "longer than their file says, but whole"},
 	} {
 		if n.count > 0 {
 			notes = append(notes, report.Count(n.count, "column")+" "+n.text)
 		}
 	}
-	if c.entitiesOnNoGround > 0 {
-		notes = append(notes, report.Count(c.entitiesOnNoGround, "entity")+" kept for columns that have no terrain")
+	if c.entitiesWithoutTerrain > 0 {
+		notes = append(notes, report.Count(c.entitiesWithoutTerrain, "entity")+" kept for columns that have no terrain")
 	}
 	if c.columns > 0 {
-		all := tally{"save times": c.columns}
+		all := columnCounts{"save times": c.columns}
 		maps.Copy(all, c.omitted)
 		notes = append(notes, "not imported from the columns: "+all.String())
 	}
 	return notes
 }
 
-func (c *census) versions() string {
+func (c *stats) versions() string {
 	switch {
 	case c.columns == 0:
 		return ""
@@ -156,7 +156,7 @@ func (c *census) versions() string {
 	return fmt.Sprintf(" in data versions %d to %d", c.oldest, c.newest)
 }
 
-// listed joins names for a message, cut short if they are many.
-func listed(names []string) string {
-	return report.List(names[:min(len(names), maxTitles)], int64(len(names)))
+// listNames joins names for a message, and shortens a long list.
+func listNames(names []string) string {
+	return report.List(names[:min(len(names), maxNames)], int64(len(names)))
 }

@@ -28,8 +28,8 @@ func boxesOf(shape schema.Shape, box *voxel.Box) ([]voxel.Box, error) {
 	return boxes, err
 }
 
-// A piece is the part of one chunk that is exported.
-type piece struct {
+// A chunkPart is the part of one chunk that is exported.
+type chunkPart struct {
 	origin voxel.Pos
 	local  voxel.Box
 	cells  *chunk.Chunk // Empty outside local
@@ -38,13 +38,13 @@ type piece struct {
 	ofChunk []store.ChunkComponent
 }
 
-func (e *exporter) pieces(withComponents bool) iter.Seq2[*piece, error] {
-	return func(yield func(*piece, error) bool) {
+func (e *exporter) chunkParts(withComponents bool) iter.Seq2[*chunkPart, error] {
+	return func(yield func(*chunkPart, error) bool) {
 		for _, box := range e.boxes {
 			for at, err := range e.tx.Chunks(box) {
-				var p *piece
+				var p *chunkPart
 				if err == nil {
-					p, err = readPiece(e.tx, at, box.Intersect(at.Box()), withComponents)
+					p, err = readChunkPart(e.tx, at, box.Intersect(at.Box()), withComponents)
 				}
 				if !yield(p, err) || err != nil {
 					return
@@ -54,8 +54,8 @@ func (e *exporter) pieces(withComponents bool) iter.Seq2[*piece, error] {
 	}
 }
 
-func readPiece(tx *store.Tx, at chunk.Pos, box voxel.Box, withComponents bool) (p *piece, err error) {
-	p = &piece{origin: at.Origin(), local: box.Sub(at.Origin())}
+func readChunkPart(tx *store.Tx, at chunk.Pos, box voxel.Box, withComponents bool) (p *chunkPart, err error) {
+	p = &chunkPart{origin: at.Origin(), local: box.Sub(at.Origin())}
 	if p.cells, _, err = tx.Chunk(at); err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func crop(c *chunk.Chunk, keep voxel.Box) error {
 }
 
 // idsOf returns the ids in p, but for air.
-func idsOf(_ context.Context, p *piece) (ids []voxel.BlockID, _ error) {
+func idsOf(_ context.Context, p *chunkPart) (ids []voxel.BlockID, _ error) {
 	for cell := range p.cells.Runs() {
 		if cell.IsAir() {
 			continue

@@ -11,8 +11,9 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A stack is the 2×2 columns that make one column of chunks, x fastest.
-type stack struct {
+// A columnGroup is the 2×2 Minecraft columns that make one column of 32³ chunks. Its
+// arrays are indexed with x varying fastest.
+type columnGroup struct {
 	at          point // in chunks
 	sourceBytes int64 // its share of the region files, for progress
 
@@ -28,25 +29,25 @@ type placedChunk struct {
 	cells *chunk.Chunk
 }
 
-func (s *stack) columnAt(i int) point { return point{2*s.at.x + i&1, 2*s.at.z + i>>1} }
+func (s *columnGroup) columnAt(i int) point { return point{2*s.at.x + i&1, 2*s.at.z + i>>1} }
 
-// decode turns the slots into columns and damage.
-func (s *stack) decode(overworld bool) {
+// decode decompresses and parses the slots into columns, and collects their damage.
+func (s *columnGroup) decode(overworld bool) {
 	for i := range s.columns {
 		s.columns[i] = s.decodeColumn(s.terrain[i], s.entities[i], overworld)
 		s.terrain[i], s.entities[i] = nil, nil
 	}
 }
 
-func (s *stack) decodeColumn(terrain, entities *slot, overworld bool) (c *column) {
+func (s *columnGroup) decodeColumn(terrain, entities *slot, overworld bool) (c *column) {
 	if terrain != nil {
-		root, understated, err := terrain.document()
+		root, shortLength, err := terrain.document()
 		if err == nil {
 			c, err = decodeColumn(root, terrain.at, overworld)
 		}
 		if s.damaged(terrain, err); c != nil {
-			c.findings.understated = understated
-			s.damaged(terrain, c.losses...)
+			c.stats.shortLength = shortLength
+			s.damaged(terrain, c.damage...)
 		}
 	}
 	last := terrain
@@ -61,14 +62,14 @@ func (s *stack) decodeColumn(terrain, entities *slot, overworld bool) (c *column
 		s.damaged(entities, err)
 	}
 	if c != nil {
-		c.losses = nil
+		c.damage = nil
 		c.keepEntities()
-		s.damaged(last, c.losses...)
+		s.damaged(last, c.damage...)
 	}
 	return c
 }
 
-func (s *stack) damaged(in *slot, causes ...error) {
+func (s *columnGroup) damaged(in *slot, causes ...error) {
 	for _, err := range causes {
 		if err != nil {
 			s.damage = append(s.damage, &migrate.DamageError{Place: in.place(), Err: err})
@@ -77,12 +78,12 @@ func (s *stack) damaged(in *slot, causes ...error) {
 }
 
 // present returns the columns that s has.
-func (s *stack) present() []*column {
+func (s *columnGroup) present() []*column {
 	return slices.DeleteFunc(slices.Clone(s.columns[:]), func(c *column) bool { return c == nil })
 }
 
 // size estimates the memory that s holds once it is decoded.
-func (s *stack) size() (bytes int) {
+func (s *columnGroup) size() (bytes int) {
 	const stackBytes, sectionBytes, entryBytes = 16 << 10, 3 * sectionCells, 64
 	bytes = stackBytes
 	for _, c := range s.present() {
@@ -102,10 +103,9 @@ func (s *stack) size() (bytes int) {
 	return bytes
 }
 
-// required returns the y of each chunk that is stored whatever its cells are: for
-// its components, its blocks, the faces on top of blocks, or light that the file
-// spells out.
-func (s *stack) required() map[int]bool {
+// required returns the y of each chunk that must be stored even if it is unlit air:
+// one that has components, blocks or stored light, or lies directly above blocks.
+func (s *columnGroup) required() map[int]bool {
 	required := map[int]bool{}
 	for _, c := range s.present() {
 		if len(c.parts) > 0 {
@@ -125,10 +125,10 @@ func (s *stack) required() map[int]bool {
 	return required
 }
 
-// assemble builds the chunks, from the top down, once ids have been assigned.
-// Above the highest required chunk there is only open sky, which is left absent.
-// Below it, only chunks of unlit air are.
-func (s *stack) assemble() {
+// assemble builds the chunks from the top down. Block ids must have been assigned.
+// Chunks above the highest required one are open sky, and are left absent. Below it, a
+// chunk is left absent only if it is all unlit air.
+func (s *columnGroup) assemble() {
 	required := s.required()
 	if len(required) == 0 {
 		return
@@ -146,8 +146,8 @@ func (s *stack) assemble() {
 	}
 }
 
-// chunk joins eight sections.
-func (s *stack) chunk(chunkY int) *chunk.Chunk {
+// chunk builds one chunk from the eight sections that it covers.
+func (s *columnGroup) chunk(chunkY int) *chunk.Chunk {
 	cells := new(chunk.Chunk)
 	var layer [chunk.Size * chunk.Size]voxel.Cell
 	for y := range chunk.Size {
@@ -164,7 +164,7 @@ func (s *stack) chunk(chunkY int) *chunk.Chunk {
 }
 
 // write stores the chunks and then their components.
-func (s *stack) write(tx *store.Tx) error {
+func (s *columnGroup) write(tx *store.Tx) error {
 	for _, c := range s.chunks {
 		if err := tx.SetChunk(c.pos, c.cells); err != nil {
 			return err
@@ -177,8 +177,8 @@ func (s *stack) write(tx *store.Tx) error {
 			}
 		}
 		for part, value := range c.parts {
-			home, name := ColumnComponent(c.at.x*sectionSide, c.at.z*sectionSide, part)
-			if err := tx.SetChunkComponent(home, name, value); err != nil {
+			pos, name := ColumnComponent(c.at.x*sectionSide, c.at.z*sectionSide, part)
+			if err := tx.SetChunkComponent(pos, name, value); err != nil {
 				return err
 			}
 		}

@@ -12,8 +12,9 @@ import (
 // maxGameID is the highest id that HYTOPIA's engine can hold.
 const maxGameID = 255
 
-// A census counts what an import has stored, and the oddities that it has met.
-type census struct {
+// stats counts the cells that an import has stored, and the unusual input that the
+// report's notes describe.
+type stats struct {
 	cells [math.MaxUint16 + 1]int64 // by id
 
 	fractions, badRotations, repeats, repeatedRecords report.Examples
@@ -23,7 +24,7 @@ type census struct {
 func idText(id voxel.BlockID) string { return fmt.Sprintf("id %d", id) }
 
 func (m *importer) Summarize(table *schema.BlockTable) {
-	c, r := &m.census, m.job.Report
+	c, r := &m.stats, m.job.Report
 	var untyped, high report.Examples
 	for i, count := range c.cells[:] {
 		id := voxel.BlockID(i)
@@ -47,7 +48,7 @@ func (m *importer) Summarize(table *schema.BlockTable) {
 	r.NoteList("names that several ids share resolve to the first of them", c.sharedNames)
 	r.NoteList("ids that are used but have no type are kept, unnamed", untyped)
 	r.NoteList("ids above 255 are kept, though the game cannot load them", high)
-	if m.src.packaged {
+	if m.src.inFolder {
 		r.Notef("only %s was read: a world holds no textures or models", m.src)
 	}
 }

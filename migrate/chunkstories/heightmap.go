@@ -9,14 +9,14 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// tops is the highest surface block of each column of one chunk, x fastest. It is
-// air where there is none.
-type tops [layerCells]struct {
+// chunkSurface is the highest surface block of each column of one chunk, x fastest. It
+// is air where there is none.
+type chunkSurface [layerCells]struct {
 	id voxel.BlockID
 	y  uint8
 }
 
-func (t *tops) find(cells *[chunk.Volume]voxel.Cell, table *schema.BlockTable) {
+func (t *chunkSurface) find(cells *[chunk.Volume]voxel.Cell, table *schema.BlockTable) {
 	for column := range t {
 		for y := chunk.Size - 1; y >= 0; y-- {
 			if cell := cells[y*layerCells+column]; !cell.IsAir() && table.IsSurface(cell.ID()) {
@@ -27,28 +27,28 @@ func (t *tops) find(cells *[chunk.Volume]voxel.Cell, table *schema.BlockTable) {
 	}
 }
 
-// A summary is the game's heightmap of one column of regions, z fastest. It is
-// made from the chunks as exported, since a box may cut off the world's surface.
-type summary struct {
+// A heightmap is the game's heightmap of one column of regions, z fastest. It is made
+// from the chunks as exported, since a box may cut off the world's surface.
+type heightmap struct {
 	heights, ids [region.Size * region.Size]int32
 }
 
 const noHeight = -1
 
-func newSummary() *summary {
-	s := new(summary)
+func newHeightmap() *heightmap {
+	s := new(heightmap)
 	s.reset()
 	return s
 }
 
-func (s *summary) reset() {
+func (s *heightmap) reset() {
 	for i := range s.heights {
 		s.heights[i], s.ids[i] = noHeight, 0
 	}
 }
 
 // add takes in the chunk at a position in the game's world.
-func (s *summary) add(at chunk.Pos, t *tops) {
+func (s *heightmap) add(at chunk.Pos, t *chunkSurface) {
 	origin := at.Origin()
 	for column, top := range t {
 		x, z := origin.X%region.Size+column%chunk.Size, origin.Z%region.Size+column/chunk.Size
@@ -59,7 +59,7 @@ func (s *summary) add(at chunk.Pos, t *tops) {
 	}
 }
 
-func (s *summary) encode() (file []byte, err error) {
+func (s *heightmap) encode() (file []byte, err error) {
 	plain := make([]byte, 0, 4*len(s.heights))
 	for _, numbers := range [][]int32{s.heights[:], s.ids[:]} {
 		plain = plain[:0]

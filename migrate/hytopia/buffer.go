@@ -15,44 +15,45 @@ import (
 )
 
 const (
-	// batchBytes is the memory for blocks that await storing. A map in random
-	// order rewrites each of its chunks once for each batch.
-	batchBytes = 48 << 20
+	// bufferBytes is the memory for blocks that are waiting to be stored. A map in random
+	// order rewrites each of its chunks once for each buffer.
+	bufferBytes = 48 << 20
 
-	// A batch is stored early, while the next is read, once it has this share of
-	// that memory and so many blocks to a chunk that rewriting them costs little.
-	earlyShare  = 16
-	denseBlocks = 2048
+	// A buffer is stored early, while the next is read, once it has
+	// bufferBytes/earlyDivisor bytes and denseBlocks blocks for each chunk, since
+	// rewriting so few chunks is cheap.
+	earlyDivisor = 16
+	denseBlocks  = 2048
 
 	// pokeBytes is about the memory that a transaction needs for one block.
 	pokeBytes = 160
 )
 
-// A batch groups blocks by chunk. Within a chunk they stay in the map's order, so
-// that the last of a repeated key wins. The zero value is empty.
-type batch struct {
-	chunks   map[chunk.Pos][]placement
+// A blockBuffer groups blocks by chunk. Within a chunk they stay in the map's order,
+// so that the last of a repeated key wins. The zero value is empty.
+type blockBuffer struct {
+	chunks   map[chunk.Pos][]bufferedBlock
 	fields   []components.Raw
 	interned map[string]uint16
 	blocks   int
 	bytes    int
 }
 
-// A placement is a block in a known chunk.
-type placement struct {
+// A bufferedBlock is a block in a known chunk.
+type bufferedBlock struct {
 	index    chunk.Index
 	id       voxel.BlockID
 	meta     uint8
 	spelling spelling
-	fields   uint16 // 0 for none, or 1 plus an index into the batch's
+	fields   uint16 // 0 for none, or 1 plus an index into the buffer's fields
 }
 
-// The memory of a placement, and of an entry in one of a batch's maps.
-const placementBytes, entryBytes = 8, 128
+// The memory of a bufferedBlock, and of an entry in one of a buffer's maps.
+const blockBytes, entryBytes = 8, 128
 
-func (b *batch) add(p voxel.Pos, v block) {
+func (b *blockBuffer) add(p voxel.Pos, v block) {
 	if b.chunks == nil {
-		b.chunks, b.interned = map[chunk.Pos][]placement{}, map[string]uint16{}
+		b.chunks, b.interned = map[chunk.Pos][]bufferedBlock{}, map[string]uint16{}
 	}
 	at := chunk.Of(p)
 	list := b.chunks[at]
@@ -60,13 +61,13 @@ func (b *batch) add(p voxel.Pos, v block) {
 	if room == 0 {
 		b.bytes += entryBytes
 	}
-	list = append(list, placement{chunk.IndexOf(p), v.cell.ID(), v.cell.Meta(), v.spelling, b.intern(v.fields)})
-	b.bytes += (cap(list) - room) * placementBytes
+	list = append(list, bufferedBlock{chunk.IndexOf(p), v.cell.ID(), v.cell.Meta(), v.spelling, b.intern(v.fields)})
+	b.bytes += (cap(list) - room) * blockBytes
 	b.chunks[at] = list
 	b.blocks++
 }
 
-func (b *batch) intern(fields components.Raw) uint16 {
+func (b *blockBuffer) intern(fields components.Raw) uint16 {
 	n, found := b.interned[string(fields)]
 	if !found && fields != nil {
 		b.fields = append(b.fields, fields)
@@ -78,15 +79,17 @@ func (b *batch) intern(fields components.Raw) uint16 {
 }
 
 // full reports whether b must be stored before the next add.
-func (b *batch) full(budget int) bool { return b.bytes >= budget || len(b.fields) == math.MaxUint16 }
-
-func (b *batch) dense(budget int) bool {
-	return b.bytes >= budget/earlyShare && b.blocks >= denseBlocks*len(b.chunks)
+func (b *blockBuffer) full(budget int) bool {
+	return b.bytes >= budget || len(b.fields) == math.MaxUint16
 }
 
-// order returns b's chunks so that those stored together come together, and each
-// column from the top down, which settles its heights soonest.
-func (b *batch) order() []chunk.Pos {
+func (b *blockBuffer) dense(budget int) bool {
+	return b.bytes >= budget/earlyDivisor && b.blocks >= denseBlocks*len(b.chunks)
+}
+
+// order returns b's chunks region by region, as the world stores them. Each column
+// goes from the top down, so that lower chunks seldom change its heightmap.
+func (b *blockBuffer) order() []chunk.Pos {
 	return slices.SortedFunc(maps.Keys(b.chunks), func(p, q chunk.Pos) int {
 		return cmp.Or(
 			cmp.Compare(region.Of(p).X, region.Of(q).X), cmp.Compare(region.Of(p).Z, region.Of(q).Z),
@@ -94,7 +97,7 @@ func (b *batch) order() []chunk.Pos {
 	})
 }
 
-// storeBlocks writes the batch to the world, and empties it.
+// storeBlocks writes the buffer to the world, and empties it.
 func (m *importer) storeBlocks() error {
 	if err := m.startStoring(); err != nil {
 		return err
@@ -102,19 +105,20 @@ func (m *importer) storeBlocks() error {
 	return m.writing.Wait()
 }
 
-// startStoring is storeBlocks, but waits only for the batch before.
+// startStoring waits until the previous buffer is stored, and starts storing this one
+// in the background.
 func (m *importer) startStoring() error {
 	if err := m.writing.Wait(); err != nil {
 		return err
 	}
 	b, work := m.blocks, m.bytesRead
-	m.blocks, m.bytesRead = batch{}, 0
+	m.blocks, m.bytesRead = blockBuffer{}, 0
 	m.writing.Go(func() error { return m.storeBuffer(&b, work) })
 	return nil
 }
 
 // storeBuffer commits b, which stands for the given units of progress.
-func (m *importer) storeBuffer(b *batch, work int64) error {
+func (m *importer) storeBuffer(b *blockBuffer, work int64) error {
 	order := b.order()
 	for _, at := range order {
 		bytes := max(driver.ChunkBytes, pokeBytes*len(b.chunks[at]))
@@ -126,7 +130,7 @@ func (m *importer) storeBuffer(b *batch, work int64) error {
 	return m.job.Out.Flush()
 }
 
-func (m *importer) storeChunk(tx *store.Tx, from *batch, at chunk.Pos) error {
+func (m *importer) storeChunk(tx *store.Tx, from *blockBuffer, at chunk.Pos) error {
 	stored, err := tx.HasChunk(at)
 	if err != nil {
 		return err
@@ -148,7 +152,7 @@ func (m *importer) storeChunk(tx *store.Tx, from *batch, at chunk.Pos) error {
 }
 
 // place puts b at p, instead of whatever an earlier key left there.
-func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, fields []components.Raw, spelt spellings) error {
+func (m *importer) place(tx *store.Tx, p voxel.Pos, b bufferedBlock, fields []components.Raw, spelt spellings) error {
 	old, err := tx.Peek(p)
 	var hadFields bool
 	if err == nil && m.job.Report.Components > 0 {
@@ -162,10 +166,10 @@ func (m *importer) place(tx *store.Tx, p voxel.Pos, b placement, fields []compon
 		return err
 	}
 	if !old.IsAir() || hadFields || spelt[b.index] != usual {
-		m.census.repeats.Add(p.String())
-		m.census.cells[old.ID()]--
+		m.stats.repeats.Add(p.String())
+		m.stats.cells[old.ID()]--
 	}
-	m.census.cells[b.id]++
+	m.stats.cells[b.id]++
 	spelt.set(b.index, b.spelling)
 	if err := tx.Poke(p, voxel.Block(b.id).WithMeta(b.meta)); err != nil || b.fields == 0 {
 		return err
