@@ -3,6 +3,7 @@
 package chunk
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"slices"
@@ -18,21 +19,35 @@ import (
 // Any number of goroutines may read and [Chunk.Clone] a Chunk while none
 // changes it. Copy one with Clone, never by assignment.
 type Chunk struct {
-	_      [0]atomic.Uint32 // makes go vet object to a copy
-	layers [Size]*layer     // by y; nil is all Empty
-	// owned has bit y set if no other chunk shares layers[y], which may then
-	// change in place. Clone, a read, clears it, and so does that atomically.
-	// Writes need not, which spares each a wait for its own cache misses.
+	_ [0]atomic.Uint32 // makes go vet object to a copy
+
+	// Each cell is stored as its entry: its position in the palette. The palette may
+	// have entries that no cell uses. In the zero value, it and every layer are nil.
+	palette []voxel.Cell
+	wide    *wide // nil while every entry fits in a byte
+
+	// owned has bit y set if no other chunk shares the layers at y, which may then
+	// change in place. Clone clears it atomically, since clones may be concurrent.
 	owned   uint32
-	bytes   int32 // the sum of the layers' sizes, and their common palette's
-	guesses guesses
+	mixed   int32     // how many layers are not uniform, and so take memory
+	guesses [16]uint8 // by hash of a cell, the entry that Set last found for it
+
+	low [Size]*layer // by y, the low byte of each cell's entry
 }
 
 // New returns a chunk whose every cell is fill.
 func New(fill voxel.Cell) *Chunk {
 	c := new(Chunk)
-	c.fillLayers(0, Size, fill)
+	c.reset(fill)
 	return c
+}
+
+// reset makes every cell fill.
+func (c *Chunk) reset(fill voxel.Cell) {
+	c.palette, c.wide, c.owned, c.mixed = []voxel.Cell{fill}, nil, 0, 0
+	for y := range c.low {
+		c.low[y] = &uniformLayers[0]
+	}
 }
 
 // Clone returns an independent chunk with the same cells. It copies none of
@@ -41,13 +56,22 @@ func (c *Chunk) Clone() *Chunk {
 	if atomic.LoadUint32(&c.owned) != 0 {
 		atomic.StoreUint32(&c.owned, 0)
 	}
-	return &Chunk{layers: c.layers, bytes: c.bytes}
+	// A palette is only appended to, and Clip makes the clone's first append copy it.
+	clone := &Chunk{palette: slices.Clip(c.palette), mixed: c.mixed, guesses: c.guesses, low: c.low}
+	if c.wide != nil {
+		clone.wide = &wide{high: c.wide.high, compactAt: c.wide.compactAt}
+	}
+	return clone
 }
 
 // MemoryBytes returns an estimate of the memory that c holds, in bytes.
 func (c *Chunk) MemoryBytes() int {
-	const header = 288
-	return header + int(c.bytes)
+	const header = 320
+	size := header + cellBytes*len(c.palette) + area*int(c.mixed)
+	if c.wide != nil {
+		size += c.wide.memoryBytes()
+	}
+	return size
 }
 
 // Peek returns the cell at the local position p, or Empty if p is outside [Bounds].
@@ -70,107 +94,96 @@ func (c *Chunk) Poke(p voxel.Pos, cell voxel.Cell) error {
 
 // At returns cell i, modulo [Volume].
 func (c *Chunk) At(i Index) voxel.Cell {
-	return c.layers[i/area%Size].at(int(i % area))
-}
-
-// Set changes cell i, modulo [Volume].
-func (c *Chunk) Set(i Index, cell voxel.Cell) {
-	y := int(i / area % Size)
-	if l := c.layers[y]; c.owned&(1<<y) != 0 && l.flags&ownCells != 0 && l.index != nil {
-		if entry := *c.guesses.of(cell); l.has(entry, cell) {
-			l.index[i%area] = entry
-			return
-		}
+	low := c.low[i/area%Size]
+	if low == nil {
+		return voxel.Empty
 	}
-	c.setRun(y, int(i%area), 1, cell)
-}
-
-// Fill sets the cells of the local box b, which must be within [Bounds].
-func (c *Chunk) Fill(b voxel.Box, cell voxel.Cell) error {
-	if !b.In(Bounds()) {
-		return fmt.Errorf("%v is not a box within a chunk: %w", b, errs.ErrOutOfBounds)
+	entry := int(low[i%area])
+	if c.wide != nil {
+		entry |= int(c.wide.high[i/area%Size][i%area]) << 8
 	}
-	switch size := b.Size(); {
-	case b.Empty():
-	case size.X == Size && size.Z == Size:
-		c.fillLayers(b.Min.Y, b.Max.Y, cell)
-	default:
-		for y := b.Min.Y; y < b.Max.Y; y++ {
-			for z := b.Min.Z; z < b.Max.Z; z++ {
-				c.setRun(y, z*Size+b.Min.X, size.X, cell)
-			}
-		}
-	}
-	return nil
+	return c.palette[entry]
 }
 
 // Read copies cells from start on into dst, and returns how many: fewer than
 // len(dst) if the chunk ends first.
 func (c *Chunk) Read(start Index, dst []voxel.Cell) int {
-	n := 0
-	for i := int(start); i < Volume && n < len(dst); i = int(start) + n {
-		n += c.layers[i/area].read(i%area, dst[n:])
+	dst = dst[:min(len(dst), max(0, Volume-int(start)))]
+	for i, rest := int(start), dst; len(rest) > 0; {
+		n := min(len(rest), area-i%area)
+		c.readInLayer(i, rest[:n])
+		i, rest = i+n, rest[n:]
 	}
-	return n
+	return len(dst)
 }
 
-// Write copies src into the cells from start on, and returns how many: fewer
-// than len(src) if the chunk ends first. A whole chunk is fastest, and then
-// whole layers of 1024 cells.
-func (c *Chunk) Write(start Index, src []voxel.Cell) int {
-	if start == 0 && len(src) >= Volume && c.setAll(src) {
-		return Volume
-	}
-	n := 0
-	for i := int(start); i < Volume && n < len(src); i = int(start) + n {
-		y, offset, rest := i/area, i%area, src[n:]
-		if offset == 0 && len(rest) >= area {
-			c.replace(y, layerOf(rest[:area]))
-			n += area
-			continue
+// readInLayer is Read for cells that are all at one y.
+func (c *Chunk) readInLayer(start int, dst []voxel.Cell) {
+	switch low := c.low[start/area]; {
+	case c.wide != nil:
+		for i := range dst {
+			dst[i] = c.At(Index(start + i))
 		}
-		run := runOf(rest[:min(len(rest), area-offset)])
-		c.setRun(y, offset, run, rest[0])
-		n += run
+	case low == nil || low.uniform():
+		fill(dst, c.At(Index(start)))
+	default:
+		palette := c.palette
+		for i, entry := range low[start%area:][:len(dst)] {
+			dst[i] = palette[entry]
+		}
 	}
-	return n
 }
 
 // Runs yields all the cells in index order, as a cell and how many times it
 // repeats. Neighbouring runs differ.
 func (c *Chunk) Runs() iter.Seq2[voxel.Cell, int] {
 	return func(yield func(voxel.Cell, int) bool) {
-		current, length := c.At(0), 0
-		for _, l := range c.layers {
-			l = l.plain()
-			for i := 0; i < area; {
-				cell, n := l.run(i)
-				if cell != current {
-					if !yield(current, length) {
-						return
-					}
-					current, length = cell, 0
+		current, start := c.At(0), 0
+		for i := 0; i < Volume && c.palette != nil; i += c.run(i) {
+			if cell := c.At(Index(i)); cell != current {
+				if !yield(current, i-start) {
+					return
 				}
-				length += n
-				i += n
+				current, start = cell, i
 			}
 		}
-		yield(current, length)
+		yield(current, Volume-start)
 	}
+}
+
+// run returns how many cells from i on are known to be the same: at least one.
+func (c *Chunk) run(i int) int {
+	if c.wide != nil {
+		return 1
+	}
+	return c.low[i/area].run(i % area)
 }
 
 // Contains reports whether match is true of any cell. It costs far less than
 // looking at each, and may call match on cells that c no longer holds.
 func (c *Chunk) Contains(match func(voxel.Cell) bool) bool {
-	var cleared []voxel.Cell // a palette without a match, which later layers may share
-	for y, l := range c.layers {
-		onlyPalette := !l.uniform() && l.notes == 0
-		switch {
-		case y > 0 && l == c.layers[y-1]:
-		case onlyPalette && len(cleared) == len(l.palette) && &cleared[0] == &l.palette[0]:
-		case onlyPalette && !slices.ContainsFunc(l.palette, match):
-			cleared = l.palette
-		case l.contains(match):
+	if c.palette == nil {
+		return match(voxel.Empty)
+	}
+	var used []bool
+	for entry, cell := range c.palette {
+		if !match(cell) {
+			continue
+		}
+		if c.wide != nil && used == nil {
+			used = c.usedEntries()
+		}
+		if used != nil && used[entry] || used == nil && c.uses(uint8(entry)) {
+			return true
+		}
+	}
+	return false
+}
+
+// uses reports whether any cell of a chunk that is not wide has an entry.
+func (c *Chunk) uses(entry uint8) bool {
+	for _, low := range &c.low {
+		if low[0] == entry || !low.uniform() && bytes.IndexByte(low[:], entry) >= 0 {
 			return true
 		}
 	}
@@ -179,42 +192,18 @@ func (c *Chunk) Contains(match func(voxel.Cell) bool) bool {
 
 // Equal reports whether c and d hold the same cells.
 func (c *Chunk) Equal(d *Chunk) bool {
+	common := min(len(c.palette), len(d.palette))
+	sameEntries := common > 0 && c.wide == nil && d.wide == nil && slices.Equal(c.palette[:common], d.palette[:common])
 	var a, b [area]voxel.Cell
-	for y, l := range c.layers {
-		if l != d.layers[y] {
-			l.read(0, a[:])
-			d.layers[y].read(0, b[:])
-			if a != b {
-				return false
-			}
+	for y := range Size {
+		if sameEntries && (c.low[y] == d.low[y] || *c.low[y] == *d.low[y]) {
+			continue
+		}
+		c.readInLayer(y*area, a[:])
+		d.readInLayer(y*area, b[:])
+		if a != b {
+			return false
 		}
 	}
 	return true
-}
-
-// setRun sets n cells of layer y from offset on.
-func (c *Chunk) setRun(y, offset, n int, cell voxel.Cell) {
-	l := c.layers[y]
-	if c.owned&(1<<y) == 0 {
-		c.layers[y] = l.clone()
-		c.owned |= 1 << y
-	}
-	before := l.size()
-	l = c.layers[y]
-	l.set(offset, n, cell, &c.guesses)
-	c.bytes += l.size() - before
-}
-
-func (c *Chunk) fillLayers(from, to int, cell voxel.Cell) {
-	l := uniformLayer(cell)
-	for y := from; y < to; y++ {
-		c.replace(y, l)
-	}
-}
-
-// replace makes l, which may be shared, layer y.
-func (c *Chunk) replace(y int, l *layer) {
-	c.bytes += l.size() - c.layers[y].size()
-	c.layers[y] = l
-	c.owned &^= 1 << y
 }

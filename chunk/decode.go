@@ -18,7 +18,7 @@ const maxRaw = 11 * Volume
 func (c *Chunk) UnmarshalBinary(data []byte) error {
 	switch {
 	case len(data) == 5 && data[0] == codecUniform:
-		c.fillLayers(0, Size, voxel.Cell(binary.BigEndian.Uint32(data[1:])))
+		c.reset(voxel.Cell(binary.BigEndian.Uint32(data[1:])))
 		return nil
 	case len(data) == 0 || data[0] != codecPlanes:
 		return errs.Corrupt("unknown chunk encoding")
@@ -30,18 +30,16 @@ func (c *Chunk) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	d.raw = raw
-	var decoded Chunk
 	r := wire.NewReader(raw)
 	palette := readPalette(r)
-	if d.low.read(r, min(len(palette), maxPalette)); len(palette) > maxPalette {
-		d.readWide(r, palette, &decoded)
-	} else if !r.Failed() {
-		decoded.setPlane(palette, d.low.plane())
+	isWide := len(palette) > maxPalette
+	if d.low.read(r, min(len(palette), maxPalette)); isWide {
+		d.readHigh(r, len(palette))
 	}
 	if err := r.Close("chunk"); err != nil {
 		return err
 	}
-	c.layers, c.bytes, c.owned = decoded.layers, decoded.bytes, 0
+	c.setEntries(palette, isWide, func(y int) (low, high *layer) { return d.low.plane().layer(y), d.high.plane().layer(y) })
 	return nil
 }
 
@@ -65,20 +63,13 @@ func readPalette(r *wire.Reader) []voxel.Cell {
 	return palette
 }
 
-// readWide reads the high plane, and gives each layer a palette of its own.
-func (d *decoder) readWide(r *wire.Reader, palette []voxel.Cell, c *Chunk) {
+// readHigh reads the plane of high bytes, and fails r unless every entry is below limit.
+func (d *decoder) readHigh(r *wire.Reader, limit int) {
 	d.high.read(r, maxPalette)
-	var cells [area]voxel.Cell
-	for y := 0; y < Size && !r.Failed(); y++ {
-		low, high := d.low.plane().layer(y), d.high.plane().layer(y)
-		for i := range cells {
-			entry := int(high[i])<<8 | int(low[i])
-			if entry >= len(palette) {
-				r.Fail()
-				return
-			}
-			cells[i] = palette[entry]
+	low, high := d.low.plane(), d.high.plane()
+	for i := planeStart; i < planeEnd; i++ {
+		if int(high[i])<<8|int(low[i]) >= limit {
+			r.Fail()
 		}
-		c.replace(y, layerOf(cells[:]))
 	}
 }

@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/base/compress"
@@ -29,31 +30,38 @@ func (c *Chunk) AppendBinary(dst []byte) ([]byte, error) {
 	return append(dst, e.packed...), nil
 }
 
-var encoders = sync.Pool{New: func() any { return &encoder{entries: map[voxel.Cell]uint16{}} }}
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-// An encoder gives a chunk one palette, and each cell's number in it as a plane
-// of low bytes and, if need be, one of high bytes.
+// An encoder renumbers a chunk's entries in order of first use, which drops the
+// unused ones, and writes them as a plane of low bytes and, if need be, one of
+// high bytes.
 type encoder struct {
-	palette []voxel.Cell          // in order of first use
-	entries map[voxel.Cell]uint16 // of palette
-	recent  [512]uint16           // guesses at entries, by hash
-	// known has the numbers of the entries of the last layer's own palette, which
-	// the next often shares.
-	known   [maxPalette]uint16
-	knownOf *voxel.Cell
+	palette    []voxel.Cell
+	renumbered []uint16 // by the chunk's own entry; unnumbered until it is met
 
 	low, high   plane
 	writer      planeWriter
 	raw, packed []byte
 }
 
+// unnumbered is above every entry of an encoded palette.
+const unnumbered = Volume
+
 func (e *encoder) encode(c *Chunk) []byte {
-	clear(e.entries)
 	e.palette = e.palette[:0]
-	for y, l := range c.layers {
-		e.number(l.plain(), e.low.layer(y), e.high.layer(y))
+	size := max(len(c.palette), maxPalette)
+	e.renumbered = slices.Grow(e.renumbered[:0], size)[:size]
+	fill(e.renumbered, unnumbered)
+	for y, low := range &c.low {
+		switch {
+		case c.wide != nil:
+			e.renumberWide(c, y)
+		case low.uniform():
+			*e.low.layer(y) = uniformLayers[e.number(c, int(low[0]))]
+		default:
+			e.renumber(c, low, e.low.layer(y))
+		}
 	}
-	e.knownOf = nil
 	raw := binary.AppendUvarint(e.raw[:0], uint64(len(e.palette)))
 	for shift := 24; shift >= 0; shift -= 8 {
 		for _, cell := range e.palette {
@@ -67,64 +75,36 @@ func (e *encoder) encode(c *Chunk) []byte {
 	return raw
 }
 
-// number writes the palette numbers of a plain layer's cells.
-func (e *encoder) number(l *layer, low, high *[area]uint8) {
-	switch {
-	case l.uniform():
-		entry := e.entry(l.at(0))
-		fill(low[:], uint8(entry))
-		fill(high[:], uint8(entry>>8))
-	case l.index == nil:
-		for i, cell := range l.palette {
-			entry := e.entry(cell)
-			low[i], high[i] = uint8(entry), uint8(entry>>8)
-		}
-	default:
-		e.renumber(l, low, high)
+// number returns the encoded entry for one of c's own.
+func (e *encoder) number(c *Chunk, entry int) uint16 {
+	if e.renumbered[entry] == unnumbered {
+		e.renumbered[entry], e.palette = uint16(len(e.palette)), append(e.palette, c.palette[entry])
 	}
+	return e.renumbered[entry]
 }
 
-// unknown is above every number in a palette.
-const unknown = Volume
-
-// renumber is number for a layer with an index.
-func (e *encoder) renumber(l *layer, low, high *[area]uint8) {
-	if &l.palette[0] != e.knownOf {
-		e.knownOf = &l.palette[0]
-		fill(e.known[:], unknown)
-	}
+func (e *encoder) renumber(c *Chunk, from, to *layer) {
 	const group = 8
+	renumbered := (*[maxPalette]uint16)(e.renumbered)
 	for i := 0; i < area; i += group {
-		in, out := (*[group]uint8)(l.index[i:]), (*[group]uint8)(low[i:])
+		in, out := (*[group]uint8)(from[i:]), (*[group]uint8)(to[i:])
 		try := func(j int) uint16 {
-			entry := e.known[in[j]]
+			entry := renumbered[in[j]]
 			out[j] = uint8(entry)
 			return entry
 		}
-		if try(0)|try(1)|try(2)|try(3)|try(4)|try(5)|try(6)|try(7) < maxPalette {
-			*(*[group]uint8)(high[i:]) = [group]uint8{}
-			continue
-		}
-		for j, own := range in {
-			if e.known[own] == unknown {
-				e.known[own] = e.entry(l.palette[own])
+		if try(0)|try(1)|try(2)|try(3)|try(4)|try(5)|try(6)|try(7) >= unnumbered {
+			for j, own := range in {
+				out[j] = uint8(e.number(c, int(own)))
 			}
-			high[i+j] = uint8(try(j) >> 8)
 		}
 	}
 }
 
-// entry finds or adds a cell in the palette.
-func (e *encoder) entry(cell voxel.Cell) uint16 {
-	guess := &e.recent[hashOf(cell)>>23]
-	if int(*guess) >= len(e.palette) || e.palette[*guess] != cell {
-		entry, known := e.entries[cell]
-		if !known {
-			entry = uint16(len(e.palette))
-			e.entries[cell] = entry
-			e.palette = append(e.palette, cell)
-		}
-		*guess = entry
+func (e *encoder) renumberWide(c *Chunk, y int) {
+	low, high := c.layersAt(y)
+	for i := range area {
+		entry := e.number(c, int(high[i])<<8|int(low[i]))
+		e.low.layer(y)[i], e.high.layer(y)[i] = uint8(entry), uint8(entry>>8)
 	}
-	return *guess
 }

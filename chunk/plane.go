@@ -21,6 +21,6 @@ const (
 // reading treats them alike, and writing tries all the neighbours at once.
 type plane [planeBytes]uint8
 
-func (p *plane) layer(y int) *[area]uint8 { return (*[area]uint8)(p[planeStart+y*area:]) }
+func (p *plane) layer(y int) *layer { return (*layer)(p[planeStart+y*area:]) }
 
 func (p *plane) word(i int) uint64 { return binary.LittleEndian.Uint64(p[i:]) }
