@@ -39,13 +39,13 @@ func TestChunksAndTheirClonesAgreeWithArrays(t *testing.T) {
 		for range 20 {
 			pick := r.IntN(len(chunks))
 			c, want := chunks[pick], arrays[pick]
-			switch r.IntN(6) {
+			switch r.IntN(7) {
 			case 0:
 				chunks, arrays = append(chunks, c.Clone()), append(arrays, slices.Clone(want))
 			case 1:
 				count, spread := 1500, 2048
 				if r.IntN(2) == 0 {
-					count, spread = r.IntN(8), 1+r.IntN(9) // few enough to be kept as notes
+					count, spread = r.IntN(8), 1+r.IntN(9)
 				}
 				for range count {
 					i := chunk.Index(r.IntN(spread))
@@ -81,6 +81,22 @@ func TestChunksAndTheirClonesAgreeWithArrays(t *testing.T) {
 					}
 				}
 				c.Write(0, want)
+			case 6: // a box that may reach outside, written twice
+				b := voxel.Span(local(), local()).Add(voxel.At(r.IntN(9)-4, r.IntN(9)-4, 0))
+				if r.IntN(3) == 0 {
+					b.Min.X, b.Max.X = 0, chunk.Size
+				}
+				src, before := make([]voxel.Cell, b.Volume()), slices.Clone(want)
+				for p := range b.All() {
+					if src[b.Index(p)] = cell(); p.In(chunk.Bounds()) {
+						want[chunk.IndexOf(p)] = src[b.Index(p)]
+					}
+				}
+				for _, changes := range []bool{!slices.Equal(before, want), false} {
+					if changed, err := c.WriteBox(b, src); err != nil || changed != changes {
+						t.Fatalf("WriteBox gave %v, %v", changed, err)
+					}
+				}
 			}
 		}
 		for n, c := range chunks {

@@ -7,7 +7,9 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -76,7 +78,7 @@ func (tx *Tx) clear(spans []space.Span) error {
 	for _, span := range spans {
 		for k, err := range tx.items.Keys(span.Keys(item.Cells)) {
 			if err == nil {
-				err = tx.fillPiece(span.Piece(k.Pos()), noCells)
+				err = tx.fillPiece(span.Piece(k.Pos()), snapshot.Absent)
 			}
 			if err != nil {
 				return err
@@ -94,11 +96,32 @@ func (tx *Tx) fillPiece(piece space.Piece, whole *chunk.Chunk) error {
 	if piece.Local == chunk.Bounds() {
 		return tx.replaceCells(piece.Chunk, whole.Clone())
 	}
-	return tx.changeCells(piece.Chunk, piece.Local, func(it *draft.Item, cells *chunk.Chunk) error {
-		err := cells.Fill(piece.Local, whole.At(0))
-		tx.draft.Log(it, it.Edits.Fill(piece.Local, whole.At(0)))
-		return err
+	cell := whole.At(0)
+	return tx.changeCells(piece.Chunk, piece.Local, func(cells *chunk.Chunk) (bool, journal.Edits) {
+		if isAll(cells, piece.Local, cell) {
+			return false, nil
+		}
+		_ = cells.Fill(piece.Local, cell) // a piece is within its chunk
+		return true, journal.Edits(nil).Fill(piece.Local, cell)
 	})
+}
+
+// isAll reports whether every cell of a local box is the given one.
+func isAll(cells *chunk.Chunk, local voxel.Box, cell voxel.Cell) bool {
+	differs := func(c voxel.Cell) bool { return c != cell }
+	if !cells.Contains(differs) {
+		return true
+	}
+	var buffer [chunk.Size]voxel.Cell
+	row := buffer[:local.Size().X]
+	for y := local.Min.Y; y < local.Max.Y; y++ {
+		for z := local.Min.Z; z < local.Max.Z; z++ {
+			if cells.Read(chunk.IndexOf(voxel.At(local.Min.X, y, z)), row); slices.ContainsFunc(row, differs) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // WriteBox sets the cells of b from src, which has exactly those, in the order
@@ -127,45 +150,55 @@ func (tx *Tx) writePiece(piece space.Piece, b voxel.Box, src []voxel.Cell) error
 	if err := tx.generate(piece.Chunk); err != nil {
 		return err
 	}
-	width, empty := piece.Local.Size().X, true
-	for _, at := range piece.Rows(b) {
-		if empty = !slices.ContainsFunc(src[at:at+width], func(c voxel.Cell) bool { return c != voxel.Empty }); !empty {
-			break
-		}
-	}
-	if empty {
-		if stored, err := tx.exists(item.At(item.Cells, piece.Chunk)); !stored {
-			return err
-		}
+	stored, err := tx.exists(item.At(item.Cells, piece.Chunk))
+	if err != nil || !stored && isEmpty(piece, b, src) {
+		return err
 	}
 	if piece.Local == chunk.Bounds() {
-		return tx.replaceCells(piece.Chunk, gather(piece, b, src))
-	}
-	return tx.changeCells(piece.Chunk, piece.Local, func(it *draft.Item, cells *chunk.Chunk) error {
-		for first, at := range piece.Rows(b) {
-			edits := it.Edits
-			for x, cell := range src[at : at+width] {
-				if i := first + chunk.Index(x); cells.At(i) != cell {
-					cells.Set(i, cell)
-					edits = edits.Poke(i, cell)
-				}
-			}
-			tx.draft.Log(it, edits)
+		cells := new(chunk.Chunk)
+		if _, err := cells.WriteBox(b.Sub(piece.Origin), src); err != nil {
+			return err
 		}
-		return nil
+		return tx.replaceCells(piece.Chunk, cells)
+	}
+	return tx.changeCells(piece.Chunk, piece.Local, func(cells *chunk.Chunk) (bool, journal.Edits) {
+		old := cells.Clone()
+		changed, _ := cells.WriteBox(b.Sub(piece.Origin), src) // the length has been checked
+		if !changed {
+			return false, nil
+		}
+		return true, pokesFor(old, piece, b, src)
 	})
 }
 
-// gather builds the chunk that a whole piece of a caller's cells makes.
-func gather(piece space.Piece, b voxel.Box, src []voxel.Cell) *chunk.Chunk {
-	const layerCells = chunk.Size * chunk.Size
-	var layer [layerCells]voxel.Cell
-	cells := new(chunk.Chunk)
-	for i, at := range piece.Rows(b) {
-		copy(layer[i%layerCells:], src[at:at+chunk.Size])
-		if end := i + chunk.Size; end%layerCells == 0 {
-			cells.Write(end-layerCells, layer[:])
+// isEmpty reports whether a piece of a caller's cells is all Empty.
+func isEmpty(piece space.Piece, b voxel.Box, src []voxel.Cell) bool {
+	var empty [chunk.Size]voxel.Cell
+	width := piece.Local.Size().X
+	for _, at := range piece.Rows(b) {
+		if !slices.Equal(src[at:at+width], empty[:width]) {
+			return false
 		}
 	}
-	return cells
+	return true
+}
+
+// pokesFor returns the pokes that write a piece of a caller's cells over old, or nil if
+// they would take more of the journal than a typical chunk does.
+func pokesFor(old *chunk.Chunk, piece space.Piece, b voxel.Box, src []voxel.Cell) (pokes journal.Edits) {
+	const mostPokes = 512
+	var buffer [chunk.Size]voxel.Cell
+	row := buffer[:piece.Local.Size().X]
+	for first, at := range piece.Rows(b) {
+		old.Read(first, row)
+		for x, cell := range src[at : at+len(row)] {
+			if cell != row[x] {
+				pokes = pokes.Poke(first+chunk.Index(x), cell)
+			}
+		}
+		if pokes.Pokes() > mostPokes {
+			return nil
+		}
+	}
+	return pokes
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -11,56 +10,55 @@ import (
 // nearby is the chunk that a Tx last used. Reaching it again takes no lookup.
 // Every write but a poke resets it.
 type nearby struct {
-	pos   chunk.Pos    // as the caller gave it
-	cells *chunk.Chunk // nil if there is no such chunk yet; noCells if it is absent
+	pos   chunk.Pos   // as the caller gave it
+	cells draft.Cells // Base is nil if there is no such chunk yet, or it is not decoded
 
-	// The rest is set once a poke needs it.
-	pokable    bool
-	key        item.Key
-	item       *draft.Item // of cells, once they have changed
-	components *components.Set
-	heights    heightsEdit
+	pokable bool // target is set
+	target  pokeTarget
 }
-
-// noCells stands in for an absent chunk. It is never written.
-var noCells = new(chunk.Chunk)
 
 // Peek returns the cell at p: [voxel.Empty] in an absent chunk and outside the world.
 func (tx *Tx) Peek(p voxel.Pos) (voxel.Cell, error) {
-	at, near := chunk.Of(p), &tx.near
-	if at == near.pos && near.cells != nil && tx.pin.Live() {
-		return near.cells.At(chunk.IndexOf(p)), nil
-	}
-	// The fewer instructions a cached peek takes, the more of them a core has
-	// waiting for memory at once. So a View goes straight to the cache.
-	if shape := &tx.world.shape; tx.draft == nil && tx.snap != nil && shape.Contains(p) && tx.pin.Live() {
-		v, _ := tx.snap.Cache.Peek(item.At(item.Cells, chunk.Of(shape.Wrap(p))), tx.pin)
-		if cells, ok := v.(*chunk.Chunk); ok {
-			tx.snap.Hits++
-			near.pos, near.cells = at, cells
-			return cells.At(chunk.IndexOf(p)), nil
+	near, i := &tx.near, chunk.IndexOf(p)
+	if chunk.Of(p) != near.pos || near.cells.Base == nil || !tx.pin.Live() {
+		if !tx.approachCached(p) {
+			return tx.peekFar(p)
 		}
 	}
-	return tx.peekFar(p)
+	if near.cells.InBase(i) {
+		return near.cells.Base.At(i), nil
+	}
+	return near.cells.At(i, tx.pin), nil
 }
 
-func (tx *Tx) peekFar(p voxel.Pos) (voxel.Cell, error) {
+// approachCached makes the chunk of p the nearby one, if a View finds it in the cache.
+// This is kept short, so that the processor can overlap the cache misses of many peeks.
+func (tx *Tx) approachCached(p voxel.Pos) bool {
+	shape := &tx.world.shape
+	if tx.draft != nil || tx.snap == nil || !shape.Contains(p) || !tx.pin.Live() {
+		return false
+	}
+	tx.near.pos, tx.near.cells.Cells = chunk.Of(p), tx.snap.CachedCells(item.At(item.Cells, chunk.Of(shape.Wrap(p))))
+	if tx.near.cells.Base == nil {
+		return false
+	}
+	tx.snap.Hits++
+	return true
+}
+
+func (tx *Tx) peekFar(p voxel.Pos) (_ voxel.Cell, err error) {
 	if err := tx.readable(); err != nil || !tx.world.shape.Contains(p) {
 		return voxel.Empty, tx.fail(err)
 	}
-	key := item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
-	cells, err := get[*chunk.Chunk](tx, key)
+	near, key := &tx.near, item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	if near.pos, near.pokable = chunk.Of(p), false; tx.draft != nil {
+		near.cells, err = tx.draft.Cells(key)
+	} else {
+		near.cells.Cells, err = tx.snap.Cells(key)
+	}
 	if err != nil {
+		near.cells = draft.Cells{}
 		return voxel.Empty, tx.fail(err)
 	}
-	tx.near.approach(p, key, cells)
-	return tx.near.cells.At(chunk.IndexOf(p)), nil
-}
-
-// approach makes the chunk of p, which may be nil, the nearby one.
-func (n *nearby) approach(p voxel.Pos, key item.Key, cells *chunk.Chunk) {
-	if cells == nil {
-		cells = noCells
-	}
-	n.pos, n.cells, n.key, n.pokable = chunk.Of(p), cells, key, false
+	return near.cells.At(chunk.IndexOf(p), tx.pin), nil
 }

@@ -5,67 +5,59 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/engine/draft"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// Every write of more than one cell comes through changeCells or replaceCells,
-// which keep components, heights and the stored ids in step. They may fail half
-// way, so their callers run in Tx.write.
+// Every write of more than one cell comes through changeCells or replaceCells. They
+// write nothing if no cell would change, and otherwise keep components, heights and
+// the stored ids in step. They may fail half way, so their callers run in Tx.write.
 
-// changeCells lets change write within a local box of a chunk, and log what it wrote.
-func (tx *Tx) changeCells(p chunk.Pos, local voxel.Box, change func(*draft.Item, *chunk.Chunk) error) error {
+// A cellChange writes within a box of a chunk, and reports whether it changed any cell.
+// It also returns the edits that say how, or nil if the chunk should be journalled whole.
+type cellChange func(cells *chunk.Chunk) (changed bool, edits journal.Edits)
+
+// changeCells applies a change to a local box of the chunk at p.
+func (tx *Tx) changeCells(p chunk.Pos, local voxel.Box, change cellChange) error {
 	key := item.At(item.Cells, p)
-	old, err := get[*chunk.Chunk](tx, key)
+	stored, err := tx.items.Get(key)
 	if err != nil {
 		return err
 	}
-	it, cells := edit(tx, key, old)
-	return tx.followCells(p, local, cells, func() (*chunk.Chunk, error) { return cells, nil }, func() error { return change(it, cells) })
+	old := snapshot.CellsOf(stored).Base
+	cells := old.Clone()
+	changed, edits := change(cells)
+	if !changed {
+		return nil
+	}
+	tx.draft.Change(key, stored, cells, edits)
+	return tx.followCells(p, local, old, cells)
 }
 
-// replaceCells makes cells the chunk at p. It reads the old ones only if they
-// have components, so it can replace a damaged chunk.
+// replaceCells makes cells the chunk at p, which may be damaged.
 func (tx *Tx) replaceCells(p chunk.Pos, cells *chunk.Chunk) error {
 	key := item.At(item.Cells, p)
-	if _, err := tx.exists(key); err != nil {
-		return err // the index could not record the new chunk
+	old, err := get[*chunk.Chunk](tx, key)
+	if errors.Is(err, ErrCorrupt) {
+		_, err = tx.exists(key) // a damaged index could not record the new chunk
 	}
-	old := func() (*chunk.Chunk, error) {
-		old, err := get[*chunk.Chunk](tx, key)
-		if errors.Is(err, ErrCorrupt) {
-			return nil, nil
-		}
-		return old, err
+	if err != nil || old != nil && old.Equal(cells) {
+		return err
 	}
-	return tx.followCells(p, chunk.Bounds(), cells, old, func() error {
-		tx.draft.Put(key, cells)
-		return nil
-	})
+	tx.draft.Put(key, cells)
+	return tx.followCells(p, chunk.Bounds(), old, cells)
 }
 
-// followCells calls write, after which the chunk at p is cells, and brings what
-// depends on a local box of it up to date. If before returns nil, the old block
-// ids are unknown and count as changed.
-func (tx *Tx) followCells(p chunk.Pos, local voxel.Box, cells *chunk.Chunk, before func() (*chunk.Chunk, error), write func() error) error {
+// followCells updates what depends on a local box of the chunk at p, now that it is
+// cells. If old is nil, the old block ids are unknown and count as changed.
+func (tx *Tx) followCells(p chunk.Pos, local voxel.Box, old, cells *chunk.Chunk) error {
 	set, err := get[*components.Set](tx, item.At(item.Components, p))
 	if err != nil {
 		return err
 	}
-	owners := ownersIn(set, local)
-	var old *chunk.Chunk
-	if len(owners) > 0 {
-		if old, err = before(); err != nil {
-			return err
-		} else if old != nil {
-			old = old.Clone()
-		}
-	}
-	if err := write(); err != nil {
-		return err
-	}
-	for _, i := range owners {
+	for _, i := range ownersIn(set, local) {
 		if old == nil || old.At(i).ID() != cells.At(i).ID() {
 			set = tx.dropComponents(p, set, components.Owner(i))
 		}
@@ -79,6 +71,14 @@ func (tx *Tx) followCells(p chunk.Pos, local voxel.Box, cells *chunk.Chunk, befo
 
 // ownersIn returns the cells in a local box that have components.
 func ownersIn(set *components.Set, local voxel.Box) (owners []chunk.Index) {
+	if local.Volume() < set.Len() {
+		for p := range local.All() {
+			if i := chunk.IndexOf(p); set.Has(components.Owner(i)) {
+				owners = append(owners, i)
+			}
+		}
+		return owners
+	}
 	for c := range set.All() {
 		i := chunk.Index(c.Owner)
 		if c.Owner != components.WholeChunk && i.Local().In(local) && (len(owners) == 0 || owners[len(owners)-1] != i) {

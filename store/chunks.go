@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/region"
@@ -63,7 +64,7 @@ func (tx *Tx) setChunk(p chunk.Pos, c *chunk.Chunk) error {
 		if err := outside.Fill(inside.Sub(at.Origin()), voxel.Empty); err != nil {
 			return err
 		}
-		if !outside.Equal(noCells) {
+		if !outside.Equal(snapshot.Absent) {
 			return fmt.Errorf("chunk %v has cells %w (%v)", p, ErrOutOfBounds, tx.world.shape)
 		}
 	}

@@ -151,16 +151,22 @@ func (tx *Tx) setComponent(o owner, name string, v any) error {
 	if err != nil {
 		return tx.fail(o.wrap(name, err))
 	}
+	return tx.changeComponents(o, func() error { return tx.putComponent(o, name, value) })
+}
+
+// changeComponents generates o's chunk if need be, and calls change, which must
+// change nothing if it fails.
+func (tx *Tx) changeComponents(o owner, change func() error) error {
 	if needed, err := tx.needsGenerating(o.chunk); !needed && err == nil {
-		// A mark would copy the chunk's components for each one that is set.
+		// Tx.write would copy the chunk's components for each one that changes.
 		tx.near = nearby{}
-		return tx.fail(tx.putComponent(o, name, value))
+		return tx.fail(change())
 	}
 	return tx.write(func() error {
 		if err := tx.generate(o.chunk); err != nil {
 			return err
 		}
-		return tx.putComponent(o, name, value)
+		return change()
 	})
 }
 
@@ -189,20 +195,21 @@ func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
 }
 
 func (tx *Tx) deleteComponent(o owner, name string) error {
-	return tx.write(func() error {
-		if err := cmp.Or(o.outside, o.wrap(name, arg.CheckName(name))); err != nil {
-			return err
-		}
-		if err := tx.generate(o.chunk); err != nil {
-			return err
-		}
+	if err := cmp.Or(tx.prepareWrite(), o.outside, o.wrap(name, arg.CheckName(name))); err != nil {
+		return tx.fail(err)
+	}
+	return tx.changeComponents(o, func() error {
 		set, err := get[*components.Set](tx, o.key())
-		if _, found := set.Get(o.id, name); found {
-			it, set := edit(tx, o.key(), set)
-			set.Delete(o.id, name)
-			tx.draft.Log(it, it.Edits.DeleteComponent(o.id, name))
+		if _, found := set.Get(o.id, name); !found {
+			return err
 		}
-		return err
+		if err := tx.draft.Reserve(int64(len(name) + draft.ItemBytes)); err != nil {
+			return err
+		}
+		it, set := edit(tx, o.key(), set)
+		set.Delete(o.id, name)
+		tx.draft.Log(it, it.Edits.DeleteComponent(o.id, name))
+		return nil
 	})
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"iter"
+	"math"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
@@ -77,22 +78,50 @@ func (tx *Tx) Tiles(b voxel.Box) iter.Seq2[heightmap.Pos, error] {
 	})
 }
 
-// A heightsEdit is the heights over one chunk, copied only once one changes.
+// A heightsEdit is the heights over one chunk. They are loaded only once a write is
+// not below their floor, and copied only once a column changes.
 type heightsEdit struct {
-	key   item.Key
-	patch *heights.Patch
-	item  *draft.Item
+	key     item.Key
+	floor   int
+	loaded  bool
+	damaged bool
+	patch   *heights.Patch
+	item    *draft.Item
 }
 
-func (tx *Tx) heightsAbove(p chunk.Pos) (heightsEdit, error) {
-	key := item.Above(p)
-	patch, err := get[*heights.Patch](tx, key)
-	if errors.Is(err, ErrCorrupt) {
-		// Heights follow from the cells, so damage to them need not stop a write.
-		patch = heights.Unknown()
-		_, err = tx.exists(key)
+// open makes h the heights under a key.
+func (h *heightsEdit) open(tx *Tx, key item.Key) error {
+	v, summary, err := tx.draft.Summary(key)
+	h.key, h.item, h.loaded, h.damaged = key, nil, summary == nil, false
+	if h.patch = item.As[*heights.Patch](v); h.loaded {
+		h.floor = h.patch.Floor()
+	} else {
+		h.floor = summary.Floor
 	}
-	return heightsEdit{key: key, patch: patch}, err
+	if err != nil {
+		return h.replaceIfDamaged(tx, err)
+	}
+	return nil
+}
+
+func (h *heightsEdit) load(tx *Tx) (err error) {
+	if h.loaded {
+		return nil
+	}
+	h.patch, err = get[*heights.Patch](tx, h.key)
+	err = h.replaceIfDamaged(tx, err)
+	h.loaded = err == nil
+	return err
+}
+
+// replaceIfDamaged deals with the error of reading h. Heights follow from the cells,
+// so damage to them need not stop a write.
+func (h *heightsEdit) replaceIfDamaged(tx *Tx, err error) error {
+	if errors.Is(err, ErrCorrupt) {
+		h.patch, h.floor, h.damaged = heights.Unknown(), math.MinInt32, true
+		_, err = tx.exists(h.key)
+	}
+	return err
 }
 
 func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
@@ -101,26 +130,33 @@ func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
 	if column == h.patch.At(x, z) && !column.Unresolved {
 		return
 	}
-	fresh := h.item == nil
-	if fresh {
-		h.item, h.patch = edit(tx, h.key, h.patch)
+	if h.item == nil {
+		if h.item, h.patch = edit(tx, h.key, h.patch); h.damaged {
+			tx.draft.Rewrite(h.item)
+		}
 	}
-	size := h.patch.MemoryBytes()
-	if h.patch.Set(x, z, column); fresh || h.patch.MemoryBytes() != size {
-		tx.draft.Rewrite(h.item)
-	}
+	h.patch.Set(x, z, column)
+	h.floor = h.patch.Floor()
+	tx.draft.Log(h.item, h.item.Edits.SetColumn(x, z, column))
 }
 
 // followHeights updates heights after a write to a local box of the chunk at p,
 // which is now cells, or absent if that is nil.
 func (tx *Tx) followHeights(p chunk.Pos, local voxel.Box, cells *chunk.Chunk) error {
-	h, err := tx.heightsAbove(p)
-	if err != nil {
+	var h heightsEdit
+	slab := heights.Slab{Cells: cells, Base: p.Origin().Y, Blocks: tx.catalog.blocks}
+	if err := h.open(tx, item.Above(p)); err != nil || slab.Base+local.Max.Y <= h.floor {
 		return err
 	}
-	slab := heights.Slab{Cells: cells, Base: p.Origin().Y, Blocks: tx.catalog.blocks}
-	if local.Volume() > chunk.Volume/8 {
-		slab = slab.Surveyed()
+	if err := h.load(tx); err != nil {
+		return err
+	}
+	const manyColumns = 128
+	if size := local.Size(); size.X*size.Z >= manyColumns {
+		if patch, changed := slab.AfterBoxWrite(h.patch, local); changed {
+			tx.draft.Put(h.key, patch)
+		}
+		return nil
 	}
 	for z := local.Min.Z; z < local.Max.Z; z++ {
 		for x := local.Min.X; x < local.Max.X; x++ {

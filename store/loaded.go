@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -95,13 +96,21 @@ func (l loader) Load(ctx context.Context, k item.Key) (err error) {
 	if err := l.checkLimit(); err != nil {
 		return err
 	}
-	keys, _ := itemsOf(k)
+	keys, own := itemsOf(k)
 	l.engine.Cache.Hold(keys...)
 	if k.Kind() == item.Cells {
 		err = l.generateInBackground(ctx, k.Pos())
 	}
 	if err == nil {
-		err = cmp.Or(l.read(k), l.checkLimit())
+		err = l.read(k)
+	}
+	if err == nil && slices.ContainsFunc(keys[:own], l.engine.Cache.NewestOnDisk) {
+		// A commit that is not yet visible has a version that was evicted before the hold.
+		l.engine.AwaitCommits()
+		err = l.read(k)
+	}
+	if err == nil {
+		err = l.checkLimit()
 	}
 	if err != nil {
 		l.Unload(k)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/engine/draft"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -22,116 +24,159 @@ func (tx *Tx) Retype(p voxel.Pos, cell voxel.Cell) error { return tx.poke(p, cel
 // pokeBytes is more than one poke can add to a chunk that has already changed.
 const pokeBytes = 4 << 10
 
+// A pokeTarget is what pokes need of the nearby chunk, besides its cells.
+type pokeTarget struct {
+	key     item.Key
+	canPend bool        // pokes may be left pending
+	item    *draft.Item // of the cells, once pokes are changing them in place
+
+	// Of the components and the heights, only a summary may be at hand.
+	components *components.Set
+	owners     *item.Summary
+	heights    heightsEdit
+}
+
+// poke takes these steps. It finds the chunk, and what the poke does to its components
+// and heights. Most pokes need not know the old cell for that, and are only added to
+// the chunk's pending pokes. The others change a private copy of the chunk.
 func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
-	near := &tx.near
+	near, target := &tx.near, &tx.near.target
 	if !near.pokable || chunk.Of(p) != near.pos || !tx.world.shape.Contains(p) {
-		packed, err := tx.preparePoke(p)
-		if err != nil {
+		if err := tx.approachToPoke(p); err != nil {
 			return tx.fail(err)
 		}
-		if packed != nil {
-			return tx.pokePacked(p, cell, keepComponents, packed)
-		}
-		if near.cells == noCells && tx.world.generator != nil {
+		if near.cells.Base == snapshot.Absent && tx.world.generator != nil {
 			return tx.generateAndPoke(p, cell, keepComponents)
 		}
 	}
 	i := chunk.IndexOf(p)
-	// Read together, the two wait for memory together.
-	column, old := near.heights.patch.At(p.X, p.Z), near.cells.At(i)
-	if old == cell {
-		return nil
+	hasComponents := !keepComponents && target.hasComponents(i)
+	if hasComponents && target.components == nil || p.Y >= target.heights.floor && !target.heights.loaded {
+		if err := tx.loadDependents(p.Y, hasComponents); err != nil {
+			return tx.fail(err)
+		}
+	}
+	var column heights.Column
+	changesHeights, heightKnown := false, true
+	if p.Y >= target.heights.floor {
+		old := target.heights.patch.At(p.X, p.Z)
+		column, heightKnown = old.AfterPoke(p.Y, cell.ID(), tx.catalog.blocks)
+		changesHeights = column != old || !heightKnown || old.Unresolved
+		heightKnown = heightKnown && !old.Unresolved
 	}
 	if err := tx.draft.Reserve(pokeBytes); err != nil {
 		return tx.fail(err)
 	}
-	// Nothing below can fail.
-	if near.item == nil {
-		if near.cells == noCells {
-			near.cells = nil
+
+	if !target.canPend || hasComponents || !heightKnown || !tx.draft.AddPoke(target.key, &near.cells, i, cell) {
+		if target.canPend {
+			if err := tx.loadCells(); err != nil {
+				return tx.fail(err)
+			}
 		}
-		near.item, near.cells = edit(tx, near.key, near.cells)
-	}
-	near.cells.Set(i, cell)
-	tx.draft.Log(near.item, near.item.Edits.Poke(i, cell))
-	if old.ID() == cell.ID() {
-		return nil
-	}
-	tx.noteStored(cell.ID())
-	if !keepComponents && near.components.Has(components.Owner(i)) {
-		near.components = tx.dropComponents(near.key.Pos(), near.components, components.Owner(i))
-	}
-	if column.Unresolved || !column.Above(p.Y) {
-		after, known := column.AfterPoke(p.Y, cell.ID(), tx.catalog.blocks)
-		if y := i.Local().Y; !known {
-			after = heights.Slab{Cells: near.cells, Base: p.Y - y, Blocks: tx.catalog.blocks}.AfterWrite(column, p.X, p.Z, y, y)
+		old := near.cells.Base.At(i)
+		if old == cell {
+			return nil
 		}
-		near.heights.set(tx, p.X, p.Z, after)
+		if target.item == nil {
+			tx.copyCells()
+		}
+		near.cells.Base.Set(i, cell)
+		if tx.draft.LogPoke(target.item, near.cells.Base, i, cell); old.ID() == cell.ID() {
+			return nil
+		}
+	}
+
+	if tx.isNew(cell.ID()) {
+		tx.noteStored(cell.ID())
+	}
+	if hasComponents {
+		target.components = tx.dropComponents(target.key.Pos(), target.components, components.Owner(i))
+	}
+	if changesHeights {
+		if y := i.Local().Y; !heightKnown {
+			slab := heights.Slab{Cells: near.cells.Base, Base: p.Y - y, Blocks: tx.catalog.blocks}
+			column = slab.AfterWrite(target.heights.patch.At(p.X, p.Z), p.X, p.Z, y, y)
+		}
+		target.heights.set(tx, p.X, p.Z, column)
 	}
 	return nil
 }
 
-// pokePacked pokes a chunk that has not been decoded. It leaves it so, unless it
-// needs the cells that are there.
-func (tx *Tx) pokePacked(p voxel.Pos, cell voxel.Cell, keepComponents bool, packed item.Packed) error {
-	near, i := &tx.near, chunk.IndexOf(p)
-	column, known := near.heights.patch.At(p.X, p.Z).AfterPoke(p.Y, cell.ID(), tx.catalog.blocks)
-	amended, ok := packed.Amend(i, cell)
-	if !ok || !known || !keepComponents && near.components.Has(components.Owner(i)) {
-		cells, err := get[*chunk.Chunk](tx, near.key)
-		if err != nil {
-			return tx.fail(err)
+func (t *pokeTarget) hasComponents(i chunk.Index) bool {
+	if t.components != nil {
+		return t.components.Has(components.Owner(i))
+	}
+	return t.owners != nil && t.owners.Has(components.Owner(i))
+}
+
+// approachToPoke makes the chunk of p the nearby one, ready for pokes.
+func (tx *Tx) approachToPoke(p voxel.Pos) (err error) {
+	if !tx.catalog.loaded || !tx.world.shape.Contains(p) {
+		if err := cmp.Or(tx.prepareWrite(), tx.checkInside(p)); err != nil {
+			return err
 		}
-		near.cells, near.pokable = cells, true
-		return tx.poke(p, cell, keepComponents)
 	}
-	if err := tx.draft.Reserve(pokeBytes + int64(amended.MemoryBytes())); err != nil {
-		return tx.fail(err)
+	near, target := &tx.near, &tx.near.target
+	near.pos, near.pokable = chunk.Of(p), false
+	target.key, target.item = item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p))), nil
+	if near.cells, target.canPend, err = tx.draft.CellsToPoke(target.key); err != nil {
+		near.cells = draft.Cells{}
+		return err
 	}
-	it := tx.draft.Amend(near.key, amended)
-	tx.draft.Log(it, it.Edits.Poke(i, cell))
-	tx.noteStored(cell.ID())
-	near.heights.set(tx, p.X, p.Z, column)
+	set, owners, err := tx.draft.Summary(target.key.Sibling(item.Components))
+	if err != nil {
+		return err
+	}
+	target.components, target.owners = item.As[*components.Set](set), owners
+	if err := target.heights.open(tx, target.key.Sibling(item.Heights)); err != nil {
+		return err
+	}
+	near.pokable = true
 	return nil
+}
+
+// loadDependents loads the heights, if a poke at y needs them, and the components if asked.
+func (tx *Tx) loadDependents(y int, withComponents bool) (err error) {
+	target := &tx.near.target
+	if withComponents {
+		if target.components, err = get[*components.Set](tx, target.key.Sibling(item.Components)); err != nil {
+			return err
+		}
+		target.owners = nil
+	}
+	if y >= target.heights.floor {
+		return target.heights.load(tx)
+	}
+	return nil
+}
+
+// loadCells gives the nearby chunk a base with every poke so far, and ends its pending pokes.
+func (tx *Tx) loadCells() error {
+	cells, err := tx.draft.Get(tx.near.target.key)
+	if err == nil {
+		tx.near.cells, tx.near.target.canPend = draft.Cells{Cells: snapshot.CellsOf(cells)}, false
+	}
+	return err
+}
+
+// copyCells makes the nearby chunk's base a copy that pokes may change in place.
+func (tx *Tx) copyCells() {
+	cells := tx.near.cells.Base
+	if cells == snapshot.Absent {
+		cells = nil
+	}
+	tx.near.target.item, tx.near.cells.Base = edit(tx, tx.near.target.key, cells)
 }
 
 func (tx *Tx) generateAndPoke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
-	at := tx.near.key.Pos()
+	at := tx.near.target.key.Pos()
 	return tx.atomically(func() error {
 		if err := tx.generate(at); err != nil {
 			return tx.fail(err)
 		}
 		return tx.poke(p, cell, keepComponents)
 	})
-}
-
-// preparePoke reads everything that a poke at p may need. If the chunk has not been
-// decoded, it returns its payload, and leaves the nearby chunk without cells.
-func (tx *Tx) preparePoke(p voxel.Pos) (item.Packed, error) {
-	if !tx.catalog.loaded || !tx.world.shape.Contains(p) {
-		if err := cmp.Or(tx.prepareWrite(), tx.checkInside(p)); err != nil {
-			return nil, err
-		}
-	}
-	at := chunk.Of(tx.world.shape.Wrap(p))
-	near, key := &tx.near, item.At(item.Cells, at)
-	v, err := tx.draft.Fetch(key)
-	if err != nil {
-		return nil, err
-	}
-	near.approach(p, key, item.As[*chunk.Chunk](v))
-	packed := item.As[item.Packed](v)
-	if packed != nil {
-		near.cells = nil
-	}
-	if near.components, err = get[*components.Set](tx, item.At(item.Components, at)); err != nil {
-		return nil, err
-	}
-	if near.heights, err = tx.heightsAbove(at); err != nil {
-		return nil, err
-	}
-	near.item, near.pokable = nil, packed == nil
-	return packed, nil
 }
 
 func (tx *Tx) checkInside(p voxel.Pos) error {

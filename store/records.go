@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -26,8 +27,12 @@ func (tx *Tx) setRecord(key string, v any) error {
 	if err != nil {
 		return k.Wrap(err)
 	}
-	if _, err := tx.exists(k); err != nil {
-		return err // the index could not record it
+	old, err := get[item.Raw](tx, k)
+	if errors.Is(err, ErrCorrupt) {
+		_, err = tx.exists(k) // a damaged index could not record the new value
+	}
+	if err != nil || bytes.Equal(old, value) {
+		return err
 	}
 	tx.draft.Put(k, item.Raw(value))
 	return nil

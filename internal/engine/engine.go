@@ -15,6 +15,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/checkpoint"
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
+	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/engine/feed"
 	"github.com/voxeldb/voxeldb/internal/engine/recovery"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
@@ -47,6 +48,7 @@ type Engine struct {
 	writeback  *checkpoint.Writer
 	opened     uint64        // the last commit when it was opened
 	writeLock  chan struct{} // held by the one running Update, and by Close
+	draft      draft.Draft   // of the running Update
 	closing    chan struct{}
 	closed     atomic.Bool
 	closeOnce  sync.Once
@@ -74,13 +76,13 @@ func Open(store kv.Store, c Config) (*Engine, error) {
 	}
 	e.Feed = feed.New(c.FeedBytes, e.opened)
 	e.log = commit.New(commit.Config{
-		Store: store, Cache: e.Cache, Epochs: e.Epochs, Interval: c.SyncInterval,
+		Store: store, Disk: e.Disk, Cache: e.Cache, Epochs: e.Epochs, Interval: c.SyncInterval,
 		JournalBytes: recovered.JournalBytes, Publish: e.Feed.Publish,
 	})
 	// Below this, a checkpoint would follow nearly every commit.
 	const leastDirtyBytes = 256 << 10
 	e.writeback = checkpoint.New(checkpoint.Config{
-		Cache: e.Cache, Disk: e.Disk, Log: e.log, Aside: recovered.Aside,
+		Cache: e.Cache, Disk: e.Disk, Log: e.log, Aside: recovered.Aside, Logger: c.Logger,
 		DirtyBytes: max(c.CacheBytes, leastDirtyBytes), JournalBytes: c.JournalBytes, SnapshotBytes: c.SnapshotBytes,
 	})
 	e.start(recovered.JournalBytes > 0)
@@ -119,7 +121,7 @@ func (e *Engine) recover() (recovery.Result, error) {
 		e.config.Logger.Error("set aside edits to damaged data", "place", k.String())
 	}
 	e.Cache = cache.New(e.config.CacheBytes, e.opened)
-	e.Cache.Install(e.opened, result.Changes)
+	e.Cache.Restore(result.Items)
 	return result, nil
 }
 
@@ -174,6 +176,13 @@ func (e *Engine) Sync() error {
 		return err
 	}
 	return errors.Join(e.log.Flush(), e.takeFailure())
+}
+
+// AwaitCommits returns once the commits so far are visible, or have failed.
+func (e *Engine) AwaitCommits() {
+	if e.config.SyncInterval == 0 {
+		_ = e.log.Flush() // each commit's Update reports its failure
+	}
 }
 
 // Checkpoint stores every commit so far in the items that it changed.

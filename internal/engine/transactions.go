@@ -9,7 +9,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
-	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
 // Snapshot returns the newest visible commit. The caller must release it.
@@ -87,46 +86,38 @@ func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func(
 	if err := e.admit(ctx, takeFailure); err != nil {
 		return nil, err
 	}
-	snap := e.at(e.Cache.PinHead(cache.System))
-	d := draft.New(&snap, e.config.TxBytes)
-	err := func() error {
-		defer e.Release(&snap)
-		return fn(&snap, d)
-	}()
+	defer e.draft.Reset(nil, 0) // so that it keeps no values alive
+	c, err := e.run(fn)
 	if err != nil {
-		group, readErr := e.log.Append(nil, nil)
+		group, readErr := e.log.Append(commit.Commit{})
 		if readErr != nil {
 			err = errors.Join(err, readErr)
 		}
 		return group, err
 	}
-	rec, changes, err := d.Finish()
-	if err != nil {
-		return nil, err
-	}
-	if err := e.checkHeld(changes, d.Size()); err != nil {
-		return nil, err
-	}
-	group, err := e.log.Append(rec, changes)
+	group, err := e.log.Append(c)
 	e.writeback.Committed()
 	return group, err
 }
 
+// run calls fn on a draft over the last commit, and returns what it changed.
+func (e *Engine) run(fn Transaction) (commit.Commit, error) {
+	snap := e.at(e.Cache.PinHead(cache.System))
+	defer e.Release(&snap)
+	e.draft.Reset(&snap, e.config.TxBytes)
+	if err := fn(&snap, &e.draft); err != nil {
+		return commit.Commit{}, err
+	}
+	c, err := e.draft.Finish()
+	if err != nil {
+		return c, err
+	}
+	return c, e.checkHeld(c.Changes)
+}
+
 // checkHeld bounds writing to held items as loading them is: they cannot be evicted.
-// It decodes those that were acquired after the transaction amended them.
-func (e *Engine) checkHeld(changes []cache.Change, draftBytes int64) (err error) {
-	held := e.Cache.Usage().HeldBytes
-	if held == 0 {
-		return nil
-	}
-	for i, c := range changes {
-		if c.Encoded() && e.Cache.Held(c.Key) {
-			if changes[i].Value, err = item.Decode(c.Key.Kind(), c.Payload); err != nil {
-				return c.Key.Wrap(err)
-			}
-		}
-	}
-	if held+2*draftBytes > e.config.HeldBytes {
+func (e *Engine) checkHeld(changes []cache.Change) error {
+	if held := e.Cache.Usage().HeldBytes; held > 0 {
 		if growth := e.Cache.HeldGrowth(changes); growth > 0 && held+growth > e.config.HeldBytes {
 			return errs.HeldTooMuch(e.config.HeldBytes)
 		}

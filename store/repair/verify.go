@@ -70,7 +70,7 @@ type verifier struct {
 	// replayed holds the items that the journal changes, with those changes applied.
 	// It is nil if the journal cannot be replayed. Items are then not checked
 	// against each other, since they may be from different commits.
-	replayed map[item.Key]cache.Change
+	replayed map[item.Key]cache.Replayed
 
 	// These fields record what the walk through the index has seen.
 	nodes             map[uint64]bool

@@ -135,15 +135,17 @@ func (v *verifier) stored(e index.Entry) (item.Value, error) {
 
 // get returns an item with the journal applied, if it can be read.
 func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
-	if c, ok := v.replayed[k]; ok && c.Value != nil {
-		return c.Value, true
-	} else if ok {
-		value, err := item.Decode(k.Kind(), c.Payload)
-		return value, err == nil
-	}
-	e, err := v.index.Get(k)
-	if err == nil && e.Size > 0 {
+	var err error
+	replayed := v.replayed[k]
+	if replayed.Replaced > 0 {
+		value, err = item.Decode(k.Kind(), replayed.Payload)
+	} else if e, unlisted := v.index.Get(k); unlisted != nil {
+		return nil, false
+	} else if e.Size > 0 {
 		value, err = v.stored(e)
+	}
+	if err == nil && len(replayed.Edits) > 0 {
+		value, err = replayed.Edits.Apply(k.Kind(), value)
 	}
 	return value, err == nil
 }
@@ -152,7 +154,7 @@ func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
 func (v *verifier) checkOwner(k item.Key, _ item.Value) {
 	owner := item.At(item.Cells, k.Pos())
 	cells, changed := v.replayed[owner]
-	if e, err := v.index.Get(owner); changed && cells.Value == nil && cells.Payload == nil || !changed && err == nil && e.Size == 0 {
+	if e, err := v.index.Get(owner); changed && cells.Deleted() || !changed && err == nil && e.Size == 0 {
 		v.note(about(k, Mismatch, "the chunk is absent"))
 	}
 }

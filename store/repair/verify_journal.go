@@ -45,8 +45,8 @@ func (v *verifier) replay() {
 	if !v.passes(Journal, err) {
 		return
 	}
-	v.replayed = map[item.Key]cache.Change{}
-	for _, c := range result.Changes {
+	v.replayed = map[item.Key]cache.Replayed{}
+	for _, c := range result.Items {
 		v.replayed[c.Key] = c
 	}
 	slices.SortFunc(result.Damaged, item.Key.Compare)

@@ -90,6 +90,9 @@ func (r *Reader) Uint64() uint64 {
 
 // Uvarint reads an unsigned varint.
 func (r *Reader) Uvarint() uint64 {
+	if len(r.rest) > 0 && r.rest[0] < 0x80 {
+		return uint64(r.Take(1)[0])
+	}
 	v, n := binary.Uvarint(r.rest)
 	if n <= 0 {
 		r.Fail()

@@ -1,12 +1,14 @@
 package cache
 
 import (
+	"slices"
+
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
-// needsTrimming returns a Viewer pin whose old versions are worth packing, or else
-// one that is over budget although they are packed.
+// needsTrimming returns a Viewer pin whose old versions are worth compressing, or
+// else one that is over budget although they are compressed.
 func (c *Cache) needsTrimming(budget int64) *Pin {
 	for _, p := range c.pins {
 		if p.role == Viewer && (p.bytes > budget || p.decoded > c.capacity/8) {
@@ -31,30 +33,27 @@ func (c *Cache) TrimViews(budget int64) error {
 		if len(decoded) == 0 {
 			return nil
 		}
-		for _, l := range decoded {
-			payload, err := l.payload()
-			if err != nil {
-				return l.entry.key.Wrap(err)
+		for _, old := range decoded {
+			if c.unloadOld(old, nil) {
+				continue
 			}
-			c.pack(l, payload)
+			payload, err := item.Encode(old.entry.key.Kind(), old.version.value)
+			if err != nil {
+				return old.entry.key.Wrap(err)
+			}
+			c.unloadOld(old, payload)
 		}
 	}
 }
 
-type decodedVersion struct {
+type oldVersion struct {
 	entry   *entry
-	version *version
+	version *Version
 }
 
-func (l decodedVersion) payload() ([]byte, error) {
-	if l.version.redundant() {
-		return l.version.Payload, nil
-	}
-	return item.Encode(l.entry.key.Kind(), l.version.Value)
-}
-
-// takeDecoded returns the versions to pack next, revoking pins that packing cannot help.
-func (c *Cache) takeDecoded(budget int64) (decoded []decodedVersion) {
+// takeDecoded returns the versions to compress next, and revokes the pins that
+// compressing cannot help.
+func (c *Cache) takeDecoded(budget int64) (decoded []oldVersion) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for p := c.needsTrimming(budget); p != nil; p = c.needsTrimming(budget) {
@@ -64,8 +63,8 @@ func (c *Cache) takeDecoded(budget int64) (decoded []decodedVersion) {
 		}
 		for _, e := range p.retained {
 			for _, v := range e.old {
-				if v.holder == p && v.Value != nil {
-					decoded = append(decoded, decodedVersion{e, v})
+				if v.holder == p && v.value != nil {
+					decoded = append(decoded, oldVersion{e, v})
 				}
 			}
 		}
@@ -74,12 +73,19 @@ func (c *Cache) takeDecoded(budget int64) (decoded []decodedVersion) {
 	return decoded
 }
 
-func (c *Cache) pack(l decodedVersion, payload []byte) {
+// unloadOld drops an old version's value. Payload, which may be nil, encodes that
+// value. It reports false if it needs the payload.
+func (c *Cache) unloadOld(old oldVersion, payload []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, v := range l.entry.old {
-		if v == l.version && c.closed == nil {
-			c.swap(l.entry, v, Version{Commit: v.Commit, Form: Encoded, Payload: payload})
-		}
+	switch e, v := old.entry, old.version; {
+	case c.closed != nil || !slices.Contains(e.old, v):
+	case payload != nil:
+		c.swap(e, v, build(Version{commit: v.commit, form: Encoded, base: v.commit, payload: payload, log: v.log}))
+	case e.canUnload(v) && (e.holds == 0 || !e.diskHasBase(v)): // a held item never waits for the disk
+		c.swap(e, v, e.unloaded(v, nil))
+	default:
+		return false
 	}
+	return true
 }

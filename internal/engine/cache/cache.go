@@ -1,19 +1,29 @@
 // Package cache holds items in memory: those not yet written back, those that
 // open snapshots still need, and as many others as fit. It does no I/O.
 //
-// Each cached key has a chain of immutable versions, and two invariants give
-// every [Pin] a consistent world:
+// Each cached key has a chain of versions, and a [Pin] sees the last one that starts
+// at or before its commit. A [Version] is a base and a delta:
+//
+//	base                       delta
+//	as of commit 7             | 9: poke | 12: poke, poke | 15: poke | ...
+//	decoded, encoded or on disk           ^ a pin at commit 11 reads up to here
+//
+// A commit that only pokes a chunk appends to the delta, so it copies nothing and
+// makes no version. Reading one cell asks a Bloom filter whether to search the
+// delta. Reading the whole chunk folds the delta into a new version, which keeps the
+// same delta. So a dirty value can still be evicted: what is on disk and the delta
+// make it again. A checkpoint stores the folded item, and starts an empty delta.
+//
+// Two invariants give every pin a consistent world:
 //
 //   - A version leaves its chain only when no pin can see it.
-//   - If a pin finds no chain, or finds an [OnDisk] version, then the disk has
-//     what that pin must see. So whoever overwrites an item on disk first asks
-//     [Cache.DiskVersionPinned], and saves the old value with [Cache.Preserve].
+//   - If a pin finds no chain, or an [OnDisk] version, then the disk and that
+//     version's delta have what the pin must see. So whoever overwrites an item on
+//     disk first calls [Cache.BeginSave].
 package cache
 
 import (
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/internal/base/ordered"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -22,14 +32,17 @@ import (
 // A Cache is safe for concurrent use.
 type Cache struct {
 	capacity int64
-	filled   atomic.Bool
+	table    table
 
-	mu     sync.Mutex // guards everything below, and every entry and pin
-	table  table
-	head   uint64 // the last commit installed
-	pins   []*Pin // by commit
+	// Readers that take no lock use only the fields above, so this keeps them off the
+	// cache line that writers change.
+	_ [64]byte
+
+	mu     sync.Mutex // guards changes to table, everything below, and every entry and pin
+	head   uint64     // the last commit installed
+	pins   []*Pin     // by commit
 	dirty  ordered.Set[item.Key]
-	lru    entry // the sentinel of the ring of entries that may be evicted
+	lru    entry // the sentinel of the circular list of entries that may be evicted
 	usage  Usage
 	closed error
 }
@@ -58,41 +71,44 @@ func (c *Cache) Usage() Usage {
 	return c.usage
 }
 
-// HasFilled reports whether c has ever been full, so that loading an item is likely
-// to cost another its place.
-func (c *Cache) HasFilled() bool { return c.filled.Load() }
+// HasRoom reports whether loading a chunk would evict nothing.
+func (c *Cache) HasRoom() bool {
+	const largeChunk = 64 << 10
+	return c.Usage().Bytes+largeChunk <= c.capacity
+}
 
-// Peek returns the value that p sees, if that is the newest and is loaded. It
-// takes no lock.
-func (c *Cache) Peek(k item.Key, p *Pin) (v item.Value, ok bool) {
+// Peek returns the version that p sees if that is the newest, and otherwise nil.
+// It takes no lock, and may miss an entry that [Cache.Find] would not.
+func (c *Cache) Peek(k item.Key, p *Pin) *Version {
 	e := c.table.find(k)
 	if e == nil {
-		return nil, false
+		return nil
 	}
 	newest := e.newest.Load()
-	if newest.Form != Loaded || newest.Commit > p.commit {
-		return nil, false
+	if newest.commit > p.commit {
+		return nil
 	}
 	if !e.used.Load() {
 		e.used.Store(true)
 	}
-	return newest.Value, true
+	return newest
 }
 
 // Find returns the version that p sees.
-func (c *Cache) Find(k item.Key, p *Pin) (Version, error) {
+func (c *Cache) Find(k item.Key, p *Pin) (*Version, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := p.Err(); err != nil {
-		return Version{}, err
+		return nil, err
 	}
 	if e := c.table.find(k); e != nil {
-		return e.at(p.commit).Version, nil
+		return e.at(p.commit), nil
 	}
-	return Version{Form: OnDisk}, nil
+	return uncached, nil
 }
 
-// Fill caches the value that p sees, which the caller has read from disk or unpacked.
+// Fill caches the value that p sees, which the caller has read, decoded or folded,
+// and which was last changed by the given commit.
 func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -100,128 +116,18 @@ func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 		return
 	}
 	e := c.checkOut(k)
-	switch v := e.at(p.commit); {
-	case v.Form == OnDisk:
+	v := e.at(p.commit)
+	edits := v.log.delta().upTo(p.commit)
+	if v.form == OnDisk && edits.Empty() {
 		e.saved = max(e.saved, commit)
-		c.swap(e, v, Version{Commit: max(commit, v.Commit), Value: value})
-	case v.Form == Encoded && v == e.newest.Load() && e.dirty:
-		c.swap(e, v, Version{Commit: v.Commit, Value: value, Payload: v.Payload})
-	case v.Form == Encoded && v == e.newest.Load():
-		c.swap(e, v, Version{Commit: v.Commit, Value: value})
+	}
+	switch newest, folded := v == e.newest.Load(), edits.last() > v.commit; {
+	case newest && folded:
+		c.supersede(e, v.loaded(commit, value))
+	case !folded && (v.form == OnDisk || v.form == Encoded && newest):
+		c.swap(e, v, v.loaded(max(commit, v.commit), value))
 	}
 	c.checkIn(e)
-	c.evict()
-}
-
-// A Change is a new version of an item. With neither Value nor Payload, it is a deletion.
-type Change struct {
-	Key     item.Key
-	Commit  uint64
-	Value   item.Value
-	Payload []byte // its stored form, if that is at hand
-}
-
-// Encoded reports whether c has only its payload.
-func (c Change) Encoded() bool { return c.Value == nil && c.Payload != nil }
-
-func (c Change) version() Version {
-	if c.Encoded() {
-		return Version{Commit: c.Commit, Form: Encoded, Payload: c.Payload}
-	}
-	return Version{Commit: c.Commit, Value: c.Value, Payload: c.Payload}
-}
-
-// Step is how many items the cache should be locked for at a time.
-const Step = 1024
-
-// Install makes changes the newest versions, and head the last commit. Changes
-// from after head are not yet seen, and head must be pinned until they are.
-func (c *Cache) Install(head uint64, changes []Change) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.head = head
-	for _, change := range changes {
-		e := c.checkOut(change.Key)
-		previous := e.newest.Swap(newVersion(change.version()))
-		if p := c.firstPin(previous.Commit, change.Commit); p != nil {
-			e.old = append(e.old, previous)
-			c.retain(p, e, previous)
-		}
-		c.checkIn(e)
-	}
-	c.evict()
-}
-
-// Rollback discards every commit after p's. No other pin may be above p.
-func (c *Cache) Rollback(p *Pin) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.head = p.commit
-	var keys []item.Key
-	for k := range c.dirty.From(item.Key{}) {
-		keys = append(keys, k)
-	}
-	for _, k := range keys {
-		e := c.checkOut(k)
-		for e.newest.Load().Commit > p.commit {
-			previous := e.old[len(e.old)-1]
-			c.drop(e, previous)
-			e.newest.Store(previous)
-		}
-		c.checkIn(e)
-	}
-	for _, p := range c.pins {
-		p.retained = slices.DeleteFunc(p.retained, func(e *entry) bool { return e.heldBy(p) < 0 })
-	}
-}
-
-// Hold keeps items in memory, once they are loaded, until a matching [Cache.Unhold].
-func (c *Cache) Hold(keys ...item.Key) { c.addHolds(keys, 1) }
-
-// Held reports whether an item is held.
-func (c *Cache) Held(k item.Key) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	e := c.table.find(k)
-	return e != nil && e.holds > 0
-}
-
-// HeldGrowth returns how much installing changes would add to the held bytes.
-func (c *Cache) HeldGrowth(changes []Change) (bytes int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, change := range changes {
-		if e := c.table.find(change.Key); e != nil && e.holds > 0 {
-			bytes += newVersion(change.version()).size - e.newest.Load().size
-		}
-	}
-	return bytes
-}
-
-// Size returns the memory of an item's newest version, if it is cached.
-func (c *Cache) Size(k item.Key) int64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e := c.table.find(k); e != nil {
-		return e.newest.Load().size
-	}
-	return 0
-}
-
-// Unhold undoes one [Cache.Hold].
-func (c *Cache) Unhold(keys ...item.Key) { c.addHolds(keys, -1) }
-
-func (c *Cache) addHolds(keys []item.Key, n int32) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed != nil {
-		return
-	}
-	for _, k := range keys {
-		e := c.checkOut(k)
-		e.holds += n
-		c.checkIn(e)
-	}
 	c.evict()
 }
 

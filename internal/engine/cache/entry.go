@@ -7,80 +7,60 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
-// A Form says where a version's content is.
-type Form uint8
-
-// The forms.
-const (
-	Loaded  Form = iota // in Value, which is nil if the item is absent
-	Encoded             // in Payload, which is nil if the item is absent
-	OnDisk              // whatever the disk has now; Commit is only a lower bound
-	Damaged             // nowhere: it was unreadable when it was overwritten
-)
-
-// A Version is an item from one commit until its next version.
-type Version struct {
-	Commit  uint64
-	Form    Form
-	Value   item.Value
-	Payload []byte
-}
-
-// Stamp describes a version that is not OnDisk.
-func (v Version) Stamp(k item.Key) item.Stamp {
-	return item.Stamp{Key: k, Commit: v.Commit, Exists: v.Value != nil || v.Payload != nil || v.Form == Damaged}
-}
-
-type version struct {
-	Version // never changes: readers take no lock
-	size    int64
-	holder  *Pin // that is charged for it, if it is not the newest
-}
-
-// redundant reports whether v has its content twice, so that Value can be dropped.
-func (v *version) redundant() bool { return v.Value != nil && v.Payload != nil }
-
-// overhead is the memory of an entry, a version and their places in the tables.
-const overhead = 224
-
-func newVersion(v Version) *version {
-	size := overhead + cap(v.Payload)
-	if v.Value != nil {
-		size += v.Value.MemoryBytes()
-	}
-	return &version{Version: v, size: int64(size)}
-}
-
-// An entry is the chain of one key.
+// An entry is the chain of versions of one key.
 type entry struct {
 	key    item.Key
 	next   atomic.Pointer[entry] // in the table
-	newest atomic.Pointer[version]
+	newest atomic.Pointer[Version]
 	used   atomic.Bool // since eviction last passed over it
 
-	dirty          bool
-	holds          int32
-	old            []*version // oldest first
-	saved          uint64     // the commit of the version on disk, if that is known
-	older, younger *entry     // in the ring, if it may be evicted
+	dirty bool
+	holds int32
+	old   []*Version // oldest first
+	// saved is the commit of the item on disk, or 0 if that is not known. A checkpoint
+	// sets saving before it writes, and saved afterwards.
+	saved, saving  uint64
+	older, younger *entry // in the LRU list, if eviction could free something
 }
 
 // at returns the version that a live pin sees.
-func (e *entry) at(commit uint64) *version {
+func (e *entry) at(commit uint64) *Version {
 	v := e.newest.Load()
-	for i := len(e.old) - 1; v.Commit > commit; i-- {
+	for i := len(e.old) - 1; v.commit > commit; i-- {
 		v = e.old[i]
 	}
 	return v
 }
 
-// open returns the entry of k, new if need be, taken off the books so that it
-// can be changed. The caller must then checkIn it.
+// diskHasBase reports whether the disk and v's delta can give every pin that sees
+// v what it must see.
+func (e *entry) diskHasBase(v *Version) bool {
+	return v.base <= e.saved && max(e.saved, e.saving) <= v.commit
+}
+
+// canUnload reports whether v has a value that could be made again.
+func (e *entry) canUnload(v *Version) bool {
+	return v.form == Loaded && (v.payload != nil || e.diskHasBase(v))
+}
+
+// unloaded returns v without whatever can be made again.
+func (e *entry) unloaded(v *Version, summary *item.Summary) *Version {
+	next := Version{commit: v.commit, form: Encoded, base: v.base, payload: v.payload, log: v.log, summary: summary}
+	if e.diskHasBase(v) {
+		if next.form, next.payload = OnDisk, nil; v.last() <= e.saved {
+			next.log = nil
+		}
+	}
+	return build(next)
+}
+
+// checkOut returns the entry of k, new if need be, and takes it out of the usage
+// totals and the LRU list so that it can be changed. The caller must then checkIn.
 func (c *Cache) checkOut(k item.Key) *entry {
 	e := c.table.find(k)
 	if e == nil {
 		e = &entry{key: k}
-		e.newest.Store(newVersion(Version{Form: OnDisk}))
+		e.newest.Store(build(Version{form: OnDisk}))
 		c.table.insert(e)
 		return e
 	}
@@ -89,10 +69,10 @@ func (c *Cache) checkOut(k item.Key) *entry {
 	return e
 }
 
-// checkIn puts an opened entry back on the books, or removes it if it says nothing.
+// checkIn undoes checkOut, or removes the entry if it says no more than the disk.
 func (c *Cache) checkIn(e *entry) {
-	newest := e.newest.Load()
-	if dirty := newest.Form != OnDisk && newest.Commit > e.saved; dirty != e.dirty {
+	v := e.newest.Load()
+	if dirty := (v.form != OnDisk || v.log != nil) && v.last() > e.saved; dirty != e.dirty {
 		if e.dirty = dirty; dirty {
 			c.dirty.Add(e.key)
 		} else {
@@ -100,9 +80,13 @@ func (c *Cache) checkIn(e *entry) {
 		}
 	}
 	switch {
-	case e.dirty && !newest.redundant() || e.holds > 0:
-	case newest.Form != OnDisk:
-		e.link(&c.lru)
+	case e.holds > 0 || e.dirty && !e.canUnload(v):
+	case v.form == Loaded && v.size > c.capacity:
+		// It can never fit, so it must not push out everything else first.
+		e.used.Store(false)
+		e.linkBefore(c.lru.younger)
+	case v.form != OnDisk || v.summary != nil:
+		e.linkBefore(&c.lru)
 	case len(e.old) == 0:
 		c.table.remove(e)
 		return
@@ -111,36 +95,51 @@ func (c *Cache) checkIn(e *entry) {
 }
 
 func (c *Cache) account(e *entry, sign int64) {
-	v := e.newest.Load()
+	v, keyBytes := e.newest.Load(), int64(len(e.key.Name()))
 	if e.holds > 0 {
-		c.usage.HeldBytes += sign * v.size
+		c.usage.HeldBytes += sign * (keyBytes + v.size)
 	} else {
-		c.usage.Bytes += sign * v.size
+		c.usage.Bytes += sign * (keyBytes + v.size)
 	}
-	if e.dirty && v.redundant() {
-		c.usage.DirtyBytes += sign * int64(overhead+cap(v.Payload))
+	if e.dirty && e.canUnload(v) {
+		c.usage.DirtyBytes += sign * (keyBytes + v.storedBytes())
 	} else if e.dirty {
-		c.usage.DirtyBytes += sign * v.size
+		c.usage.DirtyBytes += sign * (keyBytes + v.size)
 	}
 }
 
-// swap replaces a version of an opened entry by another form of the same content.
-func (c *Cache) swap(e *entry, v *version, with Version) {
-	replacement := newVersion(with)
+// swap replaces a version by another that the same pins see. To replace the
+// newest, the entry must be checked out.
+func (c *Cache) swap(e *entry, v, with *Version) {
 	if v == e.newest.Load() {
-		e.newest.Store(replacement)
+		e.newest.Store(with)
 		return
 	}
 	holder := v.holder
 	c.charge(v, nil)
-	c.charge(replacement, holder)
-	e.old[slices.Index(e.old, v)] = replacement
+	c.charge(with, holder)
+	e.old[slices.Index(e.old, v)] = with
 }
 
-// link makes e the youngest in a ring.
-func (e *entry) link(ring *entry) {
-	e.older, e.younger = ring.older, ring
-	e.older.younger, ring.older = e, e
+// supersede makes v the newest version of a checked-out entry, and keeps the
+// previous one if a pin sees it.
+func (c *Cache) supersede(e *entry, v *Version) {
+	previous := e.newest.Swap(v)
+	p := c.firstPin(previous.commit, v.commit)
+	if p == nil {
+		return
+	}
+	if c.usage.OldBytes+previous.size > c.capacity/4 && e.holds == 0 && previous.value != nil && e.canUnload(previous) {
+		previous = e.unloaded(previous, nil)
+	}
+	e.old = append(e.old, previous)
+	c.retain(p, e, previous)
+}
+
+// linkBefore puts e in the LRU list, just older than next.
+func (e *entry) linkBefore(next *entry) {
+	e.older, e.younger = next.older, next
+	e.older.younger, next.older = e, e
 }
 
 func (e *entry) unlink() {
@@ -150,24 +149,21 @@ func (e *entry) unlink() {
 	}
 }
 
-// evict drops values that the disk or a payload has too, oldest first, until the
-// cache fits. One that was used since its last turn gets another.
+// evict unloads values, oldest first, until the cache fits. One that was used since
+// eviction last reached it gets a second chance. A value's summary outlasts it by
+// one trip through the list.
 func (c *Cache) evict() {
 	for secondChances := c.table.count; c.usage.Bytes > c.capacity && c.lru.younger != &c.lru; {
-		c.filled.Store(true)
 		e := c.lru.younger
 		e.unlink()
 		if e.used.Swap(false) && secondChances > 0 {
 			secondChances--
-			e.link(&c.lru)
+			e.linkBefore(&c.lru)
 			continue
 		}
 		c.account(e, -1)
-		if v := e.newest.Load(); e.dirty {
-			c.swap(e, v, Version{Commit: v.Commit, Form: Encoded, Payload: v.Payload})
-		} else {
-			c.swap(e, v, Version{Commit: v.Commit, Form: OnDisk})
-		}
+		v := e.newest.Load()
+		c.swap(e, v, e.unloaded(v, item.Summarize(v.value)))
 		c.checkIn(e)
 	}
 }

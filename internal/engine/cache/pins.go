@@ -17,7 +17,7 @@ type Pin struct {
 	refs     int
 	retained []*entry // those in which it may be the holder of a version
 	bytes    int64    // of those versions
-	decoded  int64    // the part of bytes that packing could shrink
+	decoded  int64    // the part of bytes that compressing could shrink
 }
 
 // A Role says who a pin is for.
@@ -130,9 +130,9 @@ func (c *Cache) unpin(p *Pin) {
 		if i+1 < len(e.old) {
 			successor = e.old[i+1]
 		}
-		if next := c.firstPin(v.Commit, successor.Commit); next != nil {
+		if next := c.firstPin(v.commit, successor.commit); next != nil {
 			c.retain(next, e, v)
-		} else if c.drop(e, v); len(e.old) == 0 && successor.Form == OnDisk {
+		} else if c.drop(e, v); len(e.old) == 0 && successor.form == OnDisk {
 			c.checkIn(c.checkOut(e.key))
 		}
 	}
@@ -148,7 +148,7 @@ func (c *Cache) yield() bool {
 
 // heldBy returns the place of the old version that p is charged for, or -1.
 func (e *entry) heldBy(p *Pin) int {
-	return slices.IndexFunc(e.old, func(v *version) bool { return v.holder == p })
+	return slices.IndexFunc(e.old, func(v *Version) bool { return v.holder == p })
 }
 
 func (c *Cache) searchPins(commit uint64) int {
@@ -165,26 +165,26 @@ func (c *Cache) firstPin(from, to uint64) *Pin {
 	return nil
 }
 
-func (c *Cache) retain(p *Pin, e *entry, v *version) {
+func (c *Cache) retain(p *Pin, e *entry, v *Version) {
 	c.charge(v, p)
 	p.retained = append(p.retained, e)
 }
 
 // drop removes an old version from its chain.
-func (c *Cache) drop(e *entry, v *version) {
+func (c *Cache) drop(e *entry, v *Version) {
 	c.charge(v, nil)
 	i := slices.Index(e.old, v)
 	e.old = slices.Delete(e.old, i, i+1)
 }
 
 // charge moves the cost of an old version to p, which may be nil.
-func (c *Cache) charge(v *version, p *Pin) {
+func (c *Cache) charge(v *Version, p *Pin) {
 	book := func(sign int64) {
 		if v.holder != nil {
 			if c.usage.OldBytes += sign * v.size; v.holder.role == System {
 				c.usage.SystemBytes += sign * v.size
 			}
-			if v.holder.bytes += sign * v.size; v.Value != nil {
+			if v.holder.bytes += sign * v.size; v.value != nil {
 				v.holder.decoded += sign * v.size
 			}
 		}

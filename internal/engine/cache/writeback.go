@@ -2,11 +2,11 @@ package cache
 
 import "github.com/voxeldb/voxeldb/internal/format/item"
 
-// A Dirty is what a pin sees of an item whose newest version is not on disk.
+// A Dirty is what a pin sees of an item whose last change is not on disk.
 type Dirty struct {
 	Key item.Key
-	Version
-	Unsaved bool // this version is newer than the disk's
+	State
+	Unsaved bool // this state is newer than the disk's
 }
 
 // Dirty returns, in order, the first limit dirty items in keys, starting at from.
@@ -20,63 +20,120 @@ func (c *Cache) Dirty(p *Pin, keys item.Range, from item.Key, limit int) ([]Dirt
 	var page []Dirty
 	for k := range keys.Select(&c.dirty, from) {
 		e := c.table.find(k)
-		v := e.at(p.commit)
-		if page = append(page, Dirty{k, v.Version, v.Form != OnDisk && v.Commit > e.saved}); len(page) == limit {
+		s := e.at(p.commit).At(p)
+		if page = append(page, Dirty{k, s, s.Known() && s.Commit > e.saved}); len(page) == limit {
 			break
 		}
 	}
 	return page, nil
 }
 
-func (e *entry) onDisk() *version {
-	for _, v := range e.old {
-		if v.Form == OnDisk {
-			return v
-		}
-	}
-	return nil
+// A Prepared is a dirty item as of a durable commit, ready to be stored.
+type Prepared struct {
+	item.Stored
+	Value item.Value // what the payload decodes to, if that is worth keeping
 }
 
-// DiskVersionPinned reports whether some pin depends on what the disk has for a dirty item.
-func (c *Cache) DiskVersionPinned(k item.Key) bool {
+// Rebase makes items the bases of their newest versions, where those have only been
+// poked since. Their values can then be evicted, and need not be encoded again.
+func (c *Cache) Rebase(items []Prepared) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.table.find(k).onDisk() != nil
+	for _, it := range items {
+		e := c.checkOut(it.Key)
+		c.rebase(e, it)
+		c.checkIn(e)
+	}
+	c.evict()
 }
 
-// Preserve keeps what the disk has for a dirty item, so that it can be overwritten.
+func (c *Cache) rebase(e *entry, it Prepared) {
+	v := e.newest.Load()
+	if v.commit > it.Commit {
+		return
+	}
+	next := Version{commit: it.Commit, base: it.Commit, payload: it.Payload, log: newDeltaLog(v.log.delta().After(it.Commit), 0, 0)}
+	switch {
+	case it.Payload == nil:
+	case v.form != Loaded:
+		next.form, next.summary = Encoded, v.summary
+	case it.Value != nil:
+		next.value = it.Value
+	default:
+		next.value = v.from(it.Commit).value
+	}
+	c.supersede(e, build(next))
+}
+
+// BeginSave must be called before an item is overwritten on disk. If it reports that
+// some pin depends on what is there now, [Cache.Preserve] must be called too.
+func (c *Cache) BeginSave(it Prepared) (mustPreserve bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.checkOut(it.Key)
+	c.rebase(e, it)
+	e.saving = it.Commit
+	c.checkIn(e)
+	for _, v := range e.old {
+		mustPreserve = mustPreserve || e.needsOldDisk(v)
+	}
+	return mustPreserve
+}
+
+// needsOldDisk reports whether v is on disk, and a pin that sees it may be older
+// than what is being saved.
+func (e *entry) needsOldDisk(v *Version) bool { return v.form == OnDisk && v.commit < e.saving }
+
+// Preserve keeps what the disk has for an item that is about to be saved.
 func (c *Cache) Preserve(stored item.Stored, damaged bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e := c.table.find(stored.Key)
-	if v := e.onDisk(); v != nil {
-		kept := Version{Commit: max(v.Commit, stored.Commit), Form: Encoded, Payload: stored.Payload}
-		if damaged {
-			kept.Form = Damaged
-		} else if stored.Payload == nil {
-			kept.Form = Loaded
+	e := c.checkOut(stored.Key)
+	for _, v := range e.old {
+		if !e.needsOldDisk(v) {
+			continue
 		}
-		e.saved = max(e.saved, kept.Commit)
-		c.swap(e, v, kept)
+		kept := Version{commit: max(v.commit, stored.Commit), form: Encoded, base: stored.Commit, payload: stored.Payload, log: v.log}
+		if damaged {
+			kept.form = Damaged
+		} else if stored.Payload == nil && v.log.delta().upTo(v.commit).Empty() {
+			kept.form, kept.log = Loaded, nil
+		}
+		e.saved = max(e.saved, stored.Commit)
+		c.swap(e, v, build(kept))
 	}
+	c.checkIn(e)
 }
 
-// Saved records that versions are on disk. Each must mean the same as the one that
-// was installed, and replaces it unless it has only a payload.
-func (c *Cache) Saved(changes []Change) {
+// Saved records that items, for which [Cache.BeginSave] was called, are on disk.
+func (c *Cache) Saved(items []Prepared) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, change := range changes {
-		e := c.checkOut(change.Key)
-		e.saved = change.Commit
+	for _, it := range items {
+		e := c.checkOut(it.Key)
+		e.saved = it.Commit
 		switch v := e.newest.Load(); {
-		case v.Commit != change.Commit:
-		case !change.Encoded():
-			c.swap(e, v, Version{Commit: v.Commit, Value: change.Value})
-		case v.redundant():
-			c.swap(e, v, Version{Commit: v.Commit, Value: v.Value})
+		case v.payload == nil || !e.diskHasBase(v):
+		case v.form == Loaded:
+			next := *v
+			next.payload = nil
+			c.swap(e, v, build(next))
+		default:
+			c.swap(e, v, e.unloaded(v, v.summary))
 		}
 		c.checkIn(e)
 	}
 	c.evict()
+}
+
+// Abandon drops an item's edits up to a commit, once they have been set aside because
+// its base is damaged.
+func (c *Cache) Abandon(k item.Key, commit uint64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.checkOut(k)
+	if v := e.newest.Load(); v.form == OnDisk {
+		c.swap(e, v, build(Version{commit: v.commit, form: OnDisk, log: newDeltaLog(v.log.delta().After(commit), 0, 0)}))
+	}
+	c.checkIn(e)
 }

@@ -5,6 +5,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -14,6 +15,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
 const (
@@ -32,12 +34,21 @@ const (
 type pass struct {
 	*Writer
 	snap   snapshot.Snapshot
+	since uint64 // the last checkpoint
 	urgent bool
 
 	next    item.Key
-	drained bool           // there is nothing from next on
-	ready   []cache.Change // encoded, and not yet written
+	drained bool             // there is nothing from next on
+	listed  []cache.Dirty    // unsaved, and not yet encoded
+	ready   []cache.Prepared // encoded, and not yet written
+	begun   int              // how many of ready the cache has been told are being saved
+
+	aside     journal.Aside
+	abandoned []item.Key // whose edits this pass has added to aside
 }
+
+// done reports whether every item has been encoded.
+func (p *pass) done() bool { return p.drained && len(p.listed) == 0 }
 
 // checkpoint runs one pass, and reports whether there was anything to do.
 func (w *Writer) checkpoint(ctx context.Context, urgent bool) (bool, error) {
@@ -47,18 +58,23 @@ func (w *Writer) checkpoint(ctx context.Context, urgent bool) (bool, error) {
 	if err != nil || state.Checkpoint == pin.Commit() {
 		return false, err
 	}
-	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, urgent: urgent}
-	for !p.drained || len(p.ready) > 0 {
+	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, since: state.Checkpoint, urgent: urgent, aside: maps.Clone(w.Aside)}
+	for !p.done() || len(p.ready) > 0 {
 		if err := errors.Join(ctx.Err(), p.step(), w.Cache.TrimViews(w.SnapshotBytes)); err != nil {
 			return false, err
 		}
 	}
-	finish := slices.Clone(w.Aside)
+	var finish kv.Batch
+	p.aside.Put(&finish)
 	journal.DropThrough(&finish, pin.Commit())
 	if err := w.Disk.Advance(pin.Commit(), 0, finish); err != nil {
 		return false, err
 	}
 	w.Aside = nil
+	for _, k := range p.abandoned {
+		w.Logger.Error("set aside edits to damaged data", "place", k.String())
+		w.Cache.Abandon(k, pin.Commit())
+	}
 	w.Log.Dropped(offset)
 	// Tombstones are only a cost, so damage elsewhere in the index is no reason to fail.
 	if err := w.Disk.DropTombstones(w.Cache.OldestPin()); !errors.Is(err, errs.ErrCorrupt) {
@@ -83,12 +99,12 @@ func (p *pass) step() error {
 	for _, c := range p.ready {
 		bytes += len(c.Payload)
 	}
-	if !p.drained && bytes < budget && len(p.ready) < 8*pageItems {
+	if !p.done() && bytes < budget && len(p.ready) < 8*pageItems {
 		return p.encode(workers)
 	}
 	// A blob is written once if its items wait for the rest of them.
 	count := len(p.ready)
-	for !p.drained && count > 0 && disk.SameBlobs(p.ready[count-1].Key, p.ready[len(p.ready)-1].Key) {
+	for !p.done() && count > 0 && disk.SameBlobs(p.ready[count-1].Key, p.ready[len(p.ready)-1].Key) {
 		count--
 	}
 	if count == 0 {
@@ -97,47 +113,93 @@ func (p *pass) step() error {
 	return p.write(p.ready[:count], budget)
 }
 
-func (p *pass) encode(workers int) error {
+// list finds the next unsaved items.
+func (p *pass) list() error {
 	page, err := p.Cache.Dirty(p.snap.Pin, item.All, p.next, pageItems)
-	if p.drained = len(page) < pageItems; err != nil || len(page) == 0 {
-		return err
+	if p.drained = len(page) < pageItems; len(page) > 0 {
+		p.next = page[len(page)-1].Key.Next()
 	}
-	p.next = page[len(page)-1].Key.Next()
-	changes := make([]cache.Change, len(page))
-	err = parallel.For(len(page), workers, func(i int) (err error) {
-		if snap := p.snap; page[i].Unsaved {
-			changes[i], err = snap.Prepare(page[i].Key, page[i].Version)
-		}
-		return err
-	})
-	for i, c := range changes {
-		if page[i].Unsaved {
-			p.ready = append(p.ready, c)
-		}
-	}
+	p.listed = slices.DeleteFunc(page, func(d cache.Dirty) bool { return !d.Unsaved })
 	return err
 }
 
-// write stores one slice from the start of changes, which is the start of p.ready.
-func (p *pass) write(changes []cache.Change, budget int) error {
-	items := make([]item.Stored, len(changes))
-	for i, c := range changes {
-		if p.Cache.DiskVersionPinned(c.Key) {
-			old, err := p.Disk.Read(c.Key)
-			if err != nil && !errors.Is(err, errs.ErrCorrupt) {
-				return c.Key.Wrap(err)
-			}
-			p.Cache.Preserve(old, err != nil)
+// take returns the listed items to encode together. Components that must be read
+// from disk can be of any size, so it takes only one of those for each worker.
+func (p *pass) take(workers int) (page []cache.Dirty) {
+	n := 0
+	for ; n < len(p.listed) && workers > 0; n++ {
+		if d := p.listed[n]; d.Form == cache.OnDisk && !disk.Framed(d.Key.Kind()) {
+			workers--
 		}
-		items[i] = item.Stored{Key: c.Key, Commit: c.Commit, Payload: c.Payload}
 	}
-	n, err := p.Disk.Write(items, budget)
+	page, p.listed = p.listed[:n], p.listed[n:]
+	return page
+}
+
+func (p *pass) encode(workers int) error {
+	if len(p.listed) == 0 {
+		if err := p.list(); err != nil {
+			return err
+		}
+	}
+	page := p.take(workers)
+	items, damaged := make([]cache.Prepared, len(page)), make([]bool, len(page))
+	err := parallel.For(len(page), workers, func(i int) (err error) {
+		snap := p.snap
+		items[i], err = snap.Prepare(page[i].Key)
+		if damaged[i] = errors.Is(err, errs.ErrCorrupt); damaged[i] {
+			return nil
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	p.Cache.Saved(changes[:n])
-	clear(changes[:n])
-	p.ready = p.ready[n:]
+	for i, it := range items {
+		if !damaged[i] {
+			p.ready = append(p.ready, it)
+		} else if err := p.setAside(it.Key); err != nil {
+			return err
+		}
+	}
+	clear(page)
+	return nil
+}
+
+// setAside keeps, for salvage, the edits to an item whose base has been damaged
+// since they were made.
+func (p *pass) setAside(k item.Key) error {
+	v, err := p.Cache.Find(k, p.snap.Pin)
+	if err != nil {
+		return err
+	}
+	for commit, edits := range v.At(p.snap.Pin).Delta.After(p.since).All() {
+		p.aside.Add(commit, journal.Entry{Key: k, Edits: edits})
+	}
+	p.abandoned = append(p.abandoned, k)
+	return nil
+}
+
+// write stores one slice from the start of items, which is the start of p.ready.
+func (p *pass) write(items []cache.Prepared, budget int) error {
+	stored := make([]item.Stored, len(items))
+	for i, it := range items {
+		if i >= p.begun && p.Cache.BeginSave(it) {
+			old, err := p.Disk.Read(it.Key)
+			if err != nil && !errors.Is(err, errs.ErrCorrupt) {
+				return it.Key.Wrap(err)
+			}
+			p.Cache.Preserve(old, err != nil)
+		}
+		stored[i] = it.Stored
+	}
+	n, err := p.Disk.Write(stored, budget)
+	if err != nil {
+		return err
+	}
+	p.Cache.Saved(items[:n])
+	clear(items[:n])
+	p.ready, p.begun = p.ready[n:], max(p.begun, len(items))-n
 	p.progress.announce(nil)
 	return nil
 }

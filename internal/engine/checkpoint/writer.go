@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,7 +12,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
-	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
 
 // Config is what a [Writer] works with.
@@ -24,8 +25,9 @@ type Config struct {
 	DirtyBytes, JournalBytes int64
 	// SnapshotBytes is the budget of each Viewer pin.
 	SnapshotBytes int64
-	// Aside is applied along with the first checkpoint.
-	Aside kv.Batch
+	// Aside is stored along with the first checkpoint.
+	Aside  journal.Aside
+	Logger *slog.Logger
 }
 
 const (

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/parallel"
 )
 
 // flushBytes is how much may queue up before the interval is cut short.
@@ -40,7 +41,8 @@ func (l *Log) Run(ctx context.Context, report func(error)) {
 			}
 		case <-timer.C:
 		}
-		err := l.Flush()
+		// Half of the cores are left to the game.
+		err := l.flush(max(1, parallel.Workers()/2))
 		if err != nil {
 			report(err)
 		}
@@ -56,5 +58,5 @@ func (l *Log) Run(ctx context.Context, report func(error)) {
 func (l *Log) urgent() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.queueBytes >= flushBytes && l.failed == nil
+	return l.queued.bytes >= flushBytes && l.failed == nil
 }

@@ -3,13 +3,18 @@
 package commit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/parallel"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/epoch"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
@@ -18,6 +23,7 @@ import (
 // Config is what a [Log] works with.
 type Config struct {
 	Store kv.Store
+	Disk  *disk.Items
 	Cache *cache.Cache // whose head is the last commit, and durable
 	// Epochs ends with the epoch of the commits to come, which is not yet stored.
 	Epochs epoch.List
@@ -37,16 +43,16 @@ type Log struct {
 	wake      chan struct{} // tells Run that the queue has grown
 
 	storeChecked bool // guarded by the world's write lock
+	epochStored  bool // guarded by flushLock
 
 	mu           sync.Mutex
 	durable      *cache.Pin
-	queue        []journal.Record // the commits after durable
-	queueBytes   int64
+	writing      queue // the commits after durable that are being written
+	queued       queue // the commits after those
 	storedBytes  int64 // ever journalled
 	droppedBytes int64 // of those, since checkpointed
 	open         *Group
 	last         *Group // that holds the newest commit
-	epochStored  bool
 	// failed is the error of the last write. Without an interval, the cache
 	// still holds the commits that it lost, until Ready takes them out.
 	failed error
@@ -107,11 +113,15 @@ func (l *Log) Status() Status {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	durable := l.durable.Commit()
-	s := Status{durable + uint64(len(l.queue)), durable, durable, l.storedBytes - l.droppedBytes + l.queueBytes}
+	s := Status{l.head(), durable, durable, l.storedBytes - l.droppedBytes + l.writing.bytes + l.queued.bytes}
 	if l.deferred() {
 		s.Visible = s.Head
 	}
 	return s
+}
+
+func (l *Log) head() uint64 {
+	return l.durable.Commit() + uint64(len(l.writing.records)+len(l.queued.records))
 }
 
 // Ready must succeed before a transaction reads the head of the cache. It
@@ -139,49 +149,50 @@ func (l *Log) Ready() error {
 	return fatal
 }
 
-// Append commits changes, if there are any, and returns what to [Log.Commit] for:
+// Append commits c, if it changes anything, and returns what to pass to [Log.Commit]:
 // the group of this commit, or else of the last one that could have been read.
-func (l *Log) Append(rec journal.Record, changes []cache.Change) (*Group, error) {
-	if len(changes) <= cache.Step {
-		return l.enqueue(rec, changes)
+func (l *Log) Append(c Commit) (*Group, error) {
+	if c.mayBeHuge() {
+		if err := cmp.Or(c.checkSize(), l.Flush()); err != nil {
+			return nil, err
+		}
+	}
+	if len(c.Changes) <= cache.Step {
+		return l.enqueue(c)
 	}
 	// Most of a large commit goes in a step at a time, unseen, so that readers
 	// are not kept from the locks. The pin keeps what they see meanwhile.
 	before := l.Cache.PinHead(cache.System)
 	defer l.Cache.Release(before)
-	for ; len(changes) > cache.Step; changes = changes[cache.Step:] {
-		l.Cache.Install(before.Commit(), changes[:cache.Step])
+	for ; len(c.Changes) > cache.Step; c.Changes = c.Changes[cache.Step:] {
+		l.Cache.Install(before.Commit(), before.Commit()+1, c.Changes[:cache.Step])
 	}
-	group, err := l.enqueue(rec, changes)
+	group, err := l.enqueue(c)
 	if err != nil {
 		l.Cache.Rollback(before)
 	}
 	return group, err
 }
 
-func (l *Log) enqueue(rec journal.Record, changes []cache.Change) (*Group, error) {
+func (l *Log) enqueue(c Commit) (*Group, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
 	case l.failed != nil && !l.deferred():
 		return nil, fmt.Errorf("an earlier commit that this one may have read failed: %w", l.failed)
-	case len(changes) == 0:
+	case len(c.Changes) == 0:
 		return l.last, nil
 	case l.fatal != nil:
 		return nil, l.fatal
-	case l.queueBytes+Cost(rec) > journal.MaxGroupBytes:
-		return nil, fmt.Errorf("transaction: %w: its journal record would take %d bytes, and the limit is just under 4 GiB; split it into several", errs.ErrTooLarge, len(rec))
 	}
-	l.queue = append(l.queue, rec)
-	l.queueBytes += Cost(rec)
-	number := l.durable.Commit() + uint64(len(l.queue))
-	l.Cache.Install(number, changes)
+	l.queued.add(c)
+	l.Cache.Install(l.head(), l.head(), c.Changes)
 	if !l.deferred() {
 		l.last = l.open
 		return l.last, nil
 	}
-	l.Publish(rec)
-	if len(l.queue) == 1 || l.queueBytes >= flushBytes {
+	l.Publish(c.Record)
+	if len(l.queued.records) == 1 || l.queued.bytes >= flushBytes {
 		l.signal()
 	}
 	return nil, nil
@@ -207,7 +218,7 @@ func (l *Log) Commit(g *Group) error {
 		select {
 		case <-g.done:
 		default:
-			_ = l.write() // g has the error
+			_ = l.write(parallel.Workers()) // g has the error
 		}
 		<-l.flushLock
 	}
@@ -215,61 +226,76 @@ func (l *Log) Commit(g *Group) error {
 }
 
 // Flush returns once every commit so far is durable.
-func (l *Log) Flush() error {
+func (l *Log) Flush() error { return l.flush(parallel.Workers()) }
+
+func (l *Log) flush(workers int) error {
 	l.flushLock <- struct{}{}
 	defer func() { <-l.flushLock }()
-	return l.write()
+	return l.write(workers)
 }
 
-// write journals the queue. The caller holds flushLock.
-func (l *Log) write() error {
+// write journals the queue, encoding on up to that many workers. The caller holds flushLock.
+func (l *Log) write(workers int) error {
 	l.mu.Lock()
-	if len(l.queue) == 0 || l.fatal != nil {
+	if len(l.queued.records) == 0 || l.fatal != nil {
 		defer l.mu.Unlock()
 		return l.fatal
 	}
-	records, bytes, first, withEpochs := l.queue, l.queueBytes, l.durable.Commit()+1, !l.epochStored
+	commits, first := l.queued, l.durable.Commit()+1
 	group, head := l.open, l.Cache.PinHead(cache.System)
-	l.open = newGroup()
+	l.writing, l.queued, l.open = commits, queue{}, newGroup()
 	l.mu.Unlock()
-
-	var b kv.Batch
-	journal.PutGroup(&b, first, records)
-	journal.PutHead(&b, head.Commit(), l.Epochs)
-	if withEpochs {
-		journal.PutEpochs(&b, l.Epochs)
-	}
-	group.err = l.Store.Apply(b)
-
 	defer close(group.done)
-	if group.err != nil {
+
+	records, encoded, err := commits.encode(snapshot.Snapshot{Cache: l.Cache, Disk: l.Disk, Pin: head}, workers)
+	if err == nil {
+		err = l.store(first, records)
+	}
+	if group.err = err; err != nil {
 		l.Cache.Release(head)
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.failed = group.err
+		l.failed = err
 		l.fail()
-		return group.err
+		return err
 	}
-	l.Cache.Release(l.advance(head, records, bytes))
+	for part := range slices.Chunk(encoded, cache.Step) {
+		l.Cache.Rebase(part)
+	}
+	l.Cache.Release(l.advance(head, records))
 	return nil
 }
 
-// advance makes the start of the queue durable, and returns the pin that was.
-func (l *Log) advance(head *cache.Pin, records []journal.Record, bytes int64) (spent *cache.Pin) {
+// store makes the records of consecutive commits durable. The caller holds flushLock.
+func (l *Log) store(first uint64, records []journal.Record) error {
+	var b kv.Batch
+	journal.PutGroup(&b, first, records)
+	journal.PutHead(&b, first+uint64(len(records))-1, l.Epochs)
+	if !l.epochStored {
+		journal.PutEpochs(&b, l.Epochs)
+	}
+	err := l.Store.Apply(b)
+	l.epochStored = l.epochStored || err == nil
+	return err
+}
+
+// advance notes that the commits being written are durable, as the given records. It
+// returns the pin of the commit that was durable before.
+func (l *Log) advance(head *cache.Pin, stored []journal.Record) (previous *cache.Pin) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	spent, l.durable = l.durable, head
-	l.epochStored, l.failed = true, nil
-	l.queue = append([]journal.Record(nil), l.queue[len(records):]...)
-	l.queueBytes, l.storedBytes = l.queueBytes-bytes, l.storedBytes+bytes
+	for _, rec := range stored {
+		l.storedBytes += Cost(rec)
+	}
 	if !l.deferred() {
-		for _, rec := range records {
+		for _, rec := range l.writing.records {
 			l.Publish(rec)
 		}
-	} else if len(l.queue) > 0 {
+	} else if len(l.queued.records) > 0 {
 		l.signal()
 	}
-	return spent
+	previous, l.durable, l.writing, l.failed = l.durable, head, queue{}, nil
+	return previous
 }
 
 // fail deals with the queue after a failed write. Commits that have been
@@ -278,10 +304,11 @@ func (l *Log) fail() {
 	if errors.Is(l.failed, errs.ErrOutcomeUnknown) {
 		l.fatal = l.failed
 	}
+	l.writing, l.queued = queue{}, l.writing.followedBy(l.queued)
 	if !l.deferred() {
 		l.open.err = l.failed
 		close(l.open.done)
-		l.open, l.queue, l.queueBytes = newGroup(), nil, 0
+		l.open, l.queued = newGroup(), queue{}
 	}
 }
 

@@ -19,9 +19,9 @@ func TestARecordWithTooManySegmentsIsRefusedBeforeItIsAcknowledged(t *testing.T)
 		t.Skip("no slice is that long on this system")
 	}
 	log := commit.New(commit.Config{Cache: cache.New(1<<20, 0), Interval: time.Hour, Publish: func(journal.Record) {}})
-	changes := []cache.Change{{Key: item.Named(item.Record, "k"), Commit: 1, Value: item.Raw{0}}}
+	changes := []cache.Change{{Key: item.Named(item.Record, "k"), Value: item.Raw{0}}}
 	// The record is never touched, so it takes address space but no memory.
-	if _, err := log.Append(make(journal.Record, size), changes); !errors.Is(err, errs.ErrTooLarge) {
+	if _, err := log.Append(commit.Commit{Record: make(journal.Record, size), Changes: changes}); !errors.Is(err, errs.ErrTooLarge) {
 		t.Fatalf("got %v, want ErrTooLarge", err)
 	}
 	if head := log.Status().Head; head != 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/ordered"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
@@ -22,27 +23,49 @@ type Draft struct {
 	created ordered.Set[item.Key] // at least the items that base does not list
 	size    int64
 
+	foldedBytes int // of the chunks that only reading has given a Value
+
 	marks      []mark
 	undo       []undo
 	generation int
+
+	// Scratch space for Finish.
+	changes []cache.Change
+	bases   []snapshot.Cells
 }
 
-// New returns an empty draft that may hold limit bytes.
-func New(base *snapshot.Snapshot, limit int64) *Draft {
-	return &Draft{base: base, limit: limit}
+// Reset makes d an empty draft over base that may hold limit bytes. It keeps the
+// memory of a draft that was not large, so a typical commit allocates little.
+func (d *Draft) Reset(base *snapshot.Snapshot, limit int64) {
+	const mostItemsKept = 4096
+	if len(d.items.blocks)*blockItems > mostItemsKept {
+		*d = Draft{}
+	}
+	d.items.reset()
+	clear(d.changes)
+	clear(d.bases)
+	*d = Draft{base: base, limit: limit, items: d.items, changes: d.changes[:0], bases: d.bases[:0]}
 }
 
 // An Item is a changed item. Whoever changes its Value in place must then say
 // how, with [Draft.Log] or [Draft.Rewrite].
+//
+// A stored chunk that has had only a few pokes is pending: it has Edits but no
+// Value, and nothing of it has been copied.
 type Item struct {
 	Value item.Value
 	Edits journal.Edits
 
 	key        item.Key
-	whole      bool // it is journalled as its value, not as Edits
+	poked      uint64 // while it is pending: bit i%64 is set if cell i has a poke
+	whole      bool   // it is journalled as its value, not as Edits
 	size       int64
 	generation int // of the last mark that it has been saved for
 }
+
+func (it *Item) pending() bool { return it.Value == nil && len(it.Edits) > 0 }
+
+func (it *Item) exists() bool { return it.Value != nil || len(it.Edits) > 0 }
 
 // ItemBytes is the least that a changed item costs.
 const ItemBytes = 384
@@ -69,35 +92,25 @@ func (d *Draft) Get(k item.Key) (item.Value, error) {
 	if it == nil {
 		return d.base.Get(k)
 	}
-	if packed, ok := it.Value.(item.Packed); ok {
-		return d.unpack(it, packed)
+	if it.pending() {
+		return d.fold(it)
 	}
 	return it.Value, nil
 }
 
-// Fetch is Get, but may return an [item.Packed], as [snapshot.Snapshot.Fetch] does.
-func (d *Draft) Fetch(k item.Key) (item.Value, error) {
+// Summary is Get, but may return only a summary, as [snapshot.Snapshot.Summary] does.
+// It is not for cells.
+func (d *Draft) Summary(k item.Key) (item.Value, *item.Summary, error) {
 	if it := d.items.find(k); it != nil {
-		return it.Value, nil
+		return it.Value, nil, nil
 	}
-	return d.base.Fetch(k)
-}
-
-// unpack decodes an amended item, and keeps the result if there is room.
-func (d *Draft) unpack(it *Item, packed item.Packed) (item.Value, error) {
-	v, err := item.Decode(it.key.Kind(), packed)
-	if err == nil && d.Reserve(int64(v.MemoryBytes())) == nil {
-		d.save(it)
-		it.Value = v
-		d.Log(it, it.Edits)
-	}
-	return v, it.key.Wrap(err)
+	return d.base.Summary(k)
 }
 
 // Exists says whether an item exists, without reading its value.
 func (d *Draft) Exists(k item.Key) (bool, error) {
 	if it := d.items.find(k); it != nil {
-		return it.Value != nil, nil
+		return it.exists(), nil
 	}
 	return d.base.Exists(k)
 }
@@ -106,7 +119,7 @@ func (d *Draft) Exists(k item.Key) (bool, error) {
 // [Draft.Mark] or [Draft.Undo]. Current is what Get returns for it.
 func (d *Draft) Edit(k item.Key, current item.Value) *Item {
 	it, shared := d.touch(k)
-	if _, packed := it.Value.(item.Packed); shared || packed || it.Value == nil {
+	if shared || it.Value == nil {
 		it.Value = item.Clone(k.Kind(), current)
 	}
 	// A checkpoint may yet find that the base's heights have no surface, and drop them.
@@ -116,12 +129,18 @@ func (d *Draft) Edit(k item.Key, current item.Value) *Item {
 	return it
 }
 
-// Amend gives an item that Fetch found packed a new payload. The caller must then
-// [Draft.Log] the difference.
-func (d *Draft) Amend(k item.Key, payload item.Packed) *Item {
+// Change gives an item a new value, which the draft takes over. Current is what Get
+// returns for it, and edits say how the two differ, or are nil.
+func (d *Draft) Change(k item.Key, current, v item.Value, edits journal.Edits) {
 	it, _ := d.touch(k)
-	it.Value = payload
-	return it
+	if it.Value = v; current == nil {
+		d.created.Add(k)
+	}
+	if edits == nil {
+		d.Rewrite(it)
+	} else {
+		d.Log(it, append(it.Edits, edits...))
+	}
 }
 
 // Put replaces an item, or deletes it if v is nil. The draft takes v over.
@@ -137,9 +156,13 @@ func (d *Draft) touch(k item.Key) (it *Item, shared bool) {
 	if it = d.items.find(k); it != nil {
 		return it, d.save(it)
 	}
-	it = d.items.add(k)
+	return d.add(k), true
+}
+
+func (d *Draft) add(k item.Key) *Item {
+	it := d.items.add(k)
 	it.generation = d.generation
-	return it, true
+	return it
 }
 
 // maxEdits is where a list of edits becomes dearer than the item's payload.
@@ -151,7 +174,8 @@ func (d *Draft) Log(it *Item, edits journal.Edits) {
 	switch {
 	case it.whole:
 		edits = edits[:0] // to be written over, rather than allocated again
-	case len(edits) > maxEdits && (it.key.Kind() == item.Cells || len(edits) > size):
+	case len(edits) > maxEdits && (it.key.Kind() == item.Cells || len(edits) > size),
+		it.key.Kind() == item.Heights && len(edits) > size/4:
 		it.whole, edits = true, nil // a mark may have saved the start of them
 	}
 	it.Edits = edits
@@ -186,7 +210,7 @@ func (d *Draft) Keys(keys item.Range) iter.Seq2[item.Key, error] {
 					return true
 				}
 				from = k.Next()
-				if it := d.items.find(k); it != nil && it.Value != nil && !yield(k, nil) {
+				if it := d.items.find(k); it != nil && it.exists() && !yield(k, nil) {
 					return false
 				}
 			}
@@ -200,7 +224,7 @@ func (d *Draft) Keys(keys item.Range) iter.Seq2[item.Key, error] {
 				return
 			}
 			from = k.Next()
-			if it := d.items.find(k); (it == nil || it.Value != nil) && !yield(k, nil) {
+			if it := d.items.find(k); (it == nil || it.exists()) && !yield(k, nil) {
 				return
 			}
 		}

@@ -11,10 +11,12 @@ import (
 // entries of a typical commit.
 type table struct {
 	order  []*Item
-	slots  []uint32 // open addressing: a place in order, plus one
-	unused []Item   // allocated together
-	kinds  uint32   // a bit for each kind that has ever been added
+	slots  []uint32            // open addressing: a place in order, plus one
+	blocks []*[blockItems]Item // the memory of order, which is reused
+	kinds  uint32              // a bit for each kind that has ever been added
 }
+
+const blockItems = 32
 
 // slot returns the slot of k, or the empty one where it belongs.
 func (t *table) slot(k item.Key) *uint32 {
@@ -43,11 +45,12 @@ func (t *table) add(k item.Key) *Item {
 			*t.slot(it.key) = uint32(i + 1)
 		}
 	}
-	if len(t.unused) == 0 {
-		t.unused = make([]Item, min(2+len(t.order), 256))
+	n := len(t.order)
+	if n == len(t.blocks)*blockItems {
+		t.blocks = append(t.blocks, new([blockItems]Item))
 	}
-	it := &t.unused[0]
-	it.key, t.unused = k, t.unused[1:]
+	it := &t.blocks[n/blockItems][n%blockItems]
+	it.key = k
 	*t.slot(k) = uint32(len(t.order) + 1)
 	t.order, t.kinds = append(t.order, it), t.kinds|1<<k.Kind()
 	return it
@@ -58,7 +61,29 @@ func (t *table) add(k item.Key) *Item {
 func (t *table) truncate(n int) {
 	for last := len(t.order) - 1; last >= n; last-- {
 		*t.slot(t.order[last].key) = 0
-		*t.order[last] = Item{}
+		t.order[last].reset()
 		t.order = t.order[:last]
+	}
+}
+
+// reset removes every item.
+func (t *table) reset() {
+	if len(t.order) < len(t.slots)/64 {
+		t.truncate(0)
+	} else {
+		clear(t.slots)
+		for _, it := range t.order {
+			it.reset()
+		}
+	}
+	t.order, t.kinds = t.order[:0], 0
+}
+
+// reset empties it, but keeps a small buffer of edits for the next item.
+func (it *Item) reset() {
+	const mostBytesKept = 256
+	edits := it.Edits[:0]
+	if *it = (Item{}); cap(edits) <= mostBytesKept {
+		it.Edits = edits
 	}
 }

@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
@@ -25,7 +26,7 @@ type writtenBox struct {
 // needed even if the chunk itself is already stored.
 func (r *replay) forgetHeights(number uint64, e journal.Entry) error {
 	t, err := r.target(item.Above(e.Key.Pos()))
-	if err != nil || t.unlisted || t.commit >= number {
+	if err != nil || t.unlisted || t.Commit >= number {
 		return err
 	}
 	w, base := &t.written, int32(e.Key.Pos().Origin().Y)
@@ -37,24 +38,27 @@ func (r *replay) forgetHeights(number uint64, e journal.Entry) error {
 }
 
 // settleHeights marks as unresolved the columns that forgetHeights noted. The result
-// is packed, as many of those writes will have left the heights as they were.
-func (r *replay) settleHeights(k item.Key, t *target) (err error) {
+// is encoded, as many of those writes will have left the heights as they were.
+func (r *replay) settleHeights(k item.Key, t *target) error {
 	if len(t.written.boxes) == 0 {
 		return nil
 	}
-	if err := r.load(k, t); err != nil {
+	payload, err := r.read(t)
+	if err != nil {
 		return err
 	}
-	t.unpack(item.Heights)
-	patch, affected := item.As[*heights.Patch](t.value).Clone(), false
-	if t.damaged {
+	stored, err := item.Decode(item.Heights, payload)
+	patch, affected := item.As[*heights.Patch](stored).Clone(), false
+	if t.damaged || err != nil {
 		patch = heights.Unknown()
 	}
 	for _, b := range t.written.boxes {
 		affected = patch.Forget(voxel.Span(b.first.Local(), b.last.Local()), int(b.base)) || affected
 	}
-	if *t = (target{commit: t.written.commit, changed: affected}); affected {
-		t.payload, err = item.Encode(item.Heights, patch)
+	commit := t.written.commit
+	if *t = (target{Replayed: cache.Replayed{Key: k, Commit: commit, Replaced: commit}, changed: affected}); !affected {
+		return nil
 	}
+	t.Payload, err = item.Encode(item.Heights, patch)
 	return err
 }

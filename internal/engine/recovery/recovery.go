@@ -16,11 +16,11 @@ import (
 
 // A Result is what a journal adds to the stored items.
 type Result struct {
-	Changes      []cache.Change
+	Items        []cache.Replayed
 	JournalBytes int64
-	// Aside saves the entries whose items were too damaged to take them. It
-	// must be applied with whatever drops the journal.
-	Aside   kv.Batch
+	// Aside has the entries whose items were too damaged to take them. It must be
+	// stored with whatever drops the journal.
+	Aside   journal.Aside
 	Damaged []item.Key
 }
 
@@ -35,7 +35,7 @@ func Replay(store kv.Store, items *disk.Items, checkpoint, head uint64) (Result,
 			return Result{}, k.Wrap(err)
 		}
 		if t.changed {
-			r.Changes = append(r.Changes, cache.Change{Key: k, Commit: t.commit, Value: t.value, Payload: t.payload})
+			r.Items = append(r.Items, t.Replayed)
 		}
 		if t.damaged {
 			r.Damaged = append(r.Damaged, k)
@@ -50,21 +50,18 @@ type replay struct {
 	targets map[item.Key]*target
 }
 
-// A target is an item that the journal mentions. It stays packed whenever it could
-// have been in the cache that was lost, and so takes no more memory than it did.
+// A target is an item that the journal mentions. It is kept as a payload and edits,
+// never decoded, so replay takes about as much memory as the journal.
 type target struct {
-	commit   uint64 // of the content, or at first of what is stored
-	value    item.Value
-	payload  item.Packed // instead of value
-	changed  bool
-	damaged  bool    // only a whole new value can change it
-	unlisted bool    // the index is damaged there, so nothing can
-	written  written // under it, if it is heights
+	cache.Replayed // until it has changed, Commit is that of what is stored
+	changed        bool
+	damaged        bool    // only a whole new value can change it
+	unlisted       bool    // the index is damaged there, so nothing can
+	written        written // under it, if it is heights
 }
 
 func (r *replay) record(number uint64, rec journal.Record) error {
 	r.JournalBytes += commit.Cost(rec)
-	var aside journal.Record
 	for e, err := range rec.Entries() {
 		if err != nil {
 			return err
@@ -77,11 +74,8 @@ func (r *replay) record(number uint64, rec journal.Record) error {
 			return e.Key.Wrap(err)
 		}
 		if !applied {
-			aside = aside.Append(e)
+			r.Aside.Add(number, e)
 		}
-	}
-	if aside != nil {
-		journal.PutAside(&r.Aside, number, aside)
 	}
 	return nil
 }
@@ -94,23 +88,19 @@ func (r *replay) target(k item.Key) (*target, error) {
 		if err != nil && !errors.Is(err, errs.ErrCorrupt) {
 			return nil, err
 		}
-		t = &target{commit: stamp.Commit, damaged: err != nil, unlisted: err != nil}
+		t = &target{Replayed: cache.Replayed{Key: k, Commit: stamp.Commit}, damaged: err != nil, unlisted: err != nil}
 		r.targets[k] = t
 	}
 	return t, nil
 }
 
-// load reads t's stored payload, unless the journal has given it a newer one.
-func (r *replay) load(k item.Key, t *target) error {
-	if t.changed || t.damaged {
-		return nil
+// read returns t's stored payload, or notes that it is damaged.
+func (r *replay) read(t *target) ([]byte, error) {
+	stored, err := r.items.Read(t.Key)
+	if errors.Is(err, errs.ErrCorrupt) {
+		t.damaged, err = true, nil
 	}
-	stored, err := r.items.Read(k)
-	t.payload = stored.Payload
-	if t.damaged = errors.Is(err, errs.ErrCorrupt); t.damaged {
-		return nil
-	}
-	return err
+	return stored.Payload, err
 }
 
 func (r *replay) entry(number uint64, e journal.Entry) (applied bool, err error) {
@@ -118,49 +108,21 @@ func (r *replay) entry(number uint64, e journal.Entry) (applied bool, err error)
 	switch {
 	case err != nil || t.unlisted:
 		return false, err
-	case t.commit >= number:
+	case t.Commit >= number:
 		return true, nil // an interrupted checkpoint has stored it
 	case e.Edits.Replaces():
-		err = t.replace(e)
+		if t.Replaced, t.Payload, t.Edits = number, nil, nil; !e.Edits.Deletes() {
+			t.Payload = bytes.Clone(e.Edits.Payload())
+		}
 	default:
-		if err = r.load(e.Key, t); err == nil && !t.damaged {
-			err = t.edit(e)
+		if !t.changed && !t.damaged {
+			_, err = r.read(t)
 		}
 		if err != nil || t.damaged {
 			return false, err
 		}
+		t.Edits = append(t.Edits, e.Edits...)
 	}
-	t.commit, t.changed, t.damaged = number, true, false
-	return true, err
-}
-
-func (t *target) replace(e journal.Entry) error {
-	v, err := e.Edits.Apply(e.Key.Kind(), nil)
-	if t.value, t.payload = nil, nil; v != nil {
-		t.payload = bytes.Clone(e.Edits.Payload())
-	}
-	return err
-}
-
-func (t *target) edit(e journal.Entry) (err error) {
-	if t.payload != nil && e.Key.Kind() == item.Cells {
-		if amended, ok := e.Edits.Amend(t.payload); ok {
-			t.payload = amended
-			return nil
-		}
-	}
-	if t.unpack(e.Key.Kind()); !t.damaged {
-		t.value, err = e.Edits.Apply(e.Key.Kind(), t.value)
-	}
-	return err
-}
-
-func (t *target) unpack(kind item.Kind) {
-	if t.payload == nil {
-		return
-	}
-	v, err := item.Decode(kind, t.payload)
-	if t.damaged = err != nil; !t.damaged {
-		t.value, t.payload = v, nil
-	}
+	t.Commit, t.changed, t.damaged = number, true, false
+	return true, e.Edits.Check(e.Key.Kind())
 }

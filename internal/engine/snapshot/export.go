@@ -13,33 +13,49 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
-// Prepare returns a version that s sees with its payload, ready to be stored.
-// Heights are resolved first, as far as damage allows.
-func (s *Snapshot) Prepare(k item.Key, v cache.Version) (change cache.Change, err error) {
-	if v.Payload != nil && k.Kind() != item.Heights {
-		return cache.Change{Key: k, Commit: v.Commit, Payload: v.Payload}, nil
-	}
-	change = cache.Change{Key: k, Commit: v.Commit, Value: v.Value, Payload: v.Payload}
-	if v.Form == cache.Encoded {
-		if change.Value, err = item.Decode(k.Kind(), v.Payload); err != nil {
-			return change, k.Wrap(err)
+// Prepare returns an item with its payload, ready to be stored. Heights are resolved
+// first, as far as damage allows.
+func (s *Snapshot) Prepare(k item.Key) (cache.Prepared, error) {
+	state, err := s.read(k)
+	return s.prepare(k, state, err)
+}
+
+// prepare is Prepare, given what read returned.
+func (s *Snapshot) prepare(k item.Key, state cache.State, err error) (cache.Prepared, error) {
+	it := cache.Prepared{Stored: item.Stored{Key: k, Commit: state.Commit}}
+	if err == nil && state.Delta.Empty() {
+		if it.Payload = state.Payload; it.Payload != nil && k.Kind() != item.Heights {
+			return it, nil
 		}
 	}
-	if patch := item.As[*heights.Patch](change.Value); patch != nil {
+	var value item.Value
+	if err == nil {
+		value, err = fold(k, state)
+	}
+	if k.Kind() == item.Heights && errors.Is(err, errs.ErrCorrupt) && !state.Delta.Empty() {
+		value, err = heights.Unknown(), nil // heights follow from the cells
+	}
+	if err != nil {
+		return it, err
+	}
+	if patch := item.As[*heights.Patch](value); patch != nil {
 		resolved, err := surface.Patch(s, k, patch)
 		if err != nil && !errors.Is(err, errs.ErrCorrupt) {
-			return change, err
+			return it, err
 		}
 		if resolved == nil {
-			change.Value, change.Payload = nil, nil
+			value, it.Payload = nil, nil
 		} else if resolved != patch {
-			change.Value, change.Payload = resolved, nil
+			value, it.Payload = resolved, nil
 		}
 	}
-	if change.Payload == nil {
-		change.Payload, err = item.Encode(k.Kind(), change.Value)
+	if state.Form == cache.Loaded {
+		it.Value = value
 	}
-	return change, k.Wrap(err)
+	if it.Payload == nil {
+		it.Payload, err = item.Encode(k.Kind(), value)
+	}
+	return it, k.Wrap(err)
 }
 
 // ExportChanges yields, in their stored form, the items that [Snapshot.Changes]
@@ -59,18 +75,15 @@ func (s *Snapshot) ExportChanges(keys item.Range, since uint64) iter.Seq2[item.S
 }
 
 func (s *Snapshot) export(k item.Key) (item.Stored, error) {
-	v, err := s.Version(k)
-	if err != nil {
-		return item.Stored{Key: k, Commit: v.Commit}, err
-	}
-	if v.Form == cache.Loaded && v.Payload == nil && v.Value != nil && k.Kind() != item.Heights {
+	state, err := s.read(k)
+	if err == nil && state.Payload == nil && state.Value != nil && k.Kind() != item.Heights {
 		// Reading is cheaper than encoding, if the disk has this very version.
-		if stored, err := s.Disk.Read(k); err == nil && stored.Commit == v.Commit {
+		if stored, err := s.Disk.Read(k); err == nil && stored.Commit == state.Commit {
 			return stored, nil
 		}
 	}
-	change, err := s.Prepare(k, v)
-	return item.Stored{Key: k, Commit: change.Commit, Payload: change.Payload}, err
+	it, err := s.prepare(k, state, err)
+	return it.Stored, err
 }
 
 // Stepper returns a function that reports one more step to progress, which may

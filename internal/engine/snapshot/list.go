@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 
-	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/format/index"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
@@ -73,7 +72,7 @@ func (s *Snapshot) page(q *index.Query, size int) (page []item.Stamp, more bool,
 			stamp.Key = dirty[0].Key
 		}
 		if len(dirty) > 0 && dirty[0].Key == stamp.Key {
-			if dirty[0].Form != cache.OnDisk {
+			if dirty[0].Known() {
 				stamp = dirty[0].Stamp(stamp.Key)
 			} else {
 				stamp.Commit = s.Pin.Commit() + 1 // unknown: the index may have been filtered by Since

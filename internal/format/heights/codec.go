@@ -39,20 +39,29 @@ func (p *Patch) AppendBinary(dst []byte) ([]byte, error) {
 // UnmarshalBinary replaces p with what AppendBinary encoded.
 func (p *Patch) UnmarshalBinary(data []byte) error {
 	r := wire.NewReader(data)
-	var codes [columns]int
+	var codes [columns]uint32
 	for i := range codes {
-		codes[i] = r.Int(math.MaxUint16 + codeUnresolved)
+		codes[i] = uint32(r.Int(math.MaxUint16 + codeUnresolved))
 	}
 	*p = Patch{}
 	y := int64(0)
-	for i, code := range codes {
-		if code == codeNone {
+	for z := range chunk.Size {
+		rowCodes := (*[chunk.Size]uint32)(codes[z*chunk.Size:])
+		if *rowCodes == [chunk.Size]uint32{codeNone} {
 			continue
 		}
-		if y += r.Varint(); int64(int32(y)) != y {
-			r.Fail()
+		row := new([chunk.Size]Column)
+		for x, code := range rowCodes {
+			if code == codeNone {
+				continue
+			}
+			if y += r.Varint(); int64(int32(y)) != y {
+				r.Fail()
+			}
+			row[x] = Column{int32(y), voxel.BlockID(code - codeUnresolved), code == codeUnresolved}
 		}
-		p.Set(i%chunk.Size, i/chunk.Size, Column{int32(y), voxel.BlockID(code - codeUnresolved), code == codeUnresolved})
+		p.rows[z], p.count = row, p.count+1
 	}
+	p.RaiseFloor()
 	return r.Close("heightmap")
 }

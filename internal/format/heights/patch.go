@@ -46,6 +46,7 @@ type Patch struct {
 	rows  [chunk.Size]*[chunk.Size]Column // by z; nil has no surface
 	owned uint32                          // bit z: rows[z] is not shared
 	count int                             // of distinct rows: neighbours may be the same one
+	floor uint32                          // what Floor returns, less math.MinInt32
 }
 
 // Clone returns a patch that can be changed. The original must not change while
@@ -54,7 +55,7 @@ func (p *Patch) Clone() *Patch {
 	if p == nil {
 		return new(Patch)
 	}
-	return &Patch{rows: p.rows, count: p.count}
+	return &Patch{rows: p.rows, count: p.count, floor: p.floor}
 }
 
 // MemoryBytes returns the memory that p holds, in bytes.
@@ -82,6 +83,38 @@ func (p *Patch) Set(x, z int, c Column) {
 		p.recount()
 	}
 	p.rows[z][x&(chunk.Size-1)] = c
+	p.floor = min(p.floor, c.floor())
+}
+
+// Floor returns a y below which no write changes any column. Digging lowers it, and
+// only [Patch.RaiseFloor] raises it.
+func (p *Patch) Floor() int {
+	if p == nil {
+		return math.MinInt32
+	}
+	return int(int32(p.floor - 1<<31))
+}
+
+// floor is the Floor of one column, in the form of Patch.floor.
+func (c Column) floor() uint32 {
+	if c.ID == voxel.Air { // it has no surface, or is unresolved
+		return 0
+	}
+	return uint32(c.Y) + 1<<31
+}
+
+// RaiseFloor makes Floor as high as it can be.
+func (p *Patch) RaiseFloor() {
+	p.floor = math.MaxUint32
+	for _, row := range &p.rows {
+		if row == nil || p.floor == 0 {
+			p.floor = 0
+			return
+		}
+		for _, c := range row {
+			p.floor = min(p.floor, c.floor())
+		}
+	}
 }
 
 func (p *Patch) recount() {
@@ -103,6 +136,7 @@ func (p *Patch) Map(fn func(x, z int, c Column) Column) {
 			}
 		}
 	}
+	p.RaiseFloor()
 }
 
 // Survey reports whether p has any column that is not the zero value, and

@@ -104,6 +104,26 @@ func (s Slab) AfterWrite(c Column, x, z, low, high int) Column {
 	return c
 }
 
+// AfterBoxWrite is [Slab.AfterWrite] for every column of a local box. It returns a copy
+// of p, and whether the write has changed any column or is under an unresolved one.
+func (s Slab) AfterBoxWrite(p *Patch, local voxel.Box) (after *Patch, changed bool) {
+	if size := local.Size(); size.X*size.Z > columns/2 {
+		s = s.Surveyed()
+	}
+	after = p.Clone()
+	for z := local.Min.Z; z < local.Max.Z; z++ {
+		for x := local.Min.X; x < local.Max.X; x++ {
+			old := after.At(x, z)
+			if c := s.AfterWrite(old, x, z, local.Min.Y, local.Max.Y-1); c != old || c.Unresolved {
+				after.Set(x, z, c)
+				changed = true
+			}
+		}
+	}
+	after.RaiseFloor()
+	return after, changed
+}
+
 // Resolve returns what c becomes by looking at s. Stored chunks must be shown
 // from the top down; a column that is unresolved after the last has no surface.
 func (s Slab) Resolve(c Column, x, z int) Column {

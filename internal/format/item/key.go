@@ -60,6 +60,15 @@ func At(kind Kind, p chunk.Pos) Key {
 // Above returns the key of the heights over a chunk.
 func Above(p chunk.Pos) Key { return At(Heights, chunk.Pos{X: p.X, Z: p.Z}) }
 
+// Sibling returns the key of another spatial kind for the same chunk: for Heights,
+// those over it.
+func (k Key) Sibling(kind Kind) Key {
+	if k.column = k.column&^(0xFF<<56) | uint64(kind)<<56; kind == Heights {
+		k.depth = depthOf(0)
+	}
+	return k
+}
+
 // Named returns the key of an item that is not spatial. The name of the only
 // item of its kind is empty.
 func Named(kind Kind, name string) Key { return Key{column: uint64(kind) << 56, name: name} }

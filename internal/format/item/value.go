@@ -62,6 +62,10 @@ func As[T Value](v Value) T {
 // of its own.
 const codecPacked = 1
 
+// WorthCompressing is the length from which a record is compressed. Records are
+// encoded on the way to each commit, and most are small.
+const WorthCompressing = 256
+
 // Encode returns the payload that stores v, which is nil if v is.
 func Encode(kind Kind, v Value) ([]byte, error) {
 	if v == nil {
@@ -71,10 +75,8 @@ func Encode(kind Kind, v Value) ([]byte, error) {
 	if err != nil || kind == Cells {
 		return raw, err
 	}
-	// Records are encoded on the way to each commit, and most are small.
-	const worthCompressing = 256
 	level := compress.Fast
-	if kind == Record && len(raw) < worthCompressing {
+	if kind == Record && len(raw) < WorthCompressing {
 		level = compress.None
 	}
 	return compress.Pack([]byte{codecPacked}, raw, level), nil

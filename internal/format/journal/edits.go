@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/wire"
+	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -24,10 +25,15 @@ const (
 	opPutComponent               // components: owner, name, value
 	opDeleteComponent            // components: owner, name
 	opSetBlocks                  // block table: a table of the types to set
+	opSetColumn                  // heights, which are never journalled: x, z, y, id, unresolved
 )
 
 // Replace returns the edits that store a payload, or delete the item if it is nil.
 func Replace(payload []byte) Edits { return append(Edits{opReplace}, payload...) }
+
+// Unencoded stands, in a record that has not been stored yet, for the replacing of an
+// item whose payload is still to be made.
+func Unencoded() Edits { return Edits{opReplace, 0} }
 
 // Replaces reports whether e owes nothing to the item's old value.
 func (e Edits) Replaces() bool { return len(e) > 0 && e[0] == opReplace }
@@ -37,11 +43,6 @@ func (e Edits) Payload() []byte { return e[1:] }
 
 // Deletes reports whether e removes the item.
 func (e Edits) Deletes() bool { return e.Replaces() && len(e) == 1 }
-
-// Poke appends the setting of one cell.
-func (e Edits) Poke(i chunk.Index, cell voxel.Cell) Edits {
-	return append(e, opPoke, byte(i>>8), byte(i), byte(cell>>24), byte(cell>>16), byte(cell>>8), byte(cell))
-}
 
 // Fill appends the filling of a local box that is not empty.
 func (e Edits) Fill(b voxel.Box, cell voxel.Cell) Edits {
@@ -72,6 +73,15 @@ func (e Edits) SetBlock(t schema.BlockType) Edits {
 	return wire.AppendBytes(append(e, opSetBlocks), encoded)
 }
 
+// SetColumn appends the setting of one column of heights, by the low bits of x and z.
+func (e Edits) SetColumn(x, z int, c heights.Column) Edits {
+	e = binary.BigEndian.AppendUint32(append(e, opSetColumn, byte(x), byte(z)), uint32(c.Y))
+	if e = binary.BigEndian.AppendUint16(e, uint16(c.ID)); c.Unresolved {
+		return append(e, 1)
+	}
+	return append(e, 0)
+}
+
 // Apply returns what e makes of v, which it may change in place. Unless e
 // replaces it, v must come from [item.Clone] or from Apply.
 func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
@@ -89,7 +99,9 @@ func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
 		var err error
 		switch v := v.(type) {
 		case *chunk.Chunk:
-			err = v.Fill(readCells(r))
+			err = applyCells(r, v)
+		case *heights.Patch:
+			applyColumn(r, v)
 		case *components.Set:
 			err = applyComponent(r, v)
 		case *schema.BlockTable:
@@ -104,18 +116,17 @@ func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
 	return v, r.Close("journal entry")
 }
 
-// Amend is Apply for the payload of a chunk, if e is pokes and it has room for them.
-func (e Edits) Amend(payload item.Packed) (amended item.Packed, ok bool) {
-	for r := wire.NewReader(e); r.Len() > 0; {
-		op, i, cell := r.Byte(), r.Uint16(), r.Uint32()
-		if op != opPoke || r.Failed() {
-			return nil, false
-		}
-		if payload, ok = payload.Amend(chunk.Index(i%chunk.Volume), voxel.Cell(cell)); !ok {
-			return nil, false
-		}
+// Check returns an ErrCorrupt if e is malformed for an item of the kind.
+func (e Edits) Check(kind item.Kind) error {
+	if kind != item.Cells || e.Replaces() {
+		_, err := e.Apply(kind, nil)
+		return err
 	}
-	return payload, true
+	r := wire.NewReader(e)
+	for r.Len() > 0 {
+		readCells(r)
+	}
+	return r.Close("journal entry")
 }
 
 // Boxes yields the local boxes that edits of a chunk's cells wrote.
@@ -142,6 +153,21 @@ func readCells(r *wire.Reader) (voxel.Box, voxel.Cell) {
 		r.Fail()
 	}
 	return voxel.Span(first.Local(), last.Local()), voxel.Cell(r.Uint32())
+}
+
+func applyCells(r *wire.Reader, cells *chunk.Chunk) error {
+	if next := *r; next.Byte() != opPoke || next.Len() < PokeBytes-1 {
+		return cells.Fill(readCells(r))
+	}
+	Edits(r.Take(PokeBytes)).ApplyPokes(cells)
+	return nil
+}
+
+func applyColumn(r *wire.Reader, p *heights.Patch) {
+	if r.Byte() != opSetColumn {
+		r.Fail()
+	}
+	p.Set(int(r.Byte()), int(r.Byte()), heights.Column{Y: int32(r.Uint32()), ID: voxel.BlockID(r.Uint16()), Unresolved: r.Byte() != 0})
 }
 
 func applyComponent(r *wire.Reader, set *components.Set) error {

@@ -62,9 +62,23 @@ func DropThrough(b *kv.Batch, commit uint64) {
 	b.DeleteRange(schema.BucketJournal, commitKey(0), commitKey(commit+1))
 }
 
-// PutAside keeps, for salvage, the part of a commit that could not be replayed.
-func PutAside(b *kv.Batch, commit uint64, rec Record) {
-	seal.Put(b, schema.BucketAside, commitKey(commit), seal.Value{Kind: AsideKind, Commit: commit, Payload: rec})
+// Aside is, by commit, the entries that could not be applied because their items
+// were damaged. They are kept for salvage.
+type Aside map[uint64]Record
+
+// Add adds an entry of a commit.
+func (a *Aside) Add(commit uint64, e Entry) {
+	if *a == nil {
+		*a = Aside{}
+	}
+	(*a)[commit] = (*a)[commit].Append(e)
+}
+
+// Put adds a to b, which must be the batch that drops those commits from the journal.
+func (a Aside) Put(b *kv.Batch) {
+	for commit, rec := range a {
+		seal.Put(b, schema.BucketAside, commitKey(commit), seal.Value{Kind: AsideKind, Commit: commit, Payload: rec})
+	}
 }
 
 // ReadHead returns the last commit and the epochs that lead to it.

@@ -20,15 +20,20 @@ type Entry struct {
 }
 
 // Append appends an entry.
-func (rec Record) Append(e Entry) Record {
-	if rec = append(rec, byte(e.Key.Kind())); e.Key.Kind().Spatial() {
-		p := e.Key.Pos()
-		rec = append(rec, dimension)
-		rec = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(rec, int64(p.X)), int64(p.Y)), int64(p.Z))
-	} else {
-		rec = wire.AppendBytes(rec, e.Key.Name())
+func (rec Record) Append(e Entry) Record { return wire.AppendBytes(rec.appendKey(e.Key), e.Edits) }
+
+// AppendReplace appends the entry whose edits are [Replace] of a payload.
+func (rec Record) AppendReplace(k item.Key, payload []byte) Record {
+	rec = binary.AppendUvarint(rec.appendKey(k), uint64(1+len(payload)))
+	return append(append(rec, opReplace), payload...)
+}
+
+func (rec Record) appendKey(k item.Key) Record {
+	if rec = append(rec, byte(k.Kind())); !k.Kind().Spatial() {
+		return wire.AppendBytes(rec, k.Name())
 	}
-	return wire.AppendBytes(rec, e.Edits)
+	p := k.Pos()
+	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(append(rec, dimension), int64(p.X)), int64(p.Y)), int64(p.Z))
 }
 
 const dimension = 0

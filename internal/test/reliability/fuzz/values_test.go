@@ -77,8 +77,9 @@ func FuzzCompressed(f *testing.F) {
 func FuzzPayloads(f *testing.F) {
 	for _, it := range sampleItems(f) {
 		f.Add(uint8(it.Key.Kind()-1), it.Payload)
-		if amended, ok := item.Packed(it.Payload).Amend(1, 2); ok && it.Key.Kind() == item.Cells {
-			f.Add(uint8(item.Cells-1), []byte(amended))
+		if it.Key.Kind() == item.Cells {
+			const amendedByOnePoke = "\x02\x01\x00\x01\x00\x00\x00\x02"
+			f.Add(uint8(item.Cells-1), append([]byte(amendedByOnePoke), it.Payload...))
 		}
 		if raw, err := compress.Unpack(nil, it.Payload[1:], 1<<20); err == nil {
 			f.Add(uint8(it.Key.Kind()-1), raw)

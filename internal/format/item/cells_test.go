@@ -2,6 +2,7 @@ package item_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"testing"
 
@@ -14,21 +15,16 @@ import (
 func TestAmendedPayloadsDecodeAndRecompressAsTheirCells(t *testing.T) {
 	want := chunk.New(voxel.Block(1))
 	plain, _ := want.MarshalBinary()
-	payload, pokes := item.Packed(plain), 0
-	for ; ; pokes++ {
-		i, cell := chunk.Index(chunk.Volume-1-pokes%20*999), voxel.Cell(0xFFFFFF00+uint32(pokes))
-		amended, ok := payload.Amend(i, cell)
-		if !ok {
-			break
-		}
+	const pokes = 32
+	payload := []byte{2, pokes}
+	for n := range pokes {
+		i, cell := chunk.Index(chunk.Volume-1-n%20*999), voxel.Cell(0xFFFFFF00+uint32(n))
 		want.Set(i, cell)
-		if got, err := item.Decode(item.Cells, amended); err != nil || !want.Equal(got.(*chunk.Chunk)) {
-			t.Fatalf("poke %d is not in its payload: %v", pokes, err)
-		}
-		payload = amended
+		payload = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint16(payload, uint16(i)), uint32(cell))
 	}
-	if pokes != 32 {
-		t.Errorf("it took %d pokes", pokes)
+	payload = append(payload, plain...)
+	if got, err := item.Decode(item.Cells, payload); err != nil || !want.Equal(got.(*chunk.Chunk)) {
+		t.Fatalf("the pokes are not in the chunk: %v", err)
 	}
 	plain, _ = want.MarshalBinary()
 	plain, _ = item.Recompress(item.Cells, plain)

@@ -1,0 +1,157 @@
+package draft
+
+import (
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// maxPending is how many pokes a chunk takes before it gets a private copy.
+const maxPending = 32
+
+// Cells is a chunk as a transaction sees it: the snapshot's cells, under any
+// pending pokes, or else the draft's own copy.
+type Cells struct {
+	snapshot.Cells
+	Pending *Item // nil if there are no pending pokes
+}
+
+// InBase reports whether Base is certain to have cell i.
+func (c *Cells) InBase(i chunk.Index) bool {
+	return c.Cells.InBase(i) && (c.Pending == nil || c.Pending.poked&(1<<(i%64)) == 0)
+}
+
+// At returns cell i. Base must not be nil.
+func (c *Cells) At(i chunk.Index, pin *cache.Pin) voxel.Cell {
+	if c.Pending != nil {
+		if cell, found := c.Pending.Edits.LastPoke(i); found {
+			return cell
+		}
+	}
+	return c.Cells.At(i, pin)
+}
+
+// Cells returns a chunk's cells, and loads them if need be. They are valid until the
+// chunk is next written by anything but [Draft.AddPoke].
+func (d *Draft) Cells(k item.Key) (c Cells, err error) {
+	if c.Pending = d.items.find(k); c.Pending != nil && !c.Pending.pending() {
+		return Cells{Cells: snapshot.CellsOf(c.Pending.Value)}, nil
+	}
+	c.Cells, err = d.base.Cells(k)
+	return c, err
+}
+
+// CellsToPoke is Cells, but may leave Base nil, as [snapshot.Snapshot.CellsToPoke]
+// does. It also reports whether the chunk can take pending pokes.
+func (d *Draft) CellsToPoke(k item.Key) (c Cells, canPend bool, err error) {
+	switch it := d.items.find(k); {
+	case it == nil:
+		c.Cells, err = d.base.CellsToPoke(k)
+		return c, c.Base != snapshot.Absent, err
+	case it.pending():
+		return Cells{d.base.CachedCells(k), it}, true, nil
+	default:
+		return Cells{Cells: snapshot.CellsOf(it.Value)}, false, nil
+	}
+}
+
+// AddPoke adds a pending poke to a chunk that can take them, without reading the cell.
+// It reports false if the chunk has been given a private copy since, or now needs one.
+func (d *Draft) AddPoke(k item.Key, c *Cells, i chunk.Index, cell voxel.Cell) bool {
+	it := c.Pending
+	switch {
+	case it == nil:
+		it = d.add(k)
+		c.Pending = it
+	case it.Value != nil || it.Edits.Pokes() == maxPending:
+		return false
+	default:
+		d.save(it)
+	}
+	it.Edits, it.poked = it.Edits.Poke(i, cell), it.poked|1<<(i%64)
+	d.resize(it, cap(it.Edits))
+	return true
+}
+
+// LogPoke is [Draft.Log] for a poke to cells, which is the value of it.
+func (d *Draft) LogPoke(it *Item, cells *chunk.Chunk, i chunk.Index, cell voxel.Cell) {
+	if !it.whole && len(it.Edits) >= maxEdits {
+		d.Rewrite(it)
+	}
+	if !it.whole {
+		it.Edits = it.Edits.Poke(i, cell)
+	}
+	d.resize(it, cells.MemoryBytes()+cap(it.Edits))
+}
+
+// fold returns a pending chunk with its pokes applied. Within a limit the draft keeps
+// the result, but does not count it until the chunk is next written, so that reading
+// never makes a transaction too large.
+func (d *Draft) fold(it *Item) (item.Value, error) {
+	base, err := d.base.Get(it.key)
+	if err != nil {
+		return nil, err
+	}
+	cells := item.Clone(item.Cells, base).(*chunk.Chunk)
+	edits := make(journal.Edits, 0, 2*len(it.Edits))
+	for n := range it.Edits.Pokes() {
+		if i, cell := it.Edits.PokeAt(n); cells.At(i) != cell {
+			cells.Set(i, cell)
+			edits = edits.Poke(i, cell)
+		}
+	}
+	const mostFoldedBytes = 16 << 20
+	if d.foldedBytes < mostFoldedBytes {
+		d.save(it)
+		it.Value, it.Edits, d.foldedBytes = cells, edits, d.foldedBytes+cells.MemoryBytes()
+	}
+	return cells, nil
+}
+
+// longDelta is how many pokes a decoded chunk's delta takes before it is folded.
+// Folding copies most of the chunk, and a longer delta is slower to search.
+const longDelta = 256
+
+// checkPending drops the pending pokes that set what is already there, in chunks that
+// are decoded, and folds the deltas that have grown long. Comparing them all together,
+// and not as each is made, lets the processor wait for many cache misses at once.
+func (d *Draft) checkPending() error {
+	for _, it := range d.items.order {
+		var base snapshot.Cells
+		if it.pending() {
+			base = d.base.CachedCells(it.key)
+		}
+		d.bases = append(d.bases, base)
+	}
+	for n, base := range d.bases {
+		if base.Base != nil {
+			d.items.order[n].dropUnchanged(base, d.base.Pin)
+		}
+	}
+	for n, base := range d.bases {
+		if base.PokeCount() >= longDelta {
+			if _, err := d.base.Get(d.items.order[n].key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (it *Item) dropUnchanged(base snapshot.Cells, pin *cache.Pin) {
+	kept := it.Edits[:0]
+	for n := range it.Edits.Pokes() {
+		i, cell := it.Edits.PokeAt(n)
+		old, found := kept.LastPoke(i)
+		if !found {
+			old = base.At(i, pin)
+		}
+		if old != cell {
+			kept = kept.Poke(i, cell)
+		}
+	}
+	it.Edits = kept
+}

@@ -1,0 +1,96 @@
+package snapshot
+
+import (
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// Cells reads single cells of a chunk without folding its delta. The zero value
+// stands for a stored chunk that has not been decoded.
+type Cells struct {
+	Base  *chunk.Chunk   // Absent if the chunk is
+	poked *cache.Version // nil if Base lacks no pokes
+}
+
+// Absent stands in for an absent chunk. It is never written.
+var Absent = new(chunk.Chunk)
+
+// CellsOf returns the Cells of a chunk's value, which may be nil.
+func CellsOf(v item.Value) Cells {
+	if v == nil {
+		return Cells{Base: Absent}
+	}
+	return Cells{Base: v.(*chunk.Chunk)}
+}
+
+func cellsOfLoaded(v *cache.Version) Cells {
+	c := CellsOf(v.Base())
+	if v.Poked() {
+		c.poked = v
+	}
+	return c
+}
+
+// InBase reports whether Base is certain to have cell i.
+func (c Cells) InBase(i chunk.Index) bool { return c.poked == nil || !c.poked.MayHavePoke(i) }
+
+// At returns cell i, as the pin that c was read with sees it.
+func (c Cells) At(i chunk.Index, pin *cache.Pin) voxel.Cell {
+	if !c.InBase(i) {
+		if cell, found := c.poked.PokeOf(i, pin); found {
+			return cell
+		}
+	}
+	return c.Base.At(i)
+}
+
+// PokeCount returns how many pokes Base may lack.
+func (c Cells) PokeCount() int {
+	if c.poked == nil {
+		return 0
+	}
+	return c.poked.PokeCount()
+}
+
+// CachedCells returns a chunk's cells if its newest version is decoded and is the
+// one that s sees, and otherwise the zero Cells. It takes no lock.
+func (s *Snapshot) CachedCells(k item.Key) Cells {
+	if v := s.Cache.Peek(k, s.Pin); v != nil && v.Form() == cache.Loaded {
+		return cellsOfLoaded(v)
+	}
+	return Cells{}
+}
+
+// Cells returns a chunk's cells, and loads them if need be.
+func (s *Snapshot) Cells(k item.Key) (Cells, error) {
+	if v, err := s.version(k); err == nil && v.Form() == cache.Loaded {
+		s.Hits++
+		return cellsOfLoaded(v), nil
+	}
+	value, err := s.Get(k)
+	return CellsOf(value), err
+}
+
+// CellsToPoke is Cells, but does not decode a chunk into a full cache. It only checks
+// that the chunk is stored intact, and returns the zero Cells.
+func (s *Snapshot) CellsToPoke(k item.Key) (Cells, error) {
+	v := s.Cache.Peek(k, s.Pin)
+	switch {
+	case v != nil && v.Form() == cache.Loaded:
+		s.Hits++
+		return cellsOfLoaded(v), nil
+	case s.Cache.HasRoom():
+		return s.Cells(k)
+	case v != nil && v.Edited():
+		s.Hits++
+		return Cells{}, nil
+	}
+	state, err := s.read(k)
+	if err == nil && state.Payload == nil {
+		return s.Cells(k)
+	}
+	s.Misses++
+	return Cells{}, err
+}
