@@ -29,17 +29,17 @@ mutant "trust a sync after a failed one" internal/kv/boltkv/sync.go \
 mutant "acknowledge before the sync" internal/engine/transactions.go \
   'e.log.Commit(group)' 'func() error { go e.log.Commit(group); return nil }()' kills power serial
 mutant "drop the journal early" internal/engine/checkpoint/checkpoint.go \
-  'for !p.drained || len(p.ready) > 0 {' \
-  'early := w.Aside[:0:0]; journal.DropThrough(&early, pin.Commit()); w.Disk.Advance(pin.Commit(), 0, early)
-   for !p.drained || len(p.ready) > 0 {' kills power
+  'for !p.done() || len(p.ready) > 0 {' \
+  'var early kv.Batch; journal.DropThrough(&early, pin.Commit()); w.Disk.Advance(pin.Commit(), 0, early)
+   for !p.done() || len(p.ready) > 0 {' kills power
 mutant "skip the replay of heights" internal/engine/recovery/recovery.go \
   'err = r.forgetHeights(number, e)' 'err = nil' kills power
 mutant "skip the heights of stored chunks" internal/engine/recovery/recovery.go \
   'e.Key.Kind() == item.Cells' 'e.Key.Kind() == item.Cells && r.targets[e.Key].changed' power
-mutant "lose a poke to a packed chunk in replay" internal/engine/recovery/recovery.go \
-  't.payload = amended' '_ = amended' kills power
+mutant "lose earlier edits in replay" internal/engine/recovery/recovery.go \
+  'append(t.Edits, e.Edits...)' 'append(t.Edits[:0], e.Edits...)' kills power
 mutant "skip preserving an old version" internal/engine/checkpoint/checkpoint.go \
-  'p.Cache.DiskVersionPinned(c.Key)' 'false' serial
+  'p.Cache.BeginSave(it)' 'p.Cache.BeginSave(it) && false' serial
 mutant "hide a failed write" internal/engine/commit/log.go \
   'return g.err' 'return nil' errors
 mutant "call an unknown outcome a failure" internal/kv/boltkv/apply.go \
