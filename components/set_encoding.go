@@ -2,7 +2,6 @@ package components
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -54,32 +53,41 @@ func (s *Set) AppendBinary(dst []byte) ([]byte, error) {
 		s = new(Set)
 	}
 	dst = slices.Grow(dst, arraySize(s.count)+s.encoded)
-	dst = appendHeader(dst, s.count, arraySize(s.count), msgpcode.FixedArrayLow, msgpcode.Array16)
+	if s.count < 16 {
+		dst = append(dst, msgpcode.FixedArrayLow|byte(s.count))
+	} else {
+		dst = appendWideHeader(dst, s.count, msgpcode.Array16)
+	}
 	for _, group := range &s.groups {
-		for _, e := range group {
-			owner, name, value := int(e.Owner), len(e.Name), len(e.Value)
+		for i := range group {
+			e := &group[i]
 			dst = append(dst, msgpcode.FixedArrayLow|entryFields)
-			dst = appendHeader(dst, owner, headerSize(owner, 128), 0, msgpcode.Uint16)
-			dst = append(appendHeader(dst, name, headerSize(name, 32), msgpcode.FixedStrLow, msgpcode.Str16), e.Name...)
-			dst = append(appendHeader(dst, value, headerSize(value, 0), 0, msgpcode.Bin16), e.Value...)
+			dst = appendHeader(dst, int(e.Owner), 128, 0, msgpcode.Uint16)
+			dst = append(appendHeader(dst, len(e.Name), 32, msgpcode.FixedStrLow, msgpcode.Str16), e.Name...)
+			dst = append(appendHeader(dst, len(e.Value), 0, 0, msgpcode.Bin16), e.Value...)
 		}
 	}
 	return dst, nil
 }
 
-// appendHeader appends the integer or length n in size bytes. The codes of a
-// type's 8-bit and 32-bit forms are on either side of code16. A msgpack.Encoder
-// would make AppendBinary three times slower.
-func appendHeader(dst []byte, n, size int, fixCode, code16 byte) []byte {
-	switch size {
-	case 1:
+// appendHeader appends the integer or length n in [headerSize] bytes. The codes
+// of a type's 8-bit and 32-bit forms are on either side of code16. A
+// msgpack.Encoder would make AppendBinary three times slower.
+func appendHeader(dst []byte, n, fixLimit int, fixCode, code16 byte) []byte {
+	switch {
+	case n < fixLimit:
 		return append(dst, fixCode|byte(n))
-	case 2:
+	case n <= math.MaxUint8:
 		return append(dst, code16-1, byte(n))
-	case 3:
-		return binary.BigEndian.AppendUint16(append(dst, code16), uint16(n))
 	}
-	return binary.BigEndian.AppendUint32(append(dst, code16+1), uint32(n))
+	return appendWideHeader(dst, n, code16)
+}
+
+func appendWideHeader(dst []byte, n int, code16 byte) []byte {
+	if n <= math.MaxUint16 {
+		return append(dst, code16, byte(n>>8), byte(n))
+	}
+	return append(dst, code16+1, byte(n>>24), byte(n>>16), byte(n>>8), byte(n))
 }
 
 // UnmarshalBinary replaces s with a copy of the set in data. Anything that

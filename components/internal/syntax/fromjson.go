@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -11,14 +10,16 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 )
 
-// FromJSON converts one JSON value to msgpack, without recursion.
-func FromJSON(text []byte) ([]byte, error) {
+// FromJSON converts one JSON value to msgpack, without recursion. It splits
+// the text itself, since json.Decoder's tokens alone take five times as long.
+func FromJSON(data []byte) ([]byte, error) {
+	text := string(data)
 	counts, err := countJSON(text)
 	if err != nil {
 		return nil, err
 	}
-	if !json.Valid(text) {
-		return nil, fmt.Errorf("malformed JSON: %w", json.Unmarshal(text, new(json.RawMessage)))
+	if !json.Valid(data) {
+		return nil, fmt.Errorf("malformed JSON: %w", json.Unmarshal(data, new(json.RawMessage)))
 	}
 	var out Buffer
 	enc := msgpack.NewEncoder(&out)
@@ -36,7 +37,7 @@ func FromJSON(text []byte) ([]byte, error) {
 		case '"':
 			err = encodeJSONString(enc, token)
 		default:
-			err = encodeJSONNumber(enc, string(token))
+			err = encodeJSONNumber(enc, token)
 		}
 	}
 	return out.Bytes, err
@@ -44,7 +45,7 @@ func FromJSON(text []byte) ([]byte, error) {
 
 // countJSON returns the number of keys and values in each array and object, in
 // the order that they open. It enforces the depth limit but does not check syntax.
-func countJSON(text []byte) ([]int32, error) {
+func countJSON(text string) ([]int32, error) {
 	var counts []int32
 	var open []int // indexes into counts
 	total := 0
@@ -71,12 +72,12 @@ func countJSON(text []byte) ([]int32, error) {
 
 // nextJSON splits a bracket, string or literal off text, dropping separators.
 // The token is empty at the end of the text.
-func nextJSON(text []byte) (token, rest []byte) {
+func nextJSON(text string) (token, rest string) {
 	for len(text) > 0 && isSeparator(text[0]) {
 		text = text[1:]
 	}
 	if len(text) == 0 {
-		return nil, nil
+		return "", ""
 	}
 	n := 1
 	switch text[0] {
@@ -98,17 +99,17 @@ func nextJSON(text []byte) (token, rest []byte) {
 
 func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
 
-func encodeJSONString(enc *msgpack.Encoder, quoted []byte) error {
+func encodeJSONString(enc *msgpack.Encoder, quoted string) error {
 	const longestEscape = len(`\u0000`)
 	content := quoted[1 : len(quoted)-1]
 	if len(content) > longestEscape*MaxBytes {
 		return ErrTooLong
 	}
-	if bytes.IndexByte(content, '\\') < 0 && utf8.Valid(content) {
-		return enc.EncodeString(string(content))
+	if !strings.Contains(content, `\`) && utf8.ValidString(content) {
+		return enc.EncodeString(content)
 	}
 	var s string
-	if err := json.Unmarshal(quoted, &s); err != nil {
+	if err := json.Unmarshal([]byte(quoted), &s); err != nil {
 		return err
 	}
 	return enc.EncodeString(s)
