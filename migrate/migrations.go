@@ -36,7 +36,7 @@ type OpenOptions struct {
 	Progress        store.Progress
 }
 
-// Open brings the world at path up to date, with [Upgrade] and [Apply], and
+// Open brings the world at path up to date, with [Apply], and
 // opens it. A world that it creates is recorded as having had every migration.
 // A read-only one that lacks any is an error.
 func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Migration) (*store.World, error) {
@@ -54,10 +54,8 @@ func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Mig
 		if errors.Is(err, fs.ErrExist) {
 			err = nil // Another process created the world meanwhile.
 		}
-	case !o.ReadOnly && (errors.Is(err, errPending) || errors.Is(err, store.ErrOlderFormat)):
-		if _, err = Upgrade(ctx, path, rewrite); err == nil {
-			_, err = Apply(ctx, path, rewrite, migrations...)
-		}
+	case !o.ReadOnly && errors.Is(err, errPending):
+		_, err = Apply(ctx, path, rewrite, migrations...)
 	default:
 		return w, err
 	}

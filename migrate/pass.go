@@ -119,7 +119,8 @@ func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(in
 }
 
 func (p *pass) fill(ctx context.Context, w *store.World, progress store.Progress) (err error) {
-	if err := cmp.Or(w.Update(p.copyCatalog), recordMigrations(w, p.migrations)); err != nil {
+	version := bridge.SnapshotOf(p.source).Export().Header.Version
+	if err := cmp.Or(bridge.RaiseFormat(w, version), w.Update(p.copyCatalog), recordMigrations(w, p.migrations)); err != nil {
 		return err
 	}
 	if err := p.copyChunks(ctx, w, progress); err != nil {

@@ -1,10 +1,12 @@
 package schema
 
-// FormatVersion is the version of the file format that this package writes.
-// The versions so far:
+// FormatVersion is the newest version of the file format. Every version is read
+// and written. A world starts at the first, and rises only when it uses a feature
+// of a later one:
 //
 //	1  the first
-const FormatVersion = 1
+//	2  adds the write-ahead ring
+const FormatVersion = 2
 
 // The buckets of a world's file. docs/format.md describes their keys and values.
 const (

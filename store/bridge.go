@@ -49,6 +49,7 @@ func init() {
 	bridge.CheckOpen = func(w bridge.World) error { return engineOf(w).Err() }
 	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).lifetime }
 	bridge.TrySync = func(w bridge.World) { engineOf(w).TrySync() }
+	bridge.RaiseFormat = func(w bridge.World, v disk.Version) error { return engineOf(w).Format.ApplyAs(v, nil) }
 	bridge.TxBytes = func(w bridge.World) int64 { return w.(*World).txBytes }
 
 	bridge.Checkpoint = func(ctx context.Context, w bridge.World) error { return engineOf(w).Checkpoint(ctx) }

@@ -15,7 +15,7 @@ var (
 	ErrNotWorld = errs.ErrNotWorld
 	// ErrNewerFormat means that a later version of voxeldb wrote the file.
 	ErrNewerFormat = errs.ErrNewerFormat
-	// ErrOlderFormat means that the file must be upgraded, as migrate.Open does.
+	// ErrOlderFormat is never returned, because every older format is read and written.
 	ErrOlderFormat = errs.ErrOlderFormat
 	// ErrWrongShape means that the world's shape is not [Options.Shape].
 	ErrWrongShape = errors.New("wrong shape")

@@ -229,5 +229,5 @@ func TestHelpHasExamplesAndVersionHasTheFormat(t *testing.T) {
 	for _, cmd := range rootCommand().Commands() {
 		prints(t, cmd.Name()+" --help", "Examples:", "voxeldb "+cmd.Name())
 	}
-	prints(t, "--version", "file format 1")
+	prints(t, "--version", "file format 2")
 }

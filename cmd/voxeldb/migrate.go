@@ -10,7 +10,6 @@ import (
 	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
 	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/steps"
 	"github.com/voxeldb/voxeldb/migrate"
-	"github.com/voxeldb/voxeldb/schema"
 )
 
 func migrateCommand() *cobra.Command {
@@ -84,13 +83,15 @@ func upgrade(cmd *cobra.Command, path string, opts migrate.Options) error {
 	if err != nil {
 		return err
 	}
-	if !result.Rewritten || !result.DryRun { // A dry run leaves the old format, which this build cannot open.
-		applied, err := readWorld(result.Output, migrate.Applied)
-		if err != nil {
-			return err
-		}
-		result.Migrations = append([]string{}, applied...)
+	world := result.Output
+	if result.DryRun {
+		world = path // nothing was written
 	}
+	applied, err := readWorld(world, migrate.Applied)
+	if err != nil {
+		return err
+	}
+	result.Migrations = append([]string{}, applied...)
 	return report(cmd, result, printUpgrade)
 }
 
@@ -98,7 +99,7 @@ func printUpgrade(w io.Writer, r rewriteResult) {
 	if r.Rewritten {
 		printRewrite(w, r)
 	} else {
-		fmt.Fprintf(w, "%s already has the current format, %d, so nothing was written.\n", r.Output, schema.FormatVersion)
+		fmt.Fprintf(w, "%s needs no upgrade, so nothing was written.\n", r.Output)
 	}
 	if r.Migrations != nil {
 		fmt.Fprintf(w, "It has had %s.\n", counted(int64(len(r.Migrations)), "migration"))

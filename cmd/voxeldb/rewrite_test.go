@@ -18,7 +18,7 @@ func TestMigrateWithoutStepsListsMigrationsAsInfoDoes(t *testing.T) {
 	st.Check(t, st.Err(migrate.Apply(t.Context(), "world.db", nil, migrate.Migration{Name: "zinc"}, migrate.Migration{Name: "alloys"})))
 	prints(t, "migrate world.db -o new.db", "Wrote new.db", "2 migrations")
 	succeed(t, "diff world.db new.db --exit-code")
-	prints(t, "migrate world.db", "world.db already has the current format, 1, so nothing was written", "2 migrations. 1 zinc 2 alloys")
+	prints(t, "migrate world.db", "world.db needs no upgrade, so nothing was written", "2 migrations. 1 zinc 2 alloys")
 	prints(t, "info world.db", "Migration zinc Migration alloys")
 	printsJSON(t, "migrate world.db", `{"migrations":["zinc","alloys"]}`)
 }

@@ -54,6 +54,9 @@ var (
 	// TrySync makes the commits so far durable if it can. A failure is left for the
 	// world's next Update, Sync or Close to report.
 	TrySync func(World)
+	// RaiseFormat gives a world at least a version of the format. A rewrite calls it
+	// with the version of its source.
+	RaiseFormat func(World, disk.Version) error
 	// TxBytes returns the memory that one Update may take.
 	TxBytes func(World) int64
 )

@@ -36,7 +36,8 @@ type Config struct {
 
 // An Engine is an open world. It is safe for concurrent use.
 type Engine struct {
-	Header disk.Header
+	Header disk.Header // as it was opened; Format has the present version
+	Format *disk.Versioned
 	Epochs epoch.List
 	Cache  *cache.Cache
 	Disk   *disk.Items
@@ -110,6 +111,7 @@ func (e *Engine) recover() (recovery.Result, error) {
 	if err != nil {
 		return recovery.Result{}, err
 	}
+	e.Format = disk.NewVersioned(e.store, e.Header.Version)
 	result, err := recovery.Replay(e.store, e.Disk, state.Checkpoint, e.opened)
 	if err != nil {
 		return result, err

@@ -61,6 +61,9 @@ func Restore(ctx context.Context, links []Link, path string, opts *RestoreOption
 	last := c.newest()
 	s.AsPrivateAs(last.name)
 	world := bulk.World{Header: last.World, Epochs: last.Epochs, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, item.All, o.Progress)}
+	for _, l := range c.all {
+		world.Header.Version = max(world.Header.Version, l.World.Version)
+	}
 	if err := bulk.Publish(ctx, s, world, nil); err != nil {
 		return Info{}, err
 	}

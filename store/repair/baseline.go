@@ -20,7 +20,8 @@ import (
 // meta pages are lost there is none, and every read of the tree fails.
 type baseline struct {
 	*search
-	state disk.State
+	version disk.Version
+	state   disk.State
 	// noIndex is nil, or says why no part of the index can be trusted. If it is
 	// set, state has only a Checkpoint, which may be too low.
 	noIndex error
@@ -34,7 +35,7 @@ func findBaseline(ctx context.Context, f *file) (*baseline, error) {
 	b := &baseline{search: &search{ctx: ctx, file: f, tree: new(tree)}, noIndex: errNoTree}
 	for i, state := range f.States {
 		t := &tree{state: state}
-		if _, err := disk.ReadHeader(t); i == 0 && (errors.Is(err, errs.ErrNewerFormat) || errors.Is(err, errs.ErrOlderFormat)) {
+		if _, err := disk.ReadHeader(t); i == 0 && errors.Is(err, errs.ErrNewerFormat) {
 			return nil, err
 		}
 		s, err := disk.ReadState(t)
@@ -64,7 +65,7 @@ func findBaseline(ctx context.Context, f *file) (*baseline, error) {
 			b.head = max(b.head, head)
 		})
 	}
-	return b, b.checkVersion()
+	return b, b.findVersion()
 }
 
 // rootIsStale reports whether the index bucket is newer than the root that b.state
@@ -82,17 +83,21 @@ func (b *baseline) rootIsStale() bool {
 	return err == nil
 }
 
-// checkVersion refuses a file of a newer format whose version value is damaged,
-// provided that an intact copy of the value is left somewhere in the file.
-func (b *baseline) checkVersion() (err error) {
-	if _, damage := disk.ReadVersion(b.tree); damage != nil {
+// findVersion sets the format version, and refuses a newer one. If its value is
+// damaged, it takes the highest intact copy that is left anywhere in the file.
+func (b *baseline) findVersion() error {
+	newest, damage := disk.ReadVersion(b.tree)
+	if damage != nil {
 		b.eachCopy("voxeldb", func(r kv.Reader) {
-			if version, _ := disk.ReadVersion(r); version > schema.FormatVersion {
-				err = errs.NewerFormat(version, schema.FormatVersion)
-			}
+			version, _ := disk.ReadVersion(r)
+			newest = max(newest, version)
 		})
 	}
-	return err
+	if newest > schema.FormatVersion {
+		return errs.NewerFormat(newest, schema.FormatVersion)
+	}
+	b.version = disk.Version(newest)
+	return nil
 }
 
 // emptyError returns the error for a file in which nothing was found.

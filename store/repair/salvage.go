@@ -115,6 +115,9 @@ func (s *salvage) prepare(ctx context.Context, f *file) (*salvager, error) {
 }
 
 func (s *salvage) fill(w *store.World, r *salvager) error {
+	if err := bridge.RaiseFormat(w, r.version); err != nil {
+		return err
+	}
 	out, nodes, progress := batch.New(w), index.NewCache(indexCacheBytes), s.phase(0)
 	r.keep = func(k item.Key, v item.Value) error {
 		if s.done++; progress != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/region"
-	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -52,7 +51,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Path: path, FileBytes: file.Size(), FormatVersion: schema.FormatVersion, Shape: Shape(w.Shape())}
+	s := &Summary{Path: path, FileBytes: file.Size(), Shape: Shape(w.Shape())}
 	err = w.View(func(tx *store.Tx) error {
 		blocks, err := tx.BlockTable()
 		if err != nil {
@@ -62,6 +61,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, errs.Advise(err))
 		}
+		s.FormatVersion = int(bridge.SnapshotOf(tx).Export().Header.Version)
 		s.Commit, s.BlockTypes, s.Migrations = tx.Cursor().Commit, blocks.Len(), append([]string{}, migrations...)
 		for _, err := range tx.Records("") {
 			if err := cmp.Or(err, ctx.Err()); err != nil {

@@ -28,7 +28,7 @@ func check(t *testing.T, err error) {
 func newItems(t *testing.T) (*disk.Items, kv.Store) {
 	store := memkv.New()
 	var b kv.Batch
-	disk.Format(&b, disk.Header{})
+	disk.Format(&b, disk.Header{Version: disk.FirstVersion})
 	check(t, store.Apply(b))
 	return disk.New(store, 0), store
 }

@@ -41,20 +41,21 @@ func GetMeta(r kv.Reader, key string) (seal.Value, error) {
 	return v, nil
 }
 
-// A Header is what never changes in a world.
+// A Header says which world a file or a backup holds, and in what format.
 type Header struct {
-	ID    [16]byte // random; copies share it
-	Shape schema.Shape
+	Version Version  // may rise; the other fields never change
+	ID      [16]byte // random; copies share it
+	Shape   schema.Shape
 }
 
 // NewHeader returns the header of a new world.
 func NewHeader(shape schema.Shape) Header {
-	h := Header{Shape: shape}
+	h := Header{Version: FirstVersion, Shape: shape}
 	_, _ = rand.Read(h.ID[:]) // it cannot fail
 	return h
 }
 
-// Append appends the stored form of h.
+// Append appends the stored form of h, which leaves out the version.
 func (h Header) Append(dst []byte) []byte {
 	dst = append(dst, h.ID[:]...)
 	for _, v := range [...]int{h.Shape.SizeX, h.Shape.SizeZ, h.Shape.MinY, h.Shape.MaxY} {
@@ -79,7 +80,7 @@ func ParseHeader(data []byte) (Header, error) {
 
 // Format adds to b the writes that make an empty store a world with no items.
 func Format(b *kv.Batch, h Header) {
-	PutMeta(b, formatKey, 0, binary.BigEndian.AppendUint32(nil, schema.FormatVersion))
+	h.Version.put(b)
 	PutMeta(b, worldKey, 0, h.Append(nil))
 	State{}.put(b)
 }
@@ -135,18 +136,19 @@ const EpochsPrefix = "history"
 
 // ReadHeader checks that r is a world in a format that this package reads.
 func ReadHeader(r kv.Reader) (Header, error) {
-	switch version, err := ReadVersion(r); {
-	case err != nil:
+	version, err := ReadVersion(r)
+	if err != nil {
 		return Header{}, err
-	case version > schema.FormatVersion:
-		return Header{}, errs.NewerFormat(version, schema.FormatVersion)
-	case version < schema.FormatVersion:
-		return Header{}, fmt.Errorf(`%w: its format version is %d; run "voxeldb migrate" to upgrade it`, errs.ErrOlderFormat, version)
 	}
-	return ReadAnyHeader(r)
+	if version > schema.FormatVersion {
+		return Header{}, errs.NewerFormat(version, schema.FormatVersion)
+	}
+	h, err := ReadAnyHeader(r)
+	h.Version = Version(version)
+	return h, err
 }
 
-// ReadAnyHeader is [ReadHeader] without the check of the format.
+// ReadAnyHeader is [ReadHeader] without the version.
 func ReadAnyHeader(r kv.Reader) (Header, error) {
 	v, err := GetMeta(r, worldKey)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/wire"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/schema"
@@ -53,13 +54,15 @@ func NewReader(src io.Reader) (*Reader, error) {
 		return nil, err
 	}
 	header := wire.NewReader(body)
-	switch version := header.Uint32(); {
+	version := header.Uint32()
+	switch {
 	case string(start) != magic || kind != headerBlock || version == 0:
 		return nil, r.altered()
 	case version > schema.FormatVersion:
 		return nil, errs.NewerFormat(version, schema.FormatVersion)
 	}
 	r.Header, err = parseHeader(header)
+	r.World.Version = disk.Version(version)
 	return r, err
 }
 

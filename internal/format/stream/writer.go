@@ -10,7 +10,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/seal"
-	"github.com/voxeldb/voxeldb/schema"
 )
 
 // A Writer writes one backup. A stream that is not finished cannot be restored.
@@ -25,7 +24,7 @@ type Writer struct {
 func NewWriter(dst io.Writer, h Header) *Writer {
 	w := &Writer{out: bufio.NewWriterSize(dst, 64<<10), digest: sha256.New()}
 	_ = w.write([]byte(magic))
-	_ = w.block(headerBlock, h.append(binary.BigEndian.AppendUint32(nil, schema.FormatVersion)))
+	_ = w.block(headerBlock, h.append(binary.BigEndian.AppendUint32(nil, uint32(h.World.Version))))
 	return w
 }
 
