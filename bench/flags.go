@@ -14,6 +14,7 @@ type options struct {
 	world, anvil, chunkStories string
 	dir, chart, cpuProfile     string
 	workloads                  []workload.Workload
+	contestants                []string
 	peers, smoke               bool
 	rounds, scaleMB            int
 }
@@ -28,7 +29,8 @@ func parseFlags(args []string, stderr io.Writer) (o options, err error) {
 	f.StringVar(&o.anvil, "anvil", "", "a Minecraft world's `folder`, 1.18 or later, for load/go-mc and size/anvil")
 	f.StringVar(&o.chunkStories, "chunkstories", "", "a Chunk Stories world's `folder`, for size/chunkstories")
 	only := f.String("only", "", "run only these `workloads`, of "+strings.Join(workload.Names(), ","))
-	f.BoolVar(&o.peers, "peers", true, "measure the peers; -peers=false leaves voxeldb and the floors")
+	contestants := f.String("contestants", "", "run only these `contestants`, of "+strings.Join(workload.ContestantFlags(), ","))
+	f.BoolVar(&o.peers, "peers", true, "measure the peers; -peers=false leaves voxeldb, its release and the floors")
 	f.IntVar(&o.rounds, "rounds", 3, "how many times each contestant runs each workload")
 	f.IntVar(&o.scaleMB, "scale-mb", 0, "the `size` of the larger file in the scale rows, such as 1000 (default: ten times the world)")
 	f.StringVar(&o.dir, "dir", ".", "a `folder` on the disk to measure, for temporary files")
@@ -48,6 +50,11 @@ func parseFlags(args []string, stderr io.Writer) (o options, err error) {
 	case o.scaleMB < 0:
 		return o, errors.New("-scale-mb cannot be negative")
 	}
-	o.workloads, err = workload.Select(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
+	o.contestants = splitList(*contestants)
+	o.workloads, err = workload.Select(splitList(*only))
 	return o, err
+}
+
+func splitList(s string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool { return r == ',' })
 }

@@ -21,6 +21,9 @@ import (
 	"github.com/voxeldb/voxeldb/bench/internal/workload"
 )
 
+// release is the first release. It is set by a file that with-release.sh adds to its build.
+var release *contestant.Kind
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	context.AfterFunc(ctx, stop) // a second interrupt does not wait for the files to be removed
@@ -66,11 +69,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 			return err
 		}
 		rows = append(rows, more...)
-		fmt.Fprintf(stderr, "%-10s %5.1f s\n", w.Name, time.Since(start).Seconds())
+		fmt.Fprintf(stderr, "%-11s %5.1f s\n", w.Name, time.Since(start).Seconds())
 	}
 
 	setting := o.describe(config)
-	fmt.Fprintf(stdout, "%s\n\n%s", setting, report.Table(rows, contestant.VoxelDB.Name, workload.PeerNames()))
+	fmt.Fprintf(stdout, "%s\n\n%s", setting, report.Table(rows, config.Columns()))
 	if chart := report.Chart(rows, setting); chart != "" && o.chart != "" {
 		return os.WriteFile(o.chart, []byte(chart), 0o644)
 	}
@@ -79,8 +82,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 
 func (o options) config() (c workload.Config, err error) {
 	c = workload.Config{
-		Peers: o.peers, Rounds: o.rounds, Effort: workload.Full,
+		Release: release, Rounds: o.rounds, Effort: workload.Full,
 		Anvil: o.anvil, ChunkStories: o.chunkStories, ScaleBytes: int64(o.scaleMB) * 1e6,
+	}
+	if err := c.Choose(o.contestants, o.peers); err != nil {
+		return c, err
 	}
 	// A mistyped folder is reported now, and not minutes into the run.
 	for _, dir := range []string{o.anvil, o.chunkStories, filepath.Dir(o.chart)} {

@@ -52,6 +52,24 @@ func TestEveryWorkloadGivesRightResults(t *testing.T) {
 	if got := strings.Count(table, "not compared: needs `-anvil`"); got != 2 {
 		t.Errorf("%d rows ask for Anvil files, want 2", got)
 	}
+	if got := strings.Count(table, "not compared: needs `./with-release.sh`"); got != 4 {
+		t.Errorf("%d rows ask for the release, want 4", got)
+	}
+}
+
+func TestOneContestantRunsAlone(t *testing.T) {
+	var table strings.Builder
+	if err := run(t.Context(), []string{"-smoke", "-contestants", "voxeldb-wal", "-dir", t.TempDir(), "-chart", ""}, &table, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(table.String()) {
+		if cells := strings.Split(line, " | "); strings.HasPrefix(line, "| `") {
+			measured, peers := cells[2] != "", strings.Join(cells[3:6], "")
+			if measured != strings.HasSuffix(cells[0], "/wal`") || peers != "" {
+				t.Errorf("the wrong contestants ran in %s", line)
+			}
+		}
+	}
 }
 
 func TestGivenWorldIsOnlyRead(t *testing.T) {
@@ -86,7 +104,7 @@ func TestOriginalFilesAreCompared(t *testing.T) {
 
 func TestBadFlagsAreRefused(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
-	for _, args := range [][]string{{"-only", "nothing"}, {"-rounds", "0"}, {"-world", missing}, {"-anvil", missing}, {"stray"}} {
+	for _, args := range [][]string{{"-only", "nothing"}, {"-contestants", "nobody"}, {"-contestants", "release"}, {"-rounds", "0"}, {"-world", missing}, {"-anvil", missing}, {"stray"}} {
 		if run(t.Context(), args, io.Discard, io.Discard) == nil {
 			t.Errorf("%q was accepted", args)
 		}

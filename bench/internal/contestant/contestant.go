@@ -3,11 +3,14 @@
 package contestant
 
 import (
+	"context"
+	"errors"
 	"time"
 
 	"github.com/voxeldb/voxeldb/bench/internal/terrain"
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // A Store is an open world. Only ReadChunk is safe for concurrent use.
@@ -21,15 +24,54 @@ type Store interface {
 	Settle() error
 	// Apply commits edits to stored chunks as one durable batch.
 	Apply(edits []terrain.Edit) error
+	// PutColumn stores a column of a new world in one batch.
+	PutColumn(c terrain.Column) error
 	// Close may be called again.
 	Close() error
 }
 
+// ErrAbsent means that a Store does not have the cells that it was asked for.
+var ErrAbsent = errors.New("not stored")
+
+// A World is the Store of a version of voxeldb. All of it is safe for concurrent use.
+type World interface {
+	Store
+	terrain.HeightReader
+	Peek(p voxel.Pos) (voxel.Cell, error)
+	Sync() error
+	Progress() Progress
+	// InView calls fn inside one View.
+	InView(fn func(Summer) error) error
+	// Tick plays the turns in one Update, and then fetches the changed chunks in a
+	// View. It fails if it reads a wrong cell.
+	Tick(t terrain.Tick) error
+	// Player returns a record that Tick saved, or the zero Player.
+	Player(key string) (terrain.Player, error)
+}
+
+// Progress is the part of voxeldb's statistics that workloads steer by.
+type Progress struct {
+	Checkpoints  uint64
+	JournalBytes int64
+}
+
+// A Summer peeks at each position, and adds up the cells.
+type Summer func(positions []voxel.Pos) (uint64, error)
+
+// An Importer converts a game's own files to a world in an empty directory.
+type Importer func(ctx context.Context, source, dir string) error
+
 // Options say how to open a Store.
 type Options struct {
-	Shape        schema.Shape
-	CacheBytes   int64
-	SyncInterval time.Duration // for voxeldb only
+	Shape      schema.Shape
+	CacheBytes int64
+	// SyncInterval is voxeldb's option. If it is set, goleveldb syncs only when it
+	// closes. The other peers ignore it.
+	SyncInterval time.Duration
+	// WAL is voxeldb's option.
+	WAL bool
+	// Sparse makes ReadChunk give empty cells for what is not stored.
+	Sparse bool
 }
 
 // A Kind is one way to store a world in a directory of its own.
@@ -39,6 +81,8 @@ type Kind struct {
 	Open func(dir string, o Options) (Store, error)
 	// Compact makes a closed world as small as its engine can.
 	Compact func(dir string) error
+	// ImportAnvil and ImportChunkStories are for voxeldb only.
+	ImportAnvil, ImportChunkStories Importer
 }
 
 // Peers are what voxeldb is compared with.

@@ -11,7 +11,7 @@ type design struct {
 	key    func(x, y, z int) key
 	pack   func(cells []voxel.Cell) cube
 	decode func(blob []byte) (cube, error) // keeps no reference to blob
-	open   func(dir string) (engine, error)
+	open   func(dir string, o Options) (engine, error)
 }
 
 // A cube is decoded cells, numbered x fastest, then z, then y.

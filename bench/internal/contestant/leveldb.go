@@ -3,6 +3,8 @@ package contestant
 import (
 	"encoding/binary"
 	"errors"
+	"os"
+	"path/filepath"
 
 	"github.com/syndtr/goleveldb/leveldb"
 	"github.com/syndtr/goleveldb/leveldb/filter"
@@ -35,21 +37,29 @@ var levelOptions = &opt.Options{
 }
 
 type levelEngine struct {
-	db    *leveldb.DB
-	batch leveldb.Batch
+	db     *leveldb.DB
+	batch  leveldb.Batch
+	dir    string
+	synced bool // whether each batch is
 }
 
-func openLevelDB(dir string) (engine, error) {
+func openLevelDB(dir string, o Options) (engine, error) {
 	db, err := leveldb.OpenFile(dir, levelOptions)
 	if err != nil {
 		return nil, err
 	}
-	return &levelEngine{db: db}, nil
+	return &levelEngine{db: db, dir: dir, synced: o.SyncInterval == 0}, nil
 }
 
 func levelKey(k key) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(k)) }
 
-func (e *levelEngine) get(k key) ([]byte, error) { return e.db.Get(levelKey(k), nil) }
+func (e *levelEngine) get(k key) ([]byte, error) {
+	blob, err := e.db.Get(levelKey(k), nil)
+	if errors.Is(err, leveldb.ErrNotFound) {
+		err = ErrAbsent
+	}
+	return blob, err
+}
 
 func (e *levelEngine) scan(first, last key, visit func(key, []byte) error) error {
 	it := e.db.NewIterator(&util.Range{Start: levelKey(first), Limit: levelKey(last + 1)}, &opt.ReadOptions{DontFillCache: true})
@@ -78,9 +88,21 @@ func (e *levelEngine) put(rows []row) error {
 	for _, r := range rows {
 		e.batch.Put(levelKey(r.key), r.blob)
 	}
-	return e.db.Write(&e.batch, &opt.WriteOptions{Sync: true})
+	return e.db.Write(&e.batch, &opt.WriteOptions{Sync: e.synced})
 }
 
 func (*levelEngine) settle() error { return nil }
 
-func (e *levelEngine) close() error { return e.db.Close() }
+func (e *levelEngine) close() error {
+	if err := e.db.Close(); err != nil || e.synced {
+		return err
+	}
+	// goleveldb syncs its tables, but closes its logs without a sync.
+	files, err := os.ReadDir(e.dir)
+	for _, f := range files {
+		if filepath.Ext(f.Name()) == ".log" {
+			err = errors.Join(err, Flush(filepath.Join(e.dir, f.Name())))
+		}
+	}
+	return errors.Join(err, Flush(e.dir))
+}

@@ -2,6 +2,7 @@ package contestant
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,15 +19,16 @@ type peer struct {
 	*design
 	engine engine
 	cache  *cubeCache
+	sparse bool
 	closed bool
 }
 
 func (d *design) openPeer(dir string, o Options) (Store, error) {
-	e, err := d.open(dir)
+	e, err := d.open(dir, o)
 	if err != nil {
 		return nil, err
 	}
-	return &peer{design: d, engine: e, cache: newCubeCache(o.CacheBytes)}, nil
+	return &peer{design: d, engine: e, cache: newCubeCache(o.CacheBytes), sparse: o.Sparse}, nil
 }
 
 func (p *peer) Put(w *terrain.World, positions []chunk.Pos) error {
@@ -49,6 +51,23 @@ func (p *peer) Put(w *terrain.World, positions []chunk.Pos) error {
 		return nil
 	})
 	return p.commit(rows)
+}
+
+// PutColumn leaves out the sections that are empty.
+func (p *peer) PutColumn(c terrain.Column) error {
+	if 1<<p.shift != terrain.ColumnWidth {
+		return errors.ErrUnsupported
+	}
+	rows := make([]row, len(c.Cells)/p.volume())
+	_ = parallel.For(len(rows), func(i int) error { // cannot fail
+		cells := c.Cells[i*p.volume():][:p.volume()]
+		if slices.ContainsFunc(cells, func(cell voxel.Cell) bool { return cell != voxel.Empty }) {
+			k, _ := p.locate(c.Box.Min.Add(voxel.At(0, i<<p.shift, 0)))
+			rows[i] = row{k, p.pack(cells).encode()}
+		}
+		return nil
+	})
+	return p.commit(slices.DeleteFunc(rows, func(r row) bool { return r.blob == nil }))
 }
 
 func (p *peer) commit(rows []row) error {
@@ -145,10 +164,14 @@ func (p *peer) ReadChunk(at chunk.Pos, dst *terrain.Cells) error {
 		corner := p.corner(at, n)
 		k, _ := p.locate(corner)
 		c := p.cache.find(k)
-		if err := p.fetch(c); err != nil {
+		switch err := p.fetch(c); {
+		case err == nil:
+			c.cube.unpack(cells)
+		case p.sparse && errors.Is(err, ErrAbsent):
+			clear(cells)
+		default:
 			return err
 		}
-		c.cube.unpack(cells)
 		p.lines(corner, cells, dst[:], func(inCube, inChunk []voxel.Cell) { copy(inChunk, inCube) })
 	}
 	return nil

@@ -50,7 +50,7 @@ type regionFile struct {
 
 func regionOf(k key) key { return k &^ (regionSlots - 1) }
 
-func openRegionFiles(dir string) (engine, error) {
+func openRegionFiles(dir string, _ Options) (engine, error) {
 	files, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func (e *regionEngine) openRegion(k key, flags int) error {
 func (e *regionEngine) get(k key) ([]byte, error) {
 	r := e.regions[regionOf(k)]
 	if r == nil {
-		return nil, errAbsent
+		return nil, ErrAbsent
 	}
 	return r.read(nil, slotOf(k), slotOf(k)+1)
 }

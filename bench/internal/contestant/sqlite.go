@@ -53,7 +53,7 @@ type sqliteEngine struct {
 	one, between          *sql.Stmt
 }
 
-func openSQLite(dir string) (engine, error) {
+func openSQLite(dir string, _ Options) (engine, error) {
 	e := &sqliteEngine{path: sqliteFile(dir)}
 	var err error
 	if e.db, err = sql.Open(sqliteDriver, e.path+"?_mutex=no"); err != nil {

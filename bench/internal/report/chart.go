@@ -9,10 +9,10 @@ import (
 
 // The layout of the chart, in pixels.
 const (
-	chartWidth = 920
+	chartWidth = 1000
 	margin     = 24
-	plotLeft   = 380
-	plotRight  = 780
+	plotLeft   = 460
+	plotRight  = 860
 	plotTop    = 84
 	rowHeight  = 42
 	barHeight  = 18
@@ -43,6 +43,9 @@ func Chart(rows []Row, subtitle string) string {
 			b := bar{r, v, v.ratio, r.Target.bound}
 			if !r.Target.speedup {
 				b.gain, b.goal = 1/b.gain, 1/b.goal
+			}
+			if r.Target == NoTarget {
+				b.goal = 1
 			}
 			low = min(low, math.Floor(math.Log2(min(b.gain, b.goal))))
 			high = max(high, math.Ceil(math.Log2(max(b.gain, b.goal))))
@@ -95,13 +98,15 @@ func (c *canvas) bar(b bar, middle int) {
 	c.text(margin, middle-2, 13, "start", ink, b.Title)
 	c.text(margin, middle+13, 11, "start", faint, "against "+b.rival)
 	c.rect(min(c.x(1), c.x(b.gain)), middle-barHeight/2, math.Abs(c.x(b.gain)-c.x(1)), barHeight, color)
-	c.rect(c.x(b.goal)-1, middle-barHeight/2-4, 2, barHeight+8, ink)
 	result := "target missed"
 	if b.met {
 		result = "target met"
 	}
 	c.text(chartWidth-margin, middle-2, 13, "end", color, digits(max(b.gain, 1/b.gain))+"× "+words[b.Unit])
-	c.text(chartWidth-margin, middle+13, 11, "end", faint, result)
+	if b.Target != NoTarget {
+		c.rect(c.x(b.goal)-1, middle-barHeight/2-4, 2, barHeight+8, ink)
+		c.text(chartWidth-margin, middle+13, 11, "end", faint, result)
+	}
 }
 
 func (c *canvas) rect(x float64, y int, width float64, height int, color string) {

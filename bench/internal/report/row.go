@@ -17,6 +17,14 @@ type Series struct {
 // Median returns the middle sample.
 func (s Series) Median() float64 { return Quantile(s.Samples, 0.5) }
 
+// Find returns the series that has a name.
+func Find(series []Series, name string) (s Series, found bool) {
+	if i := slices.IndexFunc(series, func(s Series) bool { return s.Name == name }); i >= 0 {
+		return series[i], true
+	}
+	return s, false
+}
+
 // Quantile returns the value that a fraction q of the samples do not exceed.
 func Quantile(samples []float64, q float64) float64 {
 	sorted := slices.Sorted(slices.Values(samples))
@@ -38,6 +46,9 @@ func Faster(x float64) Target { return Target{bound: x, speedup: true} }
 // AtMost asks that the subject's cost be at most x times the rival's.
 func AtMost(x float64) Target { return Target{bound: x} }
 
+// NoTarget only shows how many times as fast as its rival the subject is.
+var NoTarget = Target{speedup: true}
+
 // A Row is one comparison.
 type Row struct {
 	Name   string
@@ -46,7 +57,9 @@ type Row struct {
 	Unit   Unit
 	Target Target
 
-	// Series starts with the subject. It is empty if nothing could be measured.
+	// Subject names the series that is judged.
+	Subject string
+	// Series lacks the contestants that did not run.
 	Series []Series
 	// Rivals names the series of which the best is compared with the subject.
 	// With none, the target bounds the subject's own figure.
@@ -66,10 +79,11 @@ type verdict struct {
 
 // judge reports false if the row lacks a series that its target needs.
 func (r Row) judge() (v verdict, ok bool) {
-	if len(r.Series) == 0 {
+	subject, ok := Find(r.Series, r.Subject)
+	if !ok {
 		return v, false
 	}
-	v.ratio = r.Series[0].Median()
+	v.ratio = subject.Median()
 	if len(r.Rivals) > 0 {
 		rivals := slices.DeleteFunc(slices.Clone(r.Series), func(s Series) bool { return !slices.Contains(r.Rivals, s.Name) })
 		if len(rivals) == 0 {

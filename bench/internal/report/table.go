@@ -7,16 +7,31 @@ import (
 	"strings"
 )
 
-// Table returns the rows as Markdown, and then their methods. The subject and
-// each of the peers have a column, and all other series share one.
-func Table(rows []Row, subject string, peers []string) string {
+// Columns names the series that have a column of their own. All others share one.
+type Columns struct {
+	Subject string // the heading over each row's subject
+	Peers   []string
+	// Baseline, if it is set, is a series that no subject should be worse than.
+	Baseline string
+}
+
+// Table returns the rows as Markdown, and then their methods.
+func Table(rows []Row, c Columns) string {
 	var b strings.Builder
 	line := func(cells []string) { fmt.Fprintf(&b, "| %s |\n", strings.Join(cells, " | ")) }
-	head := slices.Concat([]string{"Row", "Workload", subject}, peers, []string{"Other", "Ratio", "Target", "Result"})
+	named, last := c.Peers, []string{"Other", "Ratio", "Target", "Result"}
+	if c.Baseline != "" {
+		named, last = append([]string{c.Baseline}, named...), append(last, "Cost against the "+c.Baseline)
+	}
+	head := slices.Concat([]string{"Row", "Workload", c.Subject}, named, last)
 	line(head)
 	line(slices.Repeat([]string{"---"}, len(head)))
 	for _, r := range rows {
-		line(slices.Concat([]string{"`" + r.Name + "`", r.Title}, r.figures(peers), r.outcome()))
+		cells := slices.Concat([]string{"`" + r.Name + "`", r.Title}, r.figures(named), r.outcome())
+		if c.Baseline != "" {
+			cells = append(cells, r.against(c.Baseline))
+		}
+		line(cells)
 	}
 	b.WriteString("\nFigures are costs, so less is better: the median of the rounds, with the least and the most.\n\n")
 	for _, r := range rows {
@@ -25,11 +40,11 @@ func Table(rows []Row, subject string, peers []string) string {
 	return b.String()
 }
 
-func (r Row) figures(peers []string) []string {
-	cells := make([]string, 1+len(peers))
+func (r Row) figures(named []string) []string {
+	cells := make([]string, 1+len(named))
 	var others []string
-	for i, s := range r.Series {
-		if column := 1 + slices.Index(peers, s.Name); i == 0 || column > 0 {
+	for _, s := range r.Series {
+		if column := 1 + slices.Index(named, s.Name); s.Name == r.Subject || column > 0 {
 			cells[column] = r.Unit.spread(s)
 		} else {
 			others = append(others, s.Name+": "+r.Unit.spread(s))
@@ -45,9 +60,12 @@ func (r Row) outcome() []string {
 		target = fmt.Sprintf("≥ %g×", r.Target.bound)
 	}
 	v, ok := r.judge()
+	if r.Target == NoTarget {
+		target = ""
+	}
 	switch {
 	case !ok:
-		return []string{"", target, "not compared: " + cmp.Or(r.Missing, "peers left out")}
+		return []string{"", target, "not compared: " + cmp.Or(r.Missing, "a contestant was left out")}
 	case v.rival == "":
 		_, suffix := r.Unit.scale(1)
 		target = fmt.Sprintf("≤ %g%s", r.Target.bound, suffix)
@@ -56,8 +74,31 @@ func (r Row) outcome() []string {
 	default:
 		ratio = fmt.Sprintf("%s× %s", digits(v.ratio), v.rival)
 	}
+	if r.Target == NoTarget {
+		return []string{ratio, "", ""}
+	}
 	if v.met {
 		return []string{ratio, target, "met"}
 	}
 	return []string{ratio, target, "**missed**"}
+}
+
+// against returns the cell that says whether the subject is worse than a baseline.
+func (r Row) against(baseline string) string {
+	subject, ran := Find(r.Series, r.Subject)
+	old, found := Find(r.Series, baseline)
+	if !ran || !found {
+		return ""
+	}
+	ratio := ""
+	if old.Median() > 0 {
+		ratio = digits(subject.Median()/old.Median()) + "×, "
+	}
+	switch {
+	case subject.Median() <= old.Median():
+		return ratio + "no worse"
+	case slices.Min(subject.Samples) <= slices.Max(old.Samples):
+		return ratio + "**worse**, but the rounds overlap"
+	}
+	return ratio + "**worse**"
 }

@@ -40,6 +40,9 @@ func (u Unit) scale(v float64) (float64, string) {
 
 // Format returns a form like "1.25 ms".
 func (u Unit) Format(v float64) string {
+	if u == Count && v == math.Trunc(v) {
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
 	by, suffix := u.scale(v)
 	return digits(v/by) + suffix
 }

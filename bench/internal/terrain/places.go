@@ -93,7 +93,7 @@ func (pl *Places) within(p chunk.Pos) voxel.Pos {
 
 // surface returns the highest block of some column, or its lowest cell if it has none.
 func (pl *Places) surface() voxel.Pos {
-	p, up := pl.anywhere(), voxel.At(0, 1, 0)
+	p := pl.anywhere()
 	for pl.world.has(p.Add(up)) {
 		p.Y++
 	}

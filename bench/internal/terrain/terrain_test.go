@@ -23,6 +23,27 @@ func TestEveryEditChangesABlock(t *testing.T) {
 	}
 }
 
+func TestPlayersDigAndPlaceWithinReach(t *testing.T) {
+	w := Generate(2, 1)
+	model, ticks := NewModel(w), Play(w, 50)
+	for _, tick := range ticks {
+		for _, turn := range tick.Turns {
+			for _, e := range turn.Edits {
+				if model.At(e.Pos).IsAir() == e.Cell.IsAir() {
+					t.Fatalf("%v neither digs nor places", e)
+				}
+				if d := e.Pos.Sub(turn.Ground); max(d.X, -d.X, d.Z, -d.Z) > ArmsReach {
+					t.Fatalf("%v is out of reach from %v", e, turn.Ground)
+				}
+				model.Apply(e)
+			}
+		}
+	}
+	if first, last := ticks[0].Turns[0].Ground, ticks[len(ticks)-1].Turns[0].Ground; first.X == last.X && first.Z == last.Z {
+		t.Errorf("a player stayed at %v", first)
+	}
+}
+
 func TestTilesDoNotOverlap(t *testing.T) {
 	w := Generate(2, 1)
 	if got, want := len(w.Tile(10).Positions), 10*len(w.Positions); got != want {

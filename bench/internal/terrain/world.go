@@ -13,6 +13,9 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
+// ChunkPos lets code that imports another version of package chunk name this one's Pos.
+type ChunkPos = chunk.Pos
+
 // Cells is a chunk as a plain array, in the order of [chunk.Index].
 type Cells [chunk.Volume]voxel.Cell
 
@@ -76,15 +79,20 @@ func (w *World) Part(positions []chunk.Pos) *World {
 	return newWorld(w.Shape, chunks)
 }
 
+// extent returns the smallest box that holds every chunk.
+func (w *World) extent() (b voxel.Box) {
+	for _, p := range w.Positions {
+		b = b.Union(p.Box())
+	}
+	return b
+}
+
 // Tile returns n copies of w side by side, whole regions apart. They share w's memory.
 func (w *World) Tile(n int) *World {
 	if n == 1 {
 		return w
 	}
-	var extent voxel.Box
-	for _, p := range w.Positions {
-		extent = extent.Union(p.Box())
-	}
+	extent := w.extent()
 	const region = chunk.Size << regionShift
 	stride := func(wrap, width int) int { return cmp.Or(wrap, (width+region-1)/region*region) / chunk.Size }
 	dx, dz := stride(w.Shape.SizeX, extent.Size().X), stride(w.Shape.SizeZ, extent.Size().Z)

@@ -8,12 +8,13 @@ type Effort struct {
 	commits     int           // the most that a brief run by one writer can need
 	repeats     int           // of something too quick to time once
 
-	sustainedBatches int    // the most that the sustained run can need
-	checkpoints      uint64 // that the sustained run passes through
+	sustainedBatches int    // the most that a sustained run can need
+	checkpoints      uint64 // that a sustained run passes through
 
-	pokes, peeks     int
-	churnEdits       int
-	checkpointChunks int
+	pokes, peeks        int
+	ticks, editedSpells int
+	churnEdits          int
+	checkpointChunks    int
 }
 
 // The efforts.
@@ -23,12 +24,14 @@ var (
 		brief: 400 * time.Millisecond, long: time.Second, commits: 10_000, repeats: 3,
 		sustainedBatches: 6000, checkpoints: 3,
 		pokes: 1 << 21, peeks: 1 << 20, churnEdits: 1_000_000, checkpointChunks: 5000,
+		ticks: 500, editedSpells: 16,
 	}
 	// Smoke only shows that everything runs and gives the right results.
 	Smoke = Effort{
 		brief: 10 * time.Millisecond, long: 10 * time.Millisecond, commits: 20, repeats: 1,
 		sustainedBatches: 3,
 		pokes:            1 << 14, peeks: 1 << 14, churnEdits: 5000, checkpointChunks: 100,
+		ticks: 5, editedSpells: 2,
 	}
 )
 

@@ -33,6 +33,9 @@ func (s *Suite) create(k contestant.Kind, dir string, w *terrain.World) error {
 
 // fixture returns a directory that holds w, compacted. It must not be changed.
 func (s *Suite) fixture(k contestant.Kind, w *terrain.World) (string, error) {
+	if k.Name == walMode {
+		k = voxelDB // the mode is chosen at each Open, so both start from one file
+	}
 	key := fixtureKey{k.Name, w}
 	if dir, found := s.fixtures[key]; found {
 		return dir, nil

@@ -23,24 +23,20 @@ func (s *Suite) latency() ([]report.Row, error) {
 	part := w.Part(w.Positions[:n])
 	// With this much room, it is the journal that starts the checkpoint.
 	o := contestant.Options{Shape: w.Shape, CacheBytes: max(256<<20, 16*chunk.Volume*int64(n))}
-	r, err := s.race(entrant{contestant.VoxelDB.Name, func(f figures) error {
-		return s.trial(contestant.VoxelDB, w, o, cached(part, func(st contestant.Store) ([]terrain.Edit, error) {
+	r, err := s.race(each(s.kinds(voxelDBWithWAL), func(k contestant.Kind, f figures) error {
+		return s.trial(k, w, o, cached(part, func(st contestant.Store) ([]terrain.Edit, error) {
 			b := builder{world: st.(contestant.World), places: terrain.NewPlaces(part), editor: terrain.NewEditor(part)}
 			err := b.acrossCheckpoint(n, 100*s.Effort.repeats, f)
 			return b.edits, err
 		}))
-	}})
-	if err != nil {
-		return nil, err
-	}
-	idle := report.Series{Name: string(idleMedian), Samples: r[idleMedian][0].Samples}
-	return []report.Row{{
-		Name: "latency", Title: fmt.Sprintf("p99 of a 64-edit commit while %d chunks checkpoint", n),
-		Series: append(r[cost], idle), Rivals: []string{idle.Name}, Target: report.AtMost(10),
+	})...)
+	rows := inBothModes(report.Row{
+		Name: "latency", Title: fmt.Sprintf("p99 of a 64-edit commit while %d chunks checkpoint", n), Headline: true,
+		Series: r[cost], Rivals: []string{Release}, Target: report.AtMost(0.5),
 		Method: fmt.Sprintf("Commits as in `nearby`, back to back. After some on an idle world, edits to each of %d cached chunks "+
-			"fill the journal until a checkpoint starts. The p99 is of the commits from then until it ends (%.0f).",
-			n, r[commitCount][0].Median()),
-	}}, nil
+			"fill the journal until a checkpoint starts. The p99 is of the commits from then until it ends: %s.", n, r.list(commitCount, report.Count)),
+	}, report.AtMost(0.5))
+	return r.addToModes(rows, idleMedian), err
 }
 
 // A builder makes up its edits as it goes, and remembers them.
@@ -67,8 +63,8 @@ func (b *builder) acrossCheckpoint(chunks, idleCommits int, f figures) (err erro
 	}
 
 	const fillBatch = 5000
-	for b.world.Stats().JournalBytes <= journalCap/2 {
-		if b.world.Stats().Checkpoints > 0 {
+	for b.world.Progress().JournalBytes <= journalCap/2 {
+		if b.world.Progress().Checkpoints > 0 {
 			return errors.New("a checkpoint came before the journal was half full; is journalCap right?")
 		}
 		var positions []voxel.Pos
@@ -81,7 +77,7 @@ func (b *builder) acrossCheckpoint(chunks, idleCommits int, f figures) (err erro
 	}
 
 	var busy []float64
-	for start := time.Now(); len(busy) == 0 || b.world.Stats().Checkpoints == 0; {
+	for start := time.Now(); len(busy) == 0 || b.world.Progress().Checkpoints == 0; {
 		if time.Since(start) > 50*time.Second { // any later, and the journal's age may have started it
 			return errors.New("no checkpoint followed a half-full journal; is journalCap right?")
 		}

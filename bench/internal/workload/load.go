@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxeldb/voxeldb/bench/internal/adapter"
 	"github.com/voxeldb/voxeldb/bench/internal/contestant"
 	"github.com/voxeldb/voxeldb/bench/internal/report"
 	"github.com/voxeldb/voxeldb/bench/internal/terrain"
 )
 
 func (s *Suite) load() ([]report.Row, error) {
-	r, err := s.race(s.everyKind(func(k contestant.Kind, f figures) error {
+	r, err := s.race(each(s.kinds(contestant.Peers...), func(k contestant.Kind, f figures) error {
 		return s.inCopy(k, s.World, func(dir string) (err error) {
 			f[cost], err = s.timeLoad(k, dir, s.World, func(st contestant.Store) error { return s.World.Check(st, nil) })
 			return err
@@ -60,7 +61,6 @@ func (s *Suite) timeLoad(k contestant.Kind, dir string, w *terrain.World, check 
 }
 
 func (s *Suite) loadAnvil() (report.Row, error) {
-	const goMC = "go-mc"
 	row := report.Row{
 		Name: "load/go-mc", Title: "Open and load a Minecraft world", Headline: true,
 		Rivals: []string{goMC}, Target: report.Faster(5),
@@ -69,33 +69,33 @@ func (s *Suite) loadAnvil() (report.Row, error) {
 	}
 	if s.Anvil == "" {
 		row.Missing = needsAnvil
-	}
-	if s.Anvil == "" || !s.Peers {
 		return row, nil
 	}
 	files, err := filesIn(anvilFormat.regions(s.Anvil), anvilFormat.pattern)
 	if err != nil {
 		return row, err
 	}
-	err = s.inImport(anvilFormat, s.Anvil, func(dir string) error {
-		w, err := terrain.Load(contestant.WorldFile(dir))
-		if err != nil {
-			return err
-		}
-		blocks := w.Blocks()
-		r, err := s.race(entrant{contestant.VoxelDB.Name, func(f figures) (err error) {
-			// Only cells are checked: the model does not know which imported blocks are surface.
-			f[cost], err = s.timeLoad(contestant.VoxelDB, dir, w, func(st contestant.Store) error {
-				return w.Check(struct{ terrain.Reader }{st}, nil)
-			})
-			return err
-		}}, entrant{goMC, func(f figures) (err error) {
-			f[cost], err = s.timeAnvil(files, blocks)
-			return err
-		}})
-		row.Series = r[cost]
+	var w *terrain.World
+	err = s.inImport(voxelDB, anvilFormat, s.Anvil, func(dir string) (err error) {
+		w, err = terrain.Load(adapter.WorldFile(dir))
 		return err
 	})
+	if err != nil {
+		return row, err
+	}
+	blocks := w.Blocks()
+	entrants := each(s.kinds(), func(k contestant.Kind, f figures) error {
+		return s.inImport(k, anvilFormat, s.Anvil, func(dir string) (err error) {
+			// Only cells are checked: the model does not know which imported blocks are surface.
+			f[cost], err = s.timeLoad(k, dir, w, func(st contestant.Store) error { return w.Check(struct{ terrain.Reader }{st}, nil) })
+			return err
+		})
+	})
+	r, err := s.race(append(entrants, entrant{goMC, func(f figures) (err error) {
+		f[cost], err = s.timeAnvil(files, blocks)
+		return err
+	}})...)
+	row.Series = r[cost]
 	return row, err
 }
 

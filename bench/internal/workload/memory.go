@@ -15,7 +15,7 @@ import (
 func (s *Suite) memory() ([]report.Row, error) {
 	// A closed goleveldb keeps its buffers for a second. Freed during a
 	// measurement, they would hide as much of voxeldb's heap.
-	if s.Peers {
+	if s.runs(contestant.LevelDB.Name) {
 		time.Sleep(2 * s.Effort.long)
 	}
 	terrainRow, err := s.cachedTerrain()
@@ -41,15 +41,14 @@ func restingHeap() float64 {
 }
 
 func (s *Suite) cachedTerrain() (report.Row, error) {
-	k := contestant.VoxelDB
-	r, err := s.race(entrant{k.Name, func(f figures) error {
+	r, err := s.race(each(s.kinds(), func(k contestant.Kind, f figures) error {
 		return s.trial(k, s.World, s.roomy(s.World), func(st contestant.Store) ([]terrain.Edit, error) {
 			before := restingHeap()
 			err := st.Load(s.World.Positions)
 			f[cost] = max(0, restingHeap()-before) / float64(len(s.World.Positions)*chunk.Volume)
 			return nil, err
 		})
-	}})
+	})...)
 	return report.Row{
 		Name: "memory/terrain", Title: "Cached terrain, for each cell",
 		Series: r[cost], Unit: report.Bytes, Target: report.AtMost(1),
@@ -59,14 +58,10 @@ func (s *Suite) cachedTerrain() (report.Row, error) {
 
 func (s *Suite) boundedHeap() (report.Row, error) {
 	const allowance = "the allowance"
-	k := contestant.VoxelDB
-	w, o, err := s.oversized()
-	if err != nil {
-		return report.Row{}, err
-	}
+	w, o := s.oversized()
 	batches := 2 * s.Effort.repeats
 	sc := newScript(w, batches, scatteredBatch, (*terrain.Places).Scattered)
-	r, err := s.race(entrant{k.Name, func(f figures) error {
+	r, err := s.race(each(s.kinds(), func(k contestant.Kind, f figures) error {
 		return s.inCopy(k, w, func(dir string) error {
 			before := restingHeap()
 			sample := func() { f[cost] = max(f[cost], liveHeap()-before) }
@@ -81,9 +76,9 @@ func (s *Suite) boundedHeap() (report.Row, error) {
 				return p.edits, err
 			})
 		})
-	}})
+	})...)
 	return report.Row{
-		Name: "memory/heap", Title: "Live heap, world 10× the cache",
+		Name: "memory/heap", Title: "Live heap, world larger than the cache",
 		Series: append(r[cost], once(allowance, 1.25*float64(o.CacheBytes)+32<<20)),
 		Unit:   report.Bytes, Rivals: []string{allowance}, Target: report.AtMost(1),
 		Method: fmt.Sprintf("The most that the live heap grows from before `Open`, on the world and cache of `thrash`: sampled while "+

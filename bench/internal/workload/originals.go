@@ -1,13 +1,10 @@
 package workload
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 
 	"github.com/voxeldb/voxeldb/bench/internal/contestant"
-	"github.com/voxeldb/voxeldb/migrate/anvil"
-	"github.com/voxeldb/voxeldb/migrate/chunkstories"
 )
 
 const needsAnvil = "needs `-anvil`"
@@ -15,18 +12,12 @@ const needsAnvil = "needs `-anvil`"
 // A format is how a game keeps its own worlds.
 type format struct {
 	folder, pattern string // of the region files
-	importTo        func(ctx context.Context, source, path string) error
+	importer        func(contestant.Kind) contestant.Importer
 }
 
 var (
-	anvilFormat = format{"region", "*.mca", func(ctx context.Context, source, path string) error {
-		_, err := anvil.Import(ctx, source, path, nil)
-		return err
-	}}
-	chunkStoriesFormat = format{"regions", "*.csf", func(ctx context.Context, source, path string) error {
-		_, err := chunkstories.Import(ctx, source, path, nil)
-		return err
-	}}
+	anvilFormat        = format{"region", "*.mca", func(k contestant.Kind) contestant.Importer { return k.ImportAnvil }}
+	chunkStoriesFormat = format{"regions", "*.csf", func(k contestant.Kind) contestant.Importer { return k.ImportChunkStories }}
 )
 
 // regions returns the folder of region files, given that or the world's.
@@ -38,10 +29,10 @@ func (f format) regions(source string) string {
 	return inner
 }
 
-// inImport calls fn with a directory in which voxeldb has an import of source.
-func (s *Suite) inImport(f format, source string, fn func(dir string) error) error {
+// inImport calls fn with a directory in which a version of voxeldb has an import of source.
+func (s *Suite) inImport(k contestant.Kind, f format, source string, fn func(dir string) error) error {
 	return s.inScratch(func(dir string) error {
-		if err := f.importTo(s.ctx, source, contestant.WorldFile(dir)); err != nil {
+		if err := f.importer(k)(s.ctx, source, dir); err != nil {
 			return err
 		}
 		return fn(dir)

@@ -10,7 +10,6 @@ import (
 	"github.com/voxeldb/voxeldb/bench/internal/parallel"
 	"github.com/voxeldb/voxeldb/bench/internal/report"
 	"github.com/voxeldb/voxeldb/bench/internal/terrain"
-	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -20,29 +19,22 @@ type tour struct {
 	sum       uint64
 }
 
-func newTour(w *terrain.World, positions []voxel.Pos) tour {
+func newTour(at func(voxel.Pos) voxel.Cell, positions []voxel.Pos) tour {
 	t := tour{positions: positions}
 	for _, p := range positions {
-		t.sum += uint64(w.At(p))
+		t.sum += uint64(at(p))
 	}
 	return t
 }
 
 var errWrongCells = errors.New("peeks gave the wrong cells")
 
-func (t tour) take(tx *store.Tx) error {
-	var sum uint64
-	for _, p := range t.positions {
-		c, err := tx.Peek(p)
-		if err != nil {
-			return err
-		}
-		sum += uint64(c)
+func (t tour) take(sum contestant.Summer) error {
+	got, err := sum(t.positions)
+	if err == nil && got != t.sum {
+		err = errWrongCells
 	}
-	if sum != t.sum {
-		return errWrongCells
-	}
-	return nil
+	return err
 }
 
 // A peeker takes a whole tour, and is safe for concurrent use.
@@ -62,22 +54,23 @@ func (s *Suite) peek() ([]report.Row, error) {
 	const allocations metric = "allocations"
 	places, n := terrain.NewPlaces(s.World), s.Effort.peeks
 	tours := func(draw func(int) []voxel.Pos) [2]tour {
-		return [2]tour{newTour(s.World, draw(n)), newTour(s.World, draw(n))}
+		return [2]tour{newTour(s.World.At, draw(n)), newTour(s.World.At, draw(n))}
 	}
 	patterns := []pattern{
 		{"nearby", tours(places.Walk), report.AtMost(1), fmt.Sprintf("along random walks of %d steps", terrain.WalkSteps)},
 		{"random", tours(places.Scattered), report.AtMost(2), "uniform over the world"},
 	}
-	r, err := s.race(entrant{contestant.VoxelDB.Name, func(f figures) error {
-		return s.cachedTrial(contestant.VoxelDB, func(st contestant.Store) (_ []terrain.Edit, err error) {
+	entrants := each(s.kinds(), func(k contestant.Kind, f figures) error {
+		return s.cachedTrial(k, func(st contestant.Store) (_ []terrain.Edit, err error) {
 			w := st.(contestant.World)
-			if err := s.timePeeks(patterns, f, func(t tour) error { return w.View(t.take) }); err != nil {
+			if err := s.timePeeks(patterns, f, func(t tour) error { return w.InView(t.take) }); err != nil {
 				return nil, err
 			}
 			f[allocations], err = peekAllocations(w, patterns)
 			return nil, err
 		})
-	}}, entrant{bareMap, func(f figures) error {
+	})
+	r, err := s.race(append(entrants, entrant{bareMap, func(f figures) error {
 		m := contestant.NewBareMap(s.World)
 		return s.timePeeks(patterns, f, func(t tour) error {
 			if m.Sum(t.positions) != t.sum {
@@ -85,7 +78,7 @@ func (s *Suite) peek() ([]report.Row, error) {
 			}
 			return nil
 		})
-	}})
+	}})...)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +98,9 @@ func (s *Suite) peek() ([]report.Row, error) {
 	})
 	for _, p := range patterns {
 		const oneCore = "one core"
-		ours, floor := r[p.twoCores()][0], r[p.twoCores()][1]
 		rows = append(rows, report.Row{
 			Name: "peek/" + string(p.twoCores()), Title: fmt.Sprintf("Cached peek, %s, on 2 cores", p.name),
-			Series: []report.Series{ours, {Name: oneCore, Samples: r[p.name][0].Samples}, floor},
+			Series: append(r.as(oneCore, p.name, defaultMode), r[p.twoCores()]...),
 			Rivals: []string{oneCore}, Target: report.Faster(1.8),
 			Method: "Elapsed time for each peek by two goroutines, each with its own View and positions. " +
 				"The map, also on two, shows what the machine allows.",
@@ -144,10 +136,10 @@ func peekAllocations(w contestant.World, patterns []pattern) (float64, error) {
 	var before, after runtime.MemStats
 	for i := range counts {
 		for _, p := range patterns {
-			err := w.View(func(tx *store.Tx) error {
+			err := w.InView(func(sum contestant.Summer) error {
 				runtime.ReadMemStats(&before)
 				defer runtime.ReadMemStats(&after)
-				return p.tours[0].take(tx)
+				return p.tours[0].take(sum)
 			})
 			if err != nil {
 				return 0, err

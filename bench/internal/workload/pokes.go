@@ -10,29 +10,28 @@ import (
 	"github.com/voxeldb/voxeldb/bench/internal/terrain"
 )
 
-const bareMap = "bare map"
-
 func (s *Suite) pokes() ([]report.Row, error) {
 	const batches = 32
 	sc := newScript(s.World, batches, s.Effort.pokes/batches, (*terrain.Places).Walk)
 	o := s.roomy(s.World)
 	o.SyncInterval = time.Second
-	r, err := s.race(entrant{contestant.VoxelDB.Name, func(f figures) error {
-		return s.trial(contestant.VoxelDB, s.World, o, cached(s.World, func(st contestant.Store) ([]terrain.Edit, error) {
+	entrants := each(s.kinds(), func(k contestant.Kind, f figures) error {
+		return s.trial(k, s.World, o, cached(s.World, func(st contestant.Store) ([]terrain.Edit, error) {
 			p, err := sc.play(st.Apply, never)
 			err = errors.Join(err, st.(contestant.World).Sync())
 			f[cost] = p.perBatch() / float64(sc.batch)
 			return p.edits, err
 		}))
-	}}, entrant{bareMap, func(f figures) error {
+	})
+	r, err := s.race(append(entrants, entrant{bareMap, func(f figures) error {
 		m := contestant.NewBareMap(s.World)
 		p, err := sc.play(func(edits []terrain.Edit) error { m.Apply(edits); return nil }, never)
 		f[cost] = p.perBatch() / float64(sc.batch)
 		return errors.Join(err, s.World.Check(m, p.edits))
-	}})
+	}})...)
 	return []report.Row{{
 		Name: "pokes", Title: "Nearby poke in a large batch", Headline: true,
-		Series: r[cost], Rivals: []string{bareMap}, Target: report.AtMost(4),
+		Series: r[cost], Rivals: []string{bareMap}, Target: report.AtMost(3),
 		Method: fmt.Sprintf("Time of a poke, over %d Updates of %d with a `SyncInterval` of %v, and a final `Sync`. Pokes follow "+
 			"random walks of %d steps from the surface, so heights change; the map keeps none.",
 			batches, sc.batch, o.SyncInterval, terrain.WalkSteps),

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/pprof"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/voxeldb/voxeldb/bench/internal/contestant"
@@ -28,8 +30,26 @@ type entrant struct {
 // results has, for each metric, the entrants that recorded it, in their order.
 type results map[metric][]report.Series
 
-// race runs every entrant once in each round, and lets another start each round.
+// as returns one entrant's series under another name, or none if it did not run.
+func (r results) as(name string, m metric, entrant string) []report.Series {
+	if s, found := report.Find(r[m], entrant); found {
+		return []report.Series{{Name: name, Samples: s.Samples}}
+	}
+	return nil
+}
+
+// list returns each entrant's median, in a form like "voxeldb 12, release 34".
+func (r results) list(m metric, u report.Unit) string {
+	var parts []string
+	for _, s := range r[m] {
+		parts = append(parts, s.Name+" "+u.Format(s.Median()))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// race runs every entrant that takes part once in each round, and lets another start each round.
 func (s *Suite) race(entrants ...entrant) (results, error) {
+	entrants = slices.DeleteFunc(entrants, func(e entrant) bool { return !s.runs(e.name) })
 	samples := make([]map[metric][]float64, len(entrants))
 	for i := range samples {
 		samples[i] = map[metric][]float64{}
@@ -57,9 +77,9 @@ func (s *Suite) race(entrants ...entrant) (results, error) {
 	return r, nil
 }
 
-// everyKind returns an entrant for voxeldb and for each peer.
-func (s *Suite) everyKind(run func(contestant.Kind, figures) error) (entrants []entrant) {
-	for _, k := range s.kinds() {
+// each returns an entrant for each kind.
+func each(kinds []contestant.Kind, run func(contestant.Kind, figures) error) (entrants []entrant) {
+	for _, k := range kinds {
 		entrants = append(entrants, entrant{k.Name, func(f figures) error { return run(k, f) }})
 	}
 	return entrants

@@ -28,7 +28,12 @@ func (s *Suite) scale() ([]report.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.race(s.atScale(contestant.VoxelDB.Name, s.tiled(largeCopies*copies)), s.atScale(smaller, s.tiled(copies)))
+	entrants := each(s.kinds(), s.atScale(s.tiled(largeCopies*copies)))
+	if s.runs(defaultMode) {
+		run := s.atScale(s.tiled(copies))
+		entrants = append(entrants, entrant{smaller, func(f figures) error { return run(voxelDB, f) }})
+	}
+	r, err := s.race(entrants...)
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +44,8 @@ func (s *Suite) scale() ([]report.Row, error) {
 		}
 	}
 	return []report.Row{
-		row(openTime, "Clean open", fmt.Sprintf("Median time of `Open` for writing, on tiled worlds of %s and %s in the page cache.",
-			report.Bytes.Format(r[fileSize][0].Median()), report.Bytes.Format(r[fileSize][1].Median()))),
+		row(openTime, "Clean open", fmt.Sprintf("Median time of `Open` for writing, on tiled worlds in the page cache. Their sizes: %s.",
+			r.list(fileSize, report.Bytes))),
 		row(peekTime, "Cold peek", fmt.Sprintf("Median time of the first %d peeks after `Open`, each in another random chunk.", coldPeeks)),
 		row(commitTime, "Commit", "Median time of a commit as in `nearby`, its chunks already cached."),
 	}, nil
@@ -48,7 +53,7 @@ func (s *Suite) scale() ([]report.Row, error) {
 
 // smallerCopies returns how many tiles the smaller of the two worlds has.
 func (s *Suite) smallerCopies() (int, error) {
-	dir, err := s.fixture(contestant.VoxelDB, s.World)
+	dir, err := s.fixture(voxelDB, s.World)
 	if err != nil {
 		return 0, err
 	}
@@ -56,15 +61,14 @@ func (s *Suite) smallerCopies() (int, error) {
 	return max(1, int(math.Round(float64(s.ScaleBytes)/largeCopies/size))), err
 }
 
-func (s *Suite) atScale(name string, w *terrain.World) entrant {
-	k := contestant.VoxelDB
+func (s *Suite) atScale(w *terrain.World) func(contestant.Kind, figures) error {
 	sc := newScript(w, 60*s.Effort.repeats, nearbyBatch, (*terrain.Places).Cube)
-	return entrant{name, func(f figures) error {
+	return func(k contestant.Kind, f figures) error {
 		return s.inCopy(k, w, func(dir string) (err error) {
 			if f[fileSize], err = sizeOf(dir, "*.db"); err != nil {
 				return err
 			}
-			if err := profiled(k.Name, func() error { return s.coldStarts(dir, w, f) }); err != nil {
+			if err := profiled(k.Name, func() error { return s.coldStarts(k, dir, w, f) }); err != nil {
 				return err
 			}
 			edited := editedColumns(w, sc.edits)
@@ -76,17 +80,17 @@ func (s *Suite) atScale(name string, w *terrain.World) entrant {
 				return p.edits, err
 			}))
 		})
-	}}
+	}
 }
 
-func (s *Suite) coldStarts(dir string, w *terrain.World, f figures) error {
+func (s *Suite) coldStarts(k contestant.Kind, dir string, w *terrain.World, f figures) error {
 	var opens, peeks []float64
 	places := terrain.NewPlaces(w)
 	runtime.GC()
 	for range 4 * s.Effort.repeats {
 		var st contestant.Store
 		seconds, err := timed(func() (err error) {
-			st, err = contestant.VoxelDB.Open(dir, s.roomy(w))
+			st, err = k.Open(dir, s.roomy(w))
 			return err
 		})
 		if err != nil {

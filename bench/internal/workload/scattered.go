@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/voxeldb/voxeldb/bench/internal/contestant"
 	"github.com/voxeldb/voxeldb/bench/internal/report"
@@ -11,8 +12,6 @@ import (
 )
 
 const (
-	appendFloor = "append floor"
-
 	medianBatch metric = "median batch"
 	batchCount  metric = "batches"
 )
@@ -20,39 +19,41 @@ const (
 func (s *Suite) scattered() ([]report.Row, error) {
 	e := s.Effort
 	sc := newScript(s.World, e.sustainedBatches, scatteredBatch, (*terrain.Places).Scattered)
-	entrants := s.everyKind(func(k contestant.Kind, f figures) error {
-		return s.cachedTrial(k, func(st contestant.Store) ([]terrain.Edit, error) {
-			done := after(e.long)
-			w, ours := st.(contestant.World)
-			if ours {
-				done = func(p *playback) bool { return after(e.long)(p) && w.Stats().Checkpoints >= e.checkpoints }
-			}
-			p, err := sc.play(st.Apply, done)
-			if err == nil && ours && w.Stats().Checkpoints < e.checkpoints {
-				err = fmt.Errorf("%d batches passed through only %d checkpoints", len(p.seconds), w.Stats().Checkpoints)
-			}
-			if err := errors.Join(err, st.Close()); err != nil {
-				return nil, err
-			}
-			f[cost], f[medianBatch], f[batchCount] = p.perBatch(), median(p.seconds), float64(len(p.seconds))
-			return p.edits, nil
-		})
-	})
+	entrants := each(s.durableKinds(), func(k contestant.Kind, f figures) error { return s.cachedTrial(k, s.sustain(sc, f)) })
 	r, err := s.race(append(entrants, s.appendFloor(sc))...)
-	if err != nil {
-		return nil, err
-	}
-	return []report.Row{{
+	return slices.Concat(inBothModes(report.Row{
 		Name: "scattered", Title: "Durable batch of 1000 scattered edits, sustained", Headline: true,
-		Series: r[cost], Rivals: PeerNames(), Target: report.Faster(10),
-		Method: fmt.Sprintf("Mean time of a batch, `Close` included, with the world cached and edits uniform over its cells. "+
-			"voxeldb goes on until it has finished %d checkpoints before `Close` (%.0f batches). The peers play the start of the same "+
-			"edits for %v, so their terrain stays more compressible.", e.checkpoints, r[batchCount][0].Median(), e.long),
-	}, {
+		Series: r[cost], Rivals: peerNames(), Target: report.Faster(7),
+		Method: "Mean time of a batch, `Close` included, with the world cached and edits uniform over its cells. " + s.describeSustained(r),
+	}, report.Faster(10)), inBothModes(report.Row{
 		Name: "scattered/median", Title: "The median batch of those",
 		Series: r[medianBatch], Rivals: []string{appendFloor}, Target: report.AtMost(8),
 		Method: "Median time of a batch in the same runs. The floor appends 14 bytes an edit to a file and calls fdatasync.",
-	}}, nil
+	}, report.AtMost(8))), err
+}
+
+// sustain plays a script for a long run, and closes the store. voxeldb also goes on
+// through some checkpoints, so that it pays for the work that it defers.
+func (s *Suite) sustain(sc script, f figures) use {
+	e := s.Effort
+	return func(st contestant.Store) ([]terrain.Edit, error) {
+		w, ours := st.(contestant.World)
+		checkpointed := func() bool { return !ours || w.Progress().Checkpoints >= e.checkpoints }
+		p, err := sc.play(st.Apply, func(p *playback) bool { return after(e.long)(p) && checkpointed() })
+		if err == nil && !checkpointed() {
+			err = fmt.Errorf("%d batches passed through only %d checkpoints", len(p.seconds), w.Progress().Checkpoints)
+		}
+		if err := errors.Join(err, st.Close()); err != nil {
+			return nil, err
+		}
+		f[cost], f[medianBatch], f[batchCount] = p.perBatch(), median(p.seconds), float64(len(p.seconds))
+		return p.edits, nil
+	}
+}
+
+func (s *Suite) describeSustained(r results) string {
+	return fmt.Sprintf("All play the same edits for %v. voxeldb and its release go on until they have finished %d checkpoints "+
+		"before `Close`, so the peers' terrain stays more compressible. Batches played: %s.", s.Effort.long, s.Effort.checkpoints, r.list(batchCount, report.Count))
 }
 
 func (s *Suite) appendFloor(sc script) entrant {

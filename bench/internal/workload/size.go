@@ -10,7 +10,7 @@ import (
 
 func (s *Suite) size() ([]report.Row, error) {
 	var sizes []report.Series
-	for _, k := range s.kinds() {
+	for _, k := range s.kinds(contestant.Peers...) {
 		err := s.inCopy(k, s.World, func(dir string) error {
 			size, err := sizeOf(dir, "*")
 			if err != nil {
@@ -57,20 +57,44 @@ func (s *Suite) importSizes(f format, source, name string) ([]report.Series, err
 	if err != nil {
 		return nil, err
 	}
-	var ours float64
-	err = s.inImport(f, source, func(dir string) (err error) {
-		ours, err = sizeOf(dir, "*.db")
-		return err
-	})
-	return []report.Series{once(contestant.VoxelDB.Name, ours), once(name, theirs)}, err
+	sizes := []report.Series{once(name, theirs)}
+	for _, k := range s.kinds() {
+		err := s.inImport(k, f, source, func(dir string) error {
+			size, err := sizeOf(dir, "*.db")
+			sizes = append(sizes, once(k.Name, size))
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", k.Name, err)
+		}
+	}
+	return sizes, nil
 }
 
 func (s *Suite) churn() ([]report.Row, error) {
 	const allowance = "the allowance"
-	k := contestant.VoxelDB
 	sc := newScript(s.World, s.Effort.churnEdits/scatteredBatch, scatteredBatch, (*terrain.Places).Scattered)
-	var churned, compacted float64
-	err := s.inCopy(k, s.World, func(dir string) error {
+	var sizes []report.Series
+	for _, k := range s.kinds() {
+		churned, compacted, err := s.churnSizes(k, sc)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", k.Name, err)
+		}
+		sizes = append(sizes, once(k.Name, churned))
+		if k.Name == defaultMode {
+			sizes = append(sizes, once("compacted", compacted), once(allowance, 1.5*compacted+journalCap))
+		}
+	}
+	return []report.Row{{
+		Name: "churn", Title: "File size after a million scattered edits",
+		Series: sizes, Unit: report.Bytes, Rivals: []string{allowance}, Target: report.AtMost(1),
+		Method: fmt.Sprintf("The file after %d edits as in `scattered` and `Close`, once. The allowance is 1.5× what it then "+
+			"compacts to, plus the journal's cap of %d MiB.", len(sc.edits), journalCap>>20),
+	}}, nil
+}
+
+func (s *Suite) churnSizes(k contestant.Kind, sc script) (churned, compacted float64, err error) {
+	err = s.inCopy(k, s.World, func(dir string) error {
 		err := s.trialIn(dir, k, s.World, s.roomy(s.World), func(st contestant.Store) ([]terrain.Edit, error) {
 			p, err := sc.play(st.Apply, never)
 			return p.edits, err
@@ -89,11 +113,5 @@ func (s *Suite) churn() ([]report.Row, error) {
 		}
 		return s.check(k, dir, s.World, sc.edits)
 	})
-	return []report.Row{{
-		Name: "churn", Title: "File size after a million scattered edits",
-		Series: []report.Series{once(k.Name, churned), once("compacted", compacted), once(allowance, 1.5*compacted+journalCap)},
-		Unit:   report.Bytes, Rivals: []string{allowance}, Target: report.AtMost(1),
-		Method: fmt.Sprintf("The file after %d edits as in `scattered` and `Close`, once. The allowance is 1.5× what it then "+
-			"compacts to, plus the journal's cap of %d MiB.", len(sc.edits), journalCap>>20),
-	}}, err
+	return churned, compacted, err
 }

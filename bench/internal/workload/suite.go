@@ -3,6 +3,7 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,6 @@ import (
 type Config struct {
 	World  *terrain.World
 	Dir    string // empty, for the contestants' files
-	Peers  bool
 	Rounds int
 	Effort Effort
 
@@ -25,6 +25,10 @@ type Config struct {
 	Anvil, ChunkStories string
 	// ScaleBytes is the size of the larger file in the scaling rows. Zero is ten times World's.
 	ScaleBytes int64
+	// Release is the first release, or nil if the program was built without it.
+	Release *contestant.Kind
+
+	leftOut []string // names of contestants
 }
 
 // A Workload is some rows that are measured together.
@@ -40,8 +44,11 @@ var all = []Workload{
 	{"concurrent", (*Suite).concurrent},
 	{"pokes", (*Suite).pokes},
 	{"peek", (*Suite).peek},
+	{"peek-edited", (*Suite).peekEdited},
+	{"tick", (*Suite).tick},
 	{"load", (*Suite).load},
 	{"write", (*Suite).write},
+	{"columns", (*Suite).columns},
 	{"latency", (*Suite).latency},
 	{"thrash", (*Suite).thrash},
 	{"size", (*Suite).size},
@@ -89,24 +96,14 @@ func (s *Suite) Run(w Workload) ([]report.Row, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", w.Name, err)
 	}
+	for i := range rows {
+		r := &rows[i]
+		r.Subject = cmp.Or(r.Subject, defaultMode)
+		if s.Release == nil && slices.Contains(r.Rivals, Release) {
+			r.Missing = needsRelease
+		}
+	}
 	return rows, nil
-}
-
-// kinds returns voxeldb, and then the peers if they take part.
-func (s *Suite) kinds() []contestant.Kind {
-	kinds := []contestant.Kind{contestant.VoxelDB}
-	if s.Peers {
-		kinds = append(kinds, contestant.Peers...)
-	}
-	return kinds
-}
-
-// PeerNames lists the series that are peers.
-func PeerNames() (names []string) {
-	for _, k := range contestant.Peers {
-		names = append(names, k.Name)
-	}
-	return names
 }
 
 func (s *Suite) tiled(copies int) *terrain.World {

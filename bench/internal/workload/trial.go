@@ -26,7 +26,11 @@ func opened(k contestant.Kind, dir string, o contestant.Options, fn func(contest
 
 // check reopens a store, and compares it with w after the edits.
 func (s *Suite) check(k contestant.Kind, dir string, w *terrain.World, edits []terrain.Edit) error {
-	err := opened(k, dir, s.roomy(w), func(st contestant.Store) error { return w.Check(st, edits) })
+	return checkWith(s.roomy(w), k, dir, w, edits)
+}
+
+func checkWith(o contestant.Options, k contestant.Kind, dir string, w *terrain.World, edits []terrain.Edit) error {
+	err := opened(k, dir, o, func(st contestant.Store) error { return w.Check(st, edits) })
 	if err != nil {
 		return fmt.Errorf("after reopening: %w", err)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *Suite) write() ([]report.Row, error) {
-	r, err := s.race(s.everyKind(func(k contestant.Kind, f figures) error {
+	r, err := s.race(each(s.kinds(contestant.Peers...), func(k contestant.Kind, f figures) error {
 		return s.inScratch(func(dir string) error {
 			err := profiled(k.Name, func() (err error) {
 				f[cost], err = measure(func() error { return s.create(k, dir, s.World) })
@@ -22,8 +22,8 @@ func (s *Suite) write() ([]report.Row, error) {
 	})...)
 	return []report.Row{{
 		Name: "write", Title: "Write a whole world durably", Headline: true,
-		Series: r[cost], Rivals: []string{contestant.SQLite.Name}, Target: report.Faster(1.5),
+		Series: r[cost], Rivals: []string{contestant.SQLite.Name, contestant.LevelDB.Name}, Target: report.Faster(1),
 		Method: fmt.Sprintf("Time to create a store, convert plain arrays of cells on all cores, commit them %d chunks at a time "+
-			"and close. voxeldb uses `SetChunk`, and also computes heights.", putChunks),
+			"and close. voxeldb uses `SetChunk`, and also computes heights. The rivals are the atomic peers.", putChunks),
 	}}, err
 }
