@@ -36,69 +36,89 @@ type pokeTarget struct {
 	heights    heightsEdit
 }
 
-// poke takes these steps. It finds the chunk, and what the poke does to its components
-// and heights. Most pokes need not know the old cell for that, and are only added to
-// the chunk's pending pokes. The others change a private copy of the chunk.
 func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
-	near, target := &tx.near, &tx.near.target
-	if !near.pokable || chunk.Of(p) != near.pos || !tx.world.shape.Contains(p) {
+	if near := &tx.near; !near.pokable || chunk.Of(p) != near.pos || !tx.world.shape.Contains(p) {
+		if !keepComponents && tx.queuePoke(p, cell) {
+			return nil
+		}
+		if err := cmp.Or(tx.prepareWrite(), tx.checkInside(p)); err != nil {
+			return tx.fail(err)
+		}
 		if err := tx.approachToPoke(p); err != nil {
 			return tx.fail(err)
 		}
 		if near.cells.Base == snapshot.Absent && tx.world.generator != nil {
 			return tx.generateAndPoke(p, cell, keepComponents)
 		}
+		tx.noteReady()
 	}
-	i := chunk.IndexOf(p)
-	hasComponents := !keepComponents && target.hasComponents(i)
-	if hasComponents && target.components == nil || p.Y >= target.heights.floor && !target.heights.loaded {
-		if err := tx.loadDependents(p.Y, hasComponents); err != nil {
-			return tx.fail(err)
-		}
-	}
-	var column heights.Column
-	changesHeights, heightKnown := false, true
-	if p.Y >= target.heights.floor {
-		old := target.heights.patch.At(p.X, p.Z)
-		column, heightKnown = old.AfterPoke(p.Y, cell.ID(), tx.catalog.blocks)
-		changesHeights = column != old || !heightKnown || old.Unresolved
-		heightKnown = heightKnown && !old.Unresolved
-	}
-	if err := tx.draft.Reserve(pokeBytes); err != nil {
+	if err := tx.pokeNearby(p, cell, keepComponents); err != nil {
 		return tx.fail(err)
 	}
+	return nil
+}
 
-	if !target.canPend || hasComponents || !heightKnown || !tx.draft.AddPoke(target.key, &near.cells, i, cell) {
-		if target.canPend {
-			if err := tx.loadCells(); err != nil {
-				return tx.fail(err)
-			}
-		}
+// pokeNearby pokes the nearby chunk. It compares the cell, unless the chunk is cold.
+// It then works out what the poke does to components and heights, and reads all that
+// this takes, so that nothing can fail once it starts to write.
+func (tx *Tx) pokeNearby(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
+	near, target, i := &tx.near, &tx.near.target, chunk.IndexOf(p)
+	cold, newBlock := near.cells.Base == nil, true
+	if !cold {
 		old := near.cells.Base.At(i)
+		if !near.cells.InBase(i) {
+			old = near.cells.At(i, tx.pin)
+		}
 		if old == cell {
 			return nil
 		}
+		newBlock = old.ID() != cell.ID()
+	}
+	if err := tx.draft.Reserve(pokeBytes); err != nil {
+		return err
+	}
+
+	dropsComponents := newBlock && !keepComponents && target.hasComponents(i)
+	reachesHeights := newBlock && p.Y >= target.heights.floor
+	if dropsComponents && target.components == nil || reachesHeights && !target.heights.loaded {
+		if err := tx.loadDependents(dropsComponents, reachesHeights); err != nil {
+			return err
+		}
+	}
+	var before, after heights.Column
+	topKnown := true
+	if reachesHeights {
+		before = target.heights.patch.At(p.X, p.Z)
+		after, topKnown = before.AfterPoke(p.Y, cell.ID(), tx.catalog.blocks)
+	}
+
+	if target.canPend {
+		needsCells := !topKnown || cold && dropsComponents
+		if needsCells || !tx.draft.AddPoke(target.key, &near.cells, i, cell) {
+			if err := tx.loadCells(); err != nil {
+				return err
+			}
+			return tx.pokeNearby(p, cell, keepComponents)
+		}
+	} else {
 		if target.item == nil {
 			tx.copyCells()
 		}
 		near.cells.Base.Set(i, cell)
-		if tx.draft.LogPoke(target.item, near.cells.Base, i, cell); old.ID() == cell.ID() {
-			return nil
-		}
+		tx.draft.LogPoke(target.item, near.cells.Base, i, cell)
 	}
 
 	if tx.isNew(cell.ID()) {
 		tx.noteStored(cell.ID())
 	}
-	if hasComponents {
+	if dropsComponents {
 		target.components = tx.dropComponents(target.key.Pos(), target.components, components.Owner(i))
 	}
-	if changesHeights {
-		if y := i.Local().Y; !heightKnown {
-			slab := heights.Slab{Cells: near.cells.Base, Base: p.Y - y, Blocks: tx.catalog.blocks}
-			column = slab.AfterWrite(target.heights.patch.At(p.X, p.Z), p.X, p.Z, y, y)
-		}
-		target.heights.set(tx, p.X, p.Z, column)
+	if y := i.Local().Y; !topKnown {
+		after = heights.Slab{Cells: near.cells.Base, Base: p.Y - y, Blocks: tx.catalog.blocks}.AfterWrite(before, p.X, p.Z, y, y)
+	}
+	if after != before || after.Unresolved {
+		target.heights.set(tx, p.X, p.Z, after)
 	}
 	return nil
 }
@@ -112,11 +132,6 @@ func (t *pokeTarget) hasComponents(i chunk.Index) bool {
 
 // approachToPoke makes the chunk of p the nearby one, ready for pokes.
 func (tx *Tx) approachToPoke(p voxel.Pos) (err error) {
-	if !tx.catalog.loaded || !tx.world.shape.Contains(p) {
-		if err := cmp.Or(tx.prepareWrite(), tx.checkInside(p)); err != nil {
-			return err
-		}
-	}
 	near, target := &tx.near, &tx.near.target
 	near.pos, near.pokable = chunk.Of(p), false
 	target.key, target.item = item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p))), nil
@@ -136,8 +151,8 @@ func (tx *Tx) approachToPoke(p voxel.Pos) (err error) {
 	return nil
 }
 
-// loadDependents loads the heights, if a poke at y needs them, and the components if asked.
-func (tx *Tx) loadDependents(y int, withComponents bool) (err error) {
+// loadDependents replaces the summaries of the nearby chunk by the values.
+func (tx *Tx) loadDependents(withComponents, withHeights bool) (err error) {
 	target := &tx.near.target
 	if withComponents {
 		if target.components, err = get[*components.Set](tx, target.key.Sibling(item.Components)); err != nil {
@@ -145,7 +160,7 @@ func (tx *Tx) loadDependents(y int, withComponents bool) (err error) {
 		}
 		target.owners = nil
 	}
-	if y >= target.heights.floor {
+	if withHeights {
 		return target.heights.load(tx)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 
@@ -23,6 +24,8 @@ type Tx struct {
 	items surface.World // the draft, or else the snapshot; nil once tx has ended
 
 	near     nearby
+	queued   bool  // the world's queue has pokes of this Tx
+	broken   error // a queued poke failed, so nothing can be committed
 	resident resident
 	deleted  []item.Key // chunks, though a savepoint may have brought some back
 	catalog  catalog
@@ -33,9 +36,16 @@ func (tx *Tx) end() { *tx = Tx{world: tx.world, pin: tx.pin} }
 // Shape returns the world's shape.
 func (tx *Tx) Shape() schema.Shape { return tx.world.shape }
 
+// readable must succeed before tx reads anything. It makes any queued pokes.
 func (tx *Tx) readable() error {
 	if tx.items == nil {
 		return txDoneError{}
+	}
+	if tx.queued {
+		tx.flushPokes()
+	}
+	if tx.broken != nil {
+		return tx.broken
 	}
 	return tx.pin.Err()
 }
@@ -74,13 +84,15 @@ func (tx *Tx) atomically(fn func() error) error {
 	tx.near = nearby{}
 	defer func() {
 		if tx.near = (nearby{}); !kept {
+			tx.world.queue.clear()
+			tx.queued = false
 			d.Undo()
 			tx.catalog, tx.resident = catalog{}, resident{}
 		}
 	}()
 	err := fn()
 	if err == nil {
-		err = tx.fail(d.Reserve(0))
+		err = tx.fail(cmp.Or(tx.readable(), d.Reserve(0)))
 	}
 	if kept = err == nil; kept {
 		d.Keep()

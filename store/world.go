@@ -26,6 +26,7 @@ type World struct {
 
 	engine    *engine.Engine
 	residency *residency.Manager
+	queue     pokeQueue
 }
 
 // Path returns the path that the world was opened with.
@@ -65,7 +66,11 @@ func (w *World) updater(fn func(*Tx) error) engine.Transaction {
 	return func(snap *snapshot.Snapshot, d *draft.Draft) error {
 		tx := &Tx{world: w, snap: snap, pin: snap.Pin, draft: d, items: d}
 		defer tx.end()
-		return fn(tx)
+		w.queue.clear()
+		if err := fn(tx); err != nil {
+			return err
+		}
+		return tx.readable()
 	}
 }
 

@@ -24,6 +24,7 @@ package cache
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/internal/base/ordered"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -33,6 +34,7 @@ import (
 type Cache struct {
 	capacity int64
 	table    table
+	losses   atomic.Uint64
 
 	// Readers that take no lock use only the fields above, so this keeps them off the
 	// cache line that writers change.
@@ -76,6 +78,10 @@ func (c *Cache) HasRoom() bool {
 	const largeChunk = 64 << 10
 	return c.Usage().Bytes+largeChunk <= c.capacity
 }
+
+// Losses returns a count that rises whenever a value is evicted, or a chunk ceases to
+// exist. It takes no lock.
+func (c *Cache) Losses() uint64 { return c.losses.Load() }
 
 // Peek returns the version that p sees if that is the newest, and otherwise nil.
 // It takes no lock, and may miss an entry that [Cache.Find] would not.

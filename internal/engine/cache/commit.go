@@ -30,10 +30,16 @@ func (c *Cache) Install(head, commit uint64, changes []Change) {
 	defer c.mu.Unlock()
 	c.head = head
 	for i := range changes {
+		if rest := changes[i:]; i%PrefetchBatch == 0 && len(rest) > 8 {
+			c.prefetchChanges(rest[:min(len(rest), PrefetchBatch)])
+		}
 		change := &changes[i]
 		if change.Value == nil && change.Edits != nil {
 			c.appendPokes(commit, change)
 			continue
+		}
+		if change.Value == nil && change.Key.Kind() == item.Cells {
+			c.losses.Add(1)
 		}
 		e := c.checkOut(change.Key)
 		c.supersede(e, change.version(commit, e.newest.Load()))
@@ -70,6 +76,7 @@ func (c *Cache) Rollback(p *Pin) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.head = p.commit
+	c.losses.Add(1)
 	for _, k := range slices.Collect(c.dirty.From(item.Key{})) {
 		e := c.checkOut(k)
 		for e.newest.Load().commit > p.commit {

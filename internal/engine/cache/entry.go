@@ -162,6 +162,7 @@ func (c *Cache) evict() {
 			continue
 		}
 		c.account(e, -1)
+		c.losses.Add(1)
 		v := e.newest.Load()
 		c.swap(e, v, e.unloaded(v, item.Summarize(v.value)))
 		c.checkIn(e)

@@ -17,13 +17,13 @@ type table struct {
 
 type buckets []atomic.Pointer[entry] // a power of two of them
 
-func (b buckets) of(k item.Key) *atomic.Pointer[entry] {
-	i, _ := bits.Mul64(k.Hash(), uint64(len(b)))
+func (b buckets) of(hash uint64) *atomic.Pointer[entry] {
+	i, _ := bits.Mul64(hash, uint64(len(b)))
 	return &b[i]
 }
 
 func (b buckets) push(e *entry) {
-	bucket := b.of(e.key)
+	bucket := b.of(e.key.Hash())
 	e.next.Store(bucket.Load())
 	bucket.Store(e)
 }
@@ -35,7 +35,7 @@ func (t *table) init() {
 }
 
 func (t *table) find(k item.Key) *entry {
-	e := t.buckets.Load().of(k).Load()
+	e := t.buckets.Load().of(k.Hash()).Load()
 	for e != nil && e.key != k {
 		e = e.next.Load()
 	}
@@ -60,7 +60,7 @@ func (t *table) insert(e *entry) {
 }
 
 func (t *table) remove(e *entry) {
-	link := t.buckets.Load().of(e.key)
+	link := t.buckets.Load().of(e.key.Hash())
 	for link.Load() != e {
 		link = &link.Load().next
 	}

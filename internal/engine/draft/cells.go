@@ -5,7 +5,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
-	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -26,7 +25,7 @@ func (c *Cells) InBase(i chunk.Index) bool {
 
 // At returns cell i. Base must not be nil.
 func (c *Cells) At(i chunk.Index, pin *cache.Pin) voxel.Cell {
-	if c.Pending != nil {
+	if c.Pending != nil && c.Pending.poked&(1<<(i%64)) != 0 {
 		if cell, found := c.Pending.Edits.LastPoke(i); found {
 			return cell
 		}
@@ -58,7 +57,7 @@ func (d *Draft) CellsToPoke(k item.Key) (c Cells, canPend bool, err error) {
 	}
 }
 
-// AddPoke adds a pending poke to a chunk that can take them, without reading the cell.
+// AddPoke adds a pending poke to a chunk that can take them.
 // It reports false if the chunk has been given a private copy since, or now needs one.
 func (d *Draft) AddPoke(k item.Key, c *Cells, i chunk.Index, cell voxel.Cell) bool {
 	it := c.Pending
@@ -96,62 +95,11 @@ func (d *Draft) fold(it *Item) (item.Value, error) {
 		return nil, err
 	}
 	cells := item.Clone(item.Cells, base).(*chunk.Chunk)
-	edits := make(journal.Edits, 0, 2*len(it.Edits))
-	for n := range it.Edits.Pokes() {
-		if i, cell := it.Edits.PokeAt(n); cells.At(i) != cell {
-			cells.Set(i, cell)
-			edits = edits.Poke(i, cell)
-		}
-	}
+	it.Edits.ApplyPokes(cells)
 	const mostFoldedBytes = 16 << 20
 	if d.foldedBytes < mostFoldedBytes {
 		d.save(it)
-		it.Value, it.Edits, d.foldedBytes = cells, edits, d.foldedBytes+cells.MemoryBytes()
+		it.Value, d.foldedBytes = cells, d.foldedBytes+cells.MemoryBytes()
 	}
 	return cells, nil
-}
-
-// longDelta is how many pokes a decoded chunk's delta takes before it is folded.
-// Folding copies most of the chunk, and a longer delta is slower to search.
-const longDelta = 256
-
-// checkPending drops the pending pokes that set what is already there, in chunks that
-// are decoded, and folds the deltas that have grown long. Comparing them all together,
-// and not as each is made, lets the processor wait for many cache misses at once.
-func (d *Draft) checkPending() error {
-	for _, it := range d.items.order {
-		var base snapshot.Cells
-		if it.pending() {
-			base = d.base.CachedCells(it.key)
-		}
-		d.bases = append(d.bases, base)
-	}
-	for n, base := range d.bases {
-		if base.Base != nil {
-			d.items.order[n].dropUnchanged(base, d.base.Pin)
-		}
-	}
-	for n, base := range d.bases {
-		if base.PokeCount() >= longDelta {
-			if _, err := d.base.Get(d.items.order[n].key); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (it *Item) dropUnchanged(base snapshot.Cells, pin *cache.Pin) {
-	kept := it.Edits[:0]
-	for n := range it.Edits.Pokes() {
-		i, cell := it.Edits.PokeAt(n)
-		old, found := kept.LastPoke(i)
-		if !found {
-			old = base.At(i, pin)
-		}
-		if old != cell {
-			kept = kept.Poke(i, cell)
-		}
-	}
-	it.Edits = kept
 }

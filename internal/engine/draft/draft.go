@@ -31,7 +31,6 @@ type Draft struct {
 
 	// Scratch space for Finish.
 	changes []cache.Change
-	bases   []snapshot.Cells
 }
 
 // Reset makes d an empty draft over base that may hold limit bytes. It keeps the
@@ -43,8 +42,7 @@ func (d *Draft) Reset(base *snapshot.Snapshot, limit int64) {
 	}
 	d.items.reset()
 	clear(d.changes)
-	clear(d.bases)
-	*d = Draft{base: base, limit: limit, items: d.items, changes: d.changes[:0], bases: d.bases[:0]}
+	*d = Draft{base: base, limit: limit, items: d.items, changes: d.changes[:0]}
 }
 
 // An Item is a changed item. Whoever changes its Value in place must then say
@@ -73,9 +71,12 @@ const ItemBytes = 384
 // Size returns the memory that the draft holds.
 func (d *Draft) Size() int64 { return d.size }
 
+// HasRoom reports whether the draft can take that many more bytes.
+func (d *Draft) HasRoom(bytes int64) bool { return bytes <= d.limit-d.size }
+
 // Reserve returns ErrTooLarge if the draft cannot take that many more bytes.
 func (d *Draft) Reserve(bytes int64) error {
-	if bytes > d.limit-d.size {
+	if !d.HasRoom(bytes) {
 		return d.tooLarge()
 	}
 	return nil

@@ -11,9 +11,6 @@ import (
 // Finish ends the draft, and returns what it changed, which may be nothing. The
 // result's Changes are valid until [Draft.Reset].
 func (d *Draft) Finish() (c commit.Commit, err error) {
-	if err := d.checkPending(); err != nil {
-		return c, err
-	}
 	const typicalKey = 8
 	size := 0
 	for _, it := range d.items.order {

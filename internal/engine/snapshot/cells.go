@@ -46,14 +46,6 @@ func (c Cells) At(i chunk.Index, pin *cache.Pin) voxel.Cell {
 	return c.Base.At(i)
 }
 
-// PokeCount returns how many pokes Base may lack.
-func (c Cells) PokeCount() int {
-	if c.poked == nil {
-		return 0
-	}
-	return c.poked.PokeCount()
-}
-
 // CachedCells returns a chunk's cells if its newest version is decoded and is the
 // one that s sees, and otherwise the zero Cells. It takes no lock.
 func (s *Snapshot) CachedCells(k item.Key) Cells {
@@ -73,11 +65,18 @@ func (s *Snapshot) Cells(k item.Key) (Cells, error) {
 	return CellsOf(value), err
 }
 
+// longDelta is how many pokes a decoded chunk's delta takes before the writer folds it.
+// Folding copies most of the chunk, and a longer delta is slower to search.
+const longDelta = 256
+
 // CellsToPoke is Cells, but does not decode a chunk into a full cache. It only checks
 // that the chunk is stored intact, and returns the zero Cells.
 func (s *Snapshot) CellsToPoke(k item.Key) (Cells, error) {
 	v := s.Cache.Peek(k, s.Pin)
 	switch {
+	case v != nil && v.Poked() && v.PokeCount() >= longDelta:
+		value, err := s.Get(k)
+		return CellsOf(value), err
 	case v != nil && v.Form() == cache.Loaded:
 		s.Hits++
 		return cellsOfLoaded(v), nil

@@ -1,0 +1,101 @@
+package cache
+
+import (
+	"runtime"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/format/heights"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+)
+
+// A poke to a random chunk follows about fifteen pointers, and waits for main memory at
+// nearly each one. The processor can wait for about ten loads at once, but only if they
+// are close together and do not depend on each other. So the functions here take many
+// pokes, and follow one pointer of each before the next. They only read, and what they
+// read is thrown away: the pokes that follow find it in the processor's cache.
+
+// PrefetchBatch is the most that is prefetched at once.
+const PrefetchBatch = 128
+
+// A Cell is one cell of the chunk whose cells have the Key.
+type Cell struct {
+	Key   item.Key
+	Index chunk.Index
+}
+
+// PrefetchPokes loads what poking up to [PrefetchBatch] cells will read.
+func (c *Cache) PrefetchPokes(cells []Cell) {
+	var hashes [PrefetchBatch]uint64
+	var versions [PrefetchBatch]*Version
+	newestOf := func(kind item.Kind) []*Version {
+		for n := range cells {
+			hashes[n] = cells[n].Key.Sibling(kind).Hash()
+		}
+		return c.prefetchVersions(hashes[:len(cells)], versions[:0])
+	}
+	newestOf(item.Components)
+
+	var sum int
+	var patches [PrefetchBatch]*heights.Patch
+	for n, v := range newestOf(item.Heights) {
+		patches[n], _ = v.value.(*heights.Patch)
+	}
+	for n, p := range patches[:len(cells)] {
+		sum += p.Floor() + int(p.At(int(cells[n].Index), int(cells[n].Index/chunk.Size)).Y)
+	}
+
+	newest := newestOf(item.Cells)
+	for n, v := range newest {
+		if v.filter != nil && v.filter.has(cells[n].Index) {
+			sum++
+		}
+	}
+	for _, v := range newest {
+		sum += v.log.bytes()
+	}
+	for n, v := range newest {
+		if base, ok := v.value.(*chunk.Chunk); ok {
+			sum += int(base.At(cells[n].Index))
+		}
+	}
+	runtime.KeepAlive(sum)
+}
+
+// prefetchChanges loads what installing up to [PrefetchBatch] changes will read and write.
+func (c *Cache) prefetchChanges(changes []Change) {
+	var hashes [PrefetchBatch]uint64
+	var versions [PrefetchBatch]*Version
+	for n := range changes {
+		hashes[n] = changes[n].Key.Hash()
+	}
+	var sum int
+	for _, v := range c.prefetchVersions(hashes[:len(changes)], versions[:0]) {
+		if l := v.log; l != nil {
+			sum += int(l.edits[min(l.bytes(), len(l.edits)-1)])
+		}
+	}
+	runtime.KeepAlive(sum)
+}
+
+// prefetchVersions appends, for each hash, the newest version of the first entry in its
+// bucket, which is nearly always the entry sought.
+func (c *Cache) prefetchVersions(hashes []uint64, versions []*Version) []*Version {
+	var entries [PrefetchBatch]*entry
+	buckets := *c.table.buckets.Load()
+	for n, hash := range hashes {
+		entries[n] = buckets.of(hash).Load()
+	}
+	for _, e := range entries[:len(hashes)] {
+		v := uncached
+		if e != nil {
+			v = e.newest.Load()
+		}
+		versions = append(versions, v)
+	}
+	var sum uint64
+	for _, v := range versions {
+		sum += v.commit
+	}
+	runtime.KeepAlive(sum)
+	return versions
+}

@@ -1,0 +1,84 @@
+package store
+
+import (
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A pokeQueue holds scattered pokes until there are enough to prefetch for them
+// together, which is several times quicker than making each alone. It takes only
+// pokes that cannot fail, and a Tx makes them before it does anything else, so callers
+// cannot tell. A world has one, which belongs to the running Update.
+type pokeQueue struct {
+	pokes []queuedPoke
+	cells []cache.Cell // of each poke
+
+	// ready has the hashes of the stored chunks that have been poked with everything in
+	// memory. They stay so until the cache's count of losses changes.
+	ready  map[uint64]struct{}
+	losses uint64
+}
+
+type queuedPoke struct {
+	pos  voxel.Pos
+	cell voxel.Cell
+}
+
+// queuedBytes is more than a full queue can add to a transaction.
+const queuedBytes = cache.PrefetchBatch * (256 << 10)
+
+// queuePoke queues a poke, if it cannot fail and is not near the last.
+func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
+	q := &tx.world.queue
+	if !tx.catalog.loaded || !tx.world.shape.Contains(p) || q.losses != tx.snap.Cache.Losses() {
+		return false
+	}
+	key := item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	if _, ready := q.ready[key.Hash()]; !ready {
+		return false
+	}
+	if tx.queued {
+		if len(q.pokes) == cache.PrefetchBatch || key == q.cells[len(q.cells)-1].Key {
+			return false
+		}
+	} else if len(tx.deleted) > 0 || !tx.draft.HasRoom(queuedBytes) {
+		return false
+	}
+	q.pokes, q.cells = append(q.pokes, queuedPoke{p, cell}), append(q.cells, cache.Cell{Key: key, Index: chunk.IndexOf(p)})
+	tx.queued, tx.near.pokable, tx.near.cells.Base = true, false, nil
+	return true
+}
+
+// noteReady lets later pokes to the nearby chunk be queued, if all that they need is in memory.
+func (tx *Tx) noteReady() {
+	q, target := &tx.world.queue, &tx.near.target
+	if losses := tx.snap.Cache.Losses(); losses != q.losses || q.ready == nil {
+		q.ready, q.losses = map[uint64]struct{}{}, losses
+	} else if target.canPend && tx.near.cells.Base != nil && target.owners == nil && target.heights.loaded && !target.heights.damaged {
+		q.ready[target.key.Hash()] = struct{}{}
+	}
+}
+
+// flushPokes makes the queued pokes. One can fail only if its chunk has just been evicted
+// and then cannot be read. Its caller has been told that it succeeded, so the whole
+// transaction fails.
+func (tx *Tx) flushPokes() {
+	q := &tx.world.queue
+	if tx.queued = false; len(q.cells) > 2 {
+		tx.snap.Cache.PrefetchPokes(q.cells)
+	}
+	for i := 0; i < len(q.pokes) && tx.broken == nil; i++ {
+		if err := tx.approachToPoke(q.pokes[i].pos); err != nil {
+			tx.broken = err
+		} else {
+			tx.broken = tx.pokeNearby(q.pokes[i].pos, q.pokes[i].cell, false)
+		}
+	}
+	if q.clear(); tx.broken != nil {
+		tx.near, tx.catalog = nearby{}, catalog{}
+	}
+}
+
+func (q *pokeQueue) clear() { q.pokes, q.cells = q.pokes[:0], q.cells[:0] }
