@@ -46,7 +46,7 @@ func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
 	} else if len(tx.deleted) > 0 || !tx.draft.HasRoom(queuedBytes) {
 		return false
 	}
-	q.pokes, q.cells = append(q.pokes, queuedPoke{p, cell}), append(q.cells, cache.Cell{Key: key, Index: chunk.IndexOf(p)})
+	q.pokes, q.cells = append(q.pokes, queuedPoke{p, cell}), append(q.cells, cache.Cell{Key: key, Index: chunk.IndexOf(p), Y: p.Y})
 	tx.queued, tx.near.pokable, tx.near.cells.Base = true, false, nil
 	return true
 }

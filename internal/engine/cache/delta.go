@@ -5,7 +5,6 @@ import (
 	"sort"
 	"sync/atomic"
 
-	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
 
@@ -79,6 +78,7 @@ func (d Delta) offset(i int) uint32 {
 // Checkpoints empty it long before its 32-bit commits and offsets could overflow.
 type deltaLog struct {
 	count  atomic.Uint32 // of the marks in use
+	used   uint32        // how many bytes of edits are in use; guarded by the cache's lock
 	origin uint64
 	marks  []mark
 	edits  journal.Edits
@@ -96,9 +96,9 @@ func newDeltaLog(d Delta, next uint64, bytes int) *deltaLog {
 	}
 	const leastMarks, leastBytes = 4, 4 * journal.PokeBytes
 	marks, bytes := len(d.marks), len(d.Edits())+bytes
-	l.marks = make([]mark, leastMarks+marks+marks/2)
-	l.edits = make(journal.Edits, leastBytes+bytes+len(d.Edits())/2)
-	copy(l.edits, d.Edits())
+	l.marks = make([]mark, leastMarks+2*marks)
+	l.edits = make(journal.Edits, leastBytes+bytes+len(d.Edits()))
+	l.used = uint32(copy(l.edits, d.Edits()))
 	for i, m := range d.marks {
 		l.marks[i] = mark{uint32(d.origin + uint64(m.commit) - l.origin), m.end - d.start}
 	}
@@ -119,10 +119,7 @@ func (l *deltaLog) bytes() int {
 	if l == nil {
 		return 0
 	}
-	if n := l.count.Load(); n > 0 {
-		return int(l.marks[n-1].end)
-	}
-	return 0
+	return int(l.used)
 }
 
 func (l *deltaLog) hasRoom(edits journal.Edits) bool {
@@ -139,8 +136,9 @@ func (l *deltaLog) withRoom(commit uint64, edits journal.Edits) *deltaLog {
 
 // append adds a commit's edits, for which there must be room.
 func (l *deltaLog) append(commit uint64, edits journal.Edits) {
-	n, start := l.count.Load(), l.bytes()
-	l.marks[n] = mark{uint32(commit - l.origin), uint32(start + copy(l.edits[start:], edits))}
+	n := l.count.Load()
+	l.used += uint32(copy(l.edits[l.used:], edits))
+	l.marks[n] = mark{uint32(commit - l.origin), l.used}
 	l.count.Store(n + 1)
 }
 
@@ -150,24 +148,4 @@ func (l *deltaLog) memoryBytes() int {
 	}
 	const header, markBytes = 64, 8
 	return header + markBytes*len(l.marks) + len(l.edits)
-}
-
-// A filter is a Bloom filter, with one hash, of the cells that were poked.
-type filter [filterBits / 64]atomic.Uint64
-
-const filterBits = 2048
-
-func filterBit(i chunk.Index) uint { return uint(i^i>>11*0x155) % filterBits }
-
-func (f *filter) has(i chunk.Index) bool {
-	bit := filterBit(i)
-	return f[bit/64].Load()&(1<<(bit%64)) != 0
-}
-
-func (f *filter) add(pokes journal.Edits) {
-	for n := range pokes.Pokes() {
-		i, _ := pokes.PokeAt(n)
-		bit := filterBit(i)
-		f[bit/64].Or(1 << (bit % 64))
-	}
 }

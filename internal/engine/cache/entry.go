@@ -21,6 +21,8 @@ type entry struct {
 	// sets saving before it writes, and saved afterwards.
 	saved, saving  uint64
 	older, younger *entry // in the LRU list, if eviction could free something
+
+	_ [16]byte // makes it 128 bytes, so that the first fields share a cache line
 }
 
 // at returns the version that a live pin sees.

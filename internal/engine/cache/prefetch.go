@@ -15,12 +15,13 @@ import (
 // read is thrown away: the pokes that follow find it in the processor's cache.
 
 // PrefetchBatch is the most that is prefetched at once.
-const PrefetchBatch = 128
+const PrefetchBatch = 64
 
 // A Cell is one cell of the chunk whose cells have the Key.
 type Cell struct {
 	Key   item.Key
 	Index chunk.Index
+	Y     int // in the world
 }
 
 // PrefetchPokes loads what poking up to [PrefetchBatch] cells will read.
@@ -41,7 +42,9 @@ func (c *Cache) PrefetchPokes(cells []Cell) {
 		patches[n], _ = v.value.(*heights.Patch)
 	}
 	for n, p := range patches[:len(cells)] {
-		sum += p.Floor() + int(p.At(int(cells[n].Index), int(cells[n].Index/chunk.Size)).Y)
+		if local := cells[n].Index.Local(); cells[n].Y >= p.Floor() {
+			sum += int(p.At(local.X, local.Z).Y)
+		}
 	}
 
 	newest := newestOf(item.Cells)
@@ -49,9 +52,6 @@ func (c *Cache) PrefetchPokes(cells []Cell) {
 		if v.filter != nil && v.filter.has(cells[n].Index) {
 			sum++
 		}
-	}
-	for _, v := range newest {
-		sum += v.log.bytes()
 	}
 	for n, v := range newest {
 		if base, ok := v.value.(*chunk.Chunk); ok {
@@ -69,9 +69,20 @@ func (c *Cache) prefetchChanges(changes []Change) {
 		hashes[n] = changes[n].Key.Hash()
 	}
 	var sum int
-	for _, v := range c.prefetchVersions(hashes[:len(changes)], versions[:0]) {
-		if l := v.log; l != nil {
-			sum += int(l.edits[min(l.bytes(), len(l.edits)-1)])
+	newest := c.prefetchVersions(hashes[:len(changes)], versions[:0])
+	for _, v := range newest {
+		sum += v.log.bytes()
+	}
+	for n, v := range newest {
+		if l := v.log; l.hasRoom(changes[n].Edits) && len(changes[n].Edits) > 0 {
+			sum += int(l.edits[l.used]) + int(l.marks[l.count.Load()].end)
+		}
+	}
+	for n, v := range newest {
+		if v.filter != nil && changes[n].Edits.Pokes() > 0 {
+			if i, _ := changes[n].Edits.PokeAt(0); v.filter.has(i) {
+				sum++
+			}
 		}
 	}
 	runtime.KeepAlive(sum)

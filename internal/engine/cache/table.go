@@ -45,7 +45,7 @@ func (t *table) find(k item.Key) *entry {
 func (t *table) insert(e *entry) {
 	b := *t.buckets.Load()
 	b.push(e)
-	if t.count++; 4*t.count <= len(b) {
+	if t.count++; 8*t.count <= len(b) {
 		return
 	}
 	grown := make(buckets, 2*len(b))

@@ -22,16 +22,18 @@ const (
 // it: they are appended to its delta, and each pin sees those up to its own commit.
 // Nothing else that a reader uses ever changes, so readers take no lock.
 type Version struct {
-	value   item.Value // if it is Loaded: the item as of commit
-	commit  uint64     // the first that sees it; only a lower bound if it is OnDisk
-	filter  *filter    // of the pokes after commit; nil unless it is Loaded and has some
-	log     *deltaLog  // every edit since base; those after commit that its pins see are pokes
-	applied uint32     // how many bytes of the log value includes
-	form    Form
-	summary *item.Summary // of a value that was evicted; may be nil
+	// What a peek or a poke reads comes first, and fills one cache line.
+	value  item.Value // if it is Loaded: the item as of commit
+	commit uint64     // the first that sees it; only a lower bound if it is OnDisk
+	filter filter     // of the pokes after commit; nil unless it is Loaded and has some
+	log    *deltaLog  // every edit since base; those after commit that its pins see are pokes
+	pokes  int32      // how many are in filter; only the writer changes or reads it unlocked
+	form   Form
 
-	base    uint64 // the commit that the log starts from
-	payload []byte // the item as of base; nil unless the disk may lack that
+	applied uint32        // how many bytes of the log value includes
+	summary *item.Summary // of a value that was evicted; may be nil
+	base    uint64        // the commit that the log starts from
+	payload []byte        // the item as of base; nil unless the disk may lack that
 
 	// These are guarded by the cache's lock.
 	size   int64
@@ -56,8 +58,8 @@ func (v *Version) Edited() bool { return v.log != nil }
 // Poked reports whether a Loaded version may have pokes that its base lacks.
 func (v *Version) Poked() bool { return v.filter != nil }
 
-// PokeCount returns how many pokes the base of a Poked version lacks.
-func (v *Version) PokeCount() int { return (v.log.bytes() - int(v.applied)) / journal.PokeBytes }
+// PokeCount returns how many pokes the base lacks. It is for the writer alone.
+func (v *Version) PokeCount() int { return int(v.pokes) }
 
 // MayHavePoke reports whether [Version.PokeOf] is worth asking of a Poked version.
 func (v *Version) MayHavePoke(i chunk.Index) bool { return v.filter.has(i) }
@@ -110,15 +112,15 @@ func (v *Version) storedBytes() int64 { return int64(overhead + cap(v.payload) +
 // build returns a new version with the content of v, and works out the fields that
 // follow from that.
 func build(v Version) *Version {
-	v.filter, v.holder, v.size = nil, nil, v.storedBytes()+int64(v.summary.MemoryBytes())
+	v.filter, v.pokes, v.holder, v.size = nil, 0, nil, v.storedBytes()+int64(v.summary.MemoryBytes())
 	if v.value == nil {
 		return &v
 	}
 	v.size += int64(v.value.MemoryBytes())
 	if pokes := v.log.delta().After(v.commit); v.log != nil {
 		if v.applied = pokes.start; !pokes.Empty() {
-			v.filter, v.size = new(filter), v.size+filterBits/8
-			v.filter.add(pokes.Edits())
+			v.filter, v.pokes = newFilter(pokes.Edits()), int32(pokes.Edits().Pokes())
+			v.size += int64(v.filter.memoryBytes())
 		}
 	}
 	return &v
@@ -150,11 +152,12 @@ func (v *Version) from(commit uint64) *Version {
 
 // tryAppend adds a commit's pokes to v in place, unless it has no room for them.
 func (v *Version) tryAppend(commit uint64, pokes journal.Edits) bool {
-	if !v.log.hasRoom(pokes) || v.form == Loaded && v.filter == nil {
+	if !v.log.hasRoom(pokes) || v.form == Loaded && !v.filter.suits(int(v.pokes)+pokes.Pokes()) {
 		return false
 	}
 	if v.log.append(commit, pokes); v.filter != nil {
 		v.filter.add(pokes)
+		v.pokes += int32(pokes.Pokes())
 	}
 	return true
 }

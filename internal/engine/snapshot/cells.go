@@ -67,14 +67,14 @@ func (s *Snapshot) Cells(k item.Key) (Cells, error) {
 
 // longDelta is how many pokes a decoded chunk's delta takes before the writer folds it.
 // Folding copies most of the chunk, and a longer delta is slower to search.
-const longDelta = 256
+const longDelta = 1024
 
 // CellsToPoke is Cells, but does not decode a chunk into a full cache. It only checks
 // that the chunk is stored intact, and returns the zero Cells.
 func (s *Snapshot) CellsToPoke(k item.Key) (Cells, error) {
 	v := s.Cache.Peek(k, s.Pin)
 	switch {
-	case v != nil && v.Poked() && v.PokeCount() >= longDelta:
+	case v != nil && v.PokeCount() >= longDelta:
 		value, err := s.Get(k)
 		return CellsOf(value), err
 	case v != nil && v.Form() == cache.Loaded:

@@ -43,10 +43,10 @@ func (c Column) AfterPoke(y int, id voxel.BlockID, blocks *schema.BlockTable) (a
 
 // A Patch is 32×32 columns. Nil is, for reading, a patch with no surface.
 type Patch struct {
-	rows  [chunk.Size]*[chunk.Size]Column // by z; nil has no surface
 	owned uint32                          // bit z: rows[z] is not shared
 	count int                             // of distinct rows: neighbours may be the same one
 	floor uint32                          // what Floor returns, less math.MinInt32
+	rows  [chunk.Size]*[chunk.Size]Column // by z; nil has no surface
 }
 
 // Clone returns a patch that can be changed. The original must not change while
@@ -76,11 +76,14 @@ func (p *Patch) At(x, z int) Column {
 func (p *Patch) Set(x, z int, c Column) {
 	if z &= chunk.Size - 1; p.owned&(1<<z) == 0 {
 		row := new([chunk.Size]Column)
-		if p.rows[z] != nil {
-			*row = *p.rows[z]
+		old := p.rows[z]
+		if old != nil {
+			*row = *old
 		}
 		p.rows[z], p.owned = row, p.owned|1<<z
-		p.recount()
+		if old == nil || z > 0 && old == p.rows[z-1] || z < chunk.Size-1 && old == p.rows[z+1] {
+			p.recount()
+		}
 	}
 	p.rows[z][x&(chunk.Size-1)] = c
 	p.floor = min(p.floor, c.floor())

@@ -27,9 +27,10 @@ func (e Edits) PokeAt(n int) (chunk.Index, voxel.Cell) {
 
 // LastPoke returns the last cell that e sets at i.
 func (e Edits) LastPoke(i chunk.Index) (cell voxel.Cell, found bool) {
-	for n := e.Pokes() - 1; n >= 0; n-- {
-		if at, cell := e.PokeAt(n); at == i {
-			return cell, true
+	want := opPoke | uint32(i>>8)<<8 | uint32(i&0xFF)<<16
+	for ; len(e) >= PokeBytes; e = e[:len(e)-PokeBytes] {
+		if poke := e[len(e)-PokeBytes:]; binary.LittleEndian.Uint32(poke)&0xFFFFFF == want {
+			return voxel.Cell(binary.BigEndian.Uint32(poke[3:])), true
 		}
 	}
 	return 0, false
