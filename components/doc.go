@@ -30,10 +30,9 @@
 // is validated and its panics become errors. Go maps that it passes to its
 // msgpack.Encoder are sorted, while pairs that it writes one by one keep their
 // order. Otherwise its Encoder and Decoder follow the library's rules, not the
-// stricter ones here. Functions given to msgpack.Register or RegisterExtEncoder
-// are used only for types that have such methods; register them before the
-// first call of Marshal. As with encoding/json, a struct that embeds such a
-// type, time.Time included, inherits its methods and stores nothing else.
+// stricter ones here. Functions given to msgpack.Register are used only for
+// types that have such methods. As with encoding/json, a struct that embeds
+// such a type, time.Time included, inherits its methods and stores nothing else.
 //
 // # Values that need another type to be read
 //

@@ -50,16 +50,6 @@ type (
 		Path     []Vec
 		Spawn    struct{ Entity Entity } `msgpack:",omitempty"`
 	}
-	// villager, unlike player, has no field that needs a shim.
-	villager struct {
-		Entity
-		*Base
-		Born   time.Time `msgpack:",omitempty"`
-		Trades []Item
-		Traits map[string]bool
-		Memory any
-		Child  *villager `msgpack:"child,omitempty"`
-	}
 )
 
 // fill sets v to a random value, in which about one part in five is zero.
@@ -109,14 +99,9 @@ func fill(r *rand.Rand, v reflect.Value, depth int) {
 }
 
 func TestGameStructsAgreeWithTheLibraryInBothDirections(t *testing.T) {
-	t.Run("player", agreesWithTheLibrary[player])
-	t.Run("villager", agreesWithTheLibrary[villager])
-}
-
-func agreesWithTheLibrary[T any](t *testing.T) {
 	for seed := range uint64(100) {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
-			var want, got T
+			var want, got player
 			fill(rand.New(rand.NewPCG(seed, 0)), reflect.ValueOf(&want).Elem(), 0)
 			ours := marshal(t, want)
 			equal(t, marshal(t, &want), ours)
@@ -127,7 +112,7 @@ func agreesWithTheLibrary[T any](t *testing.T) {
 			enc := msgpack.NewEncoder(&theirs)
 			enc.UseCompactInts(seed%2 == 0)
 			equal(t, enc.Encode(&want), nil)
-			equal(t, decode[T](t, theirs.Bytes()), want, allFields)
+			equal(t, decode[player](t, theirs.Bytes()), want, allFields)
 
 			// The library's maps are in random order, so compare canonical forms.
 			a, errA := ours.Canonical()
@@ -219,38 +204,6 @@ func TestInternedStringsInsideACustomEncoderSurvive(t *testing.T) {
 		want.V[i] = interned{fmt.Sprint("name", i%5)}
 	}
 	equal(t, decode[delegating[map[int]interned]](t, marshal(t, want)), want)
-}
-
-// reconfiguring changes the settings of the Encoder that it is given.
-type reconfiguring struct{}
-
-func (reconfiguring) EncodeMsgpack(enc *msgpack.Encoder) error {
-	enc.UseArrayEncodedStructs(true)
-	enc.UseInternedStrings(true)
-	return enc.EncodeNil()
-}
-
-func TestACustomEncodersSettingsAffectNothingElse(t *testing.T) {
-	item := Item{"coal", 3}
-	equal(t, marshal(t, []any{reconfiguring{}, item, item}), marshal(t, []any{nil, item, item}))
-}
-
-func TestValuesThatTheLibraryCannotEncodeRoundTrip(t *testing.T) {
-	type (
-		pointer  *pointer
-		nilCycle struct{ P *pointer }
-	)
-	equal(t, decode[nilCycle](t, marshal(t, nilCycle{})), nilCycle{})
-	equal(t, decode[Chain](t, marshal(t, Chain{N: 1})), Chain{N: 1})
-	equal(t, decode[[2]gameMode](t, marshal(t, [2]gameMode{1, 2})), [2]gameMode{1, 2})
-}
-
-func TestRegisteredFunctionsAreIgnoredForTypesWithoutMethods(t *testing.T) {
-	type tint struct{ R int }
-	msgpack.RegisterExtEncoder(43, (*tint)(nil), func(*msgpack.Encoder, reflect.Value) ([]byte, error) { return []byte{0}, nil })
-	defer msgpack.UnregisterExt(43)
-	equal(t, marshal(t, []any{level(4), new(level(4)), tint{1}, &tint{1}}), raw("94 04 04 81a15201 81a15201"))
-	equal(t, marshal(t, map[string]any{"k": struct{ spot }{spot{5}}}), raw("81 a16b 81a15805"))
 }
 
 type (

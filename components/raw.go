@@ -1,7 +1,6 @@
 package components
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 
@@ -21,7 +20,8 @@ type Raw []byte
 
 var codec = bind.New[Raw]()
 
-// Register Raw with the library, which would otherwise treat it as binary data.
+// Register Raw with the library, which would otherwise treat it as binary data
+// when a type's own EncodeMsgpack or DecodeMsgpack passes it one.
 func init() {
 	msgpack.Register(Raw(nil),
 		func(enc *msgpack.Encoder, v reflect.Value) error {
@@ -48,11 +48,8 @@ func init() {
 // alike. A cyclic value is too large. It accepts some values that can be read
 // only into a different type; the package documentation lists them.
 func Marshal(v any) (Raw, error) {
-	if r, ok := v.(Raw); ok {
-		if err := r.Validate(); err != nil {
-			return nil, fmt.Errorf("encode %T: %w", v, err)
-		}
-		return bytes.Clone(r), nil
+	if r, ok := v.(Raw); ok && r == nil {
+		return nil, fmt.Errorf("encode %T: %w", v, syntax.ErrIncomplete)
 	}
 	b, err := codec.Encode(v)
 	if err != nil {

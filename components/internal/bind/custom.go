@@ -6,25 +6,20 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
-	"strings"
-	"sync"
-	_ "unsafe" // for go:linkname
-
-	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/voxeldb/voxeldb/components/internal/syntax"
 )
 
 // custom writes a value that encodes itself. It gets an Encoder of its own,
 // since it may change the Encoder's settings.
-func (o *output) custom(v reflect.Value) error {
-	w := &customWriter{out: &o.Buffer, start: len(o.Bytes), err: syntax.ErrIncomplete}
-	if err := configure(msgpack.NewEncoder(w)).EncodeValue(v); err != nil || w.err != nil {
+func (e *encoder) custom(v reflect.Value, depth int) error {
+	w := &customWriter{out: &e.out, start: len(e.out.Bytes), scanner: syntax.Scanner{Outer: depth}, err: syntax.ErrIncomplete}
+	if err := newLibraryEncoder(w).EncodeValue(v); err != nil || w.err != nil {
 		return fmt.Errorf("%v: %w", v.Type(), cmp.Or(err, w.err))
 	}
 	// An interned string is found by its position among the strings, which sorting would change.
-	if len(w.maps) > 0 && !hasInternedString(o.Bytes[w.start:]) {
-		o.maps = append(o.maps, w.maps...)
+	if len(w.maps) > 0 && !hasInternedString(e.out.Bytes[w.start:]) {
+		e.maps = append(e.maps, w.maps...)
 	}
 	return nil
 }
@@ -56,14 +51,12 @@ func (w *customWriter) Write(b []byte) (int, error) {
 
 func (w *customWriter) failed() bool { return w.err != nil && !errors.Is(w.err, syntax.ErrIncomplete) }
 
-// library is the prefix of the names of the library's functions.
-const library = "github.com/vmihailenco/msgpack/v5."
-
 // writingGoMap reports whether the map header that is being written belongs to
 // a Go map, which the library writes in random order. Structs and maps written
 // pair by pair must keep their order, since a DecodeMsgpack method may rely on
 // it. The bytes are the same in each case, so only the call stack can tell.
 func writingGoMap() bool {
+	const library = "github.com/vmihailenco/msgpack/v5."
 	var pcs [6]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
 	for more := true; more; {
@@ -84,20 +77,4 @@ func hasInternedString(b []byte) bool {
 		}
 	}
 	return false
-}
-
-// libraryEncoders maps a type to the function that the library encodes it with.
-// The library has no exported way to ask for that function.
-//
-//go:linkname libraryEncoders github.com/vmihailenco/msgpack/v5.typeEncMap
-var libraryEncoders sync.Map
-
-// isRegistered reports whether the program has given the library a function to encode t.
-func isRegistered(t reflect.Type) bool {
-	fn, ok := libraryEncoders.Load(t)
-	if !ok {
-		return false
-	}
-	name := runtime.FuncForPC(reflect.ValueOf(fn).Pointer()).Name()
-	return !strings.HasPrefix(name, library) || strings.Contains(name, "makeExtEncoder")
 }

@@ -19,10 +19,11 @@ type layout struct {
 	asArray bool
 	err     error // why the type cannot be stored
 
-	// needsShim is true if the struct has the intern option, which Decode does
-	// not support, or an embedded field that is not simply inlined. The library
-	// writes a shadowed name twice, and overflows its stack if a type embeds itself.
-	needsShim bool
+	// plain is false if the library could store the struct wrongly. It writes a
+	// name twice if an embedded field is shadowed, interns strings on request,
+	// and with omitempty drops a struct whose data is unexported, such as big.Int.
+	// Its omitempty also allocates for every field.
+	plain bool
 }
 
 type field struct {
@@ -50,7 +51,7 @@ func newLayout(t reflect.Type) *layout {
 
 // layOut lays out t, which is embedded in the outer types.
 func layOut(t reflect.Type, outer []reflect.Type) *layout {
-	l := &layout{byName: map[string]*field{}}
+	l := &layout{byName: map[string]*field{}, plain: true}
 	var own []*field // these are named first, since they shadow embedded fields
 	omitEmpty := false
 	for f := range t.Fields() {
@@ -58,7 +59,7 @@ func layOut(t reflect.Type, outer []reflect.Type) *layout {
 		if f.Name == "_msgpack" {
 			l.asArray, omitEmpty = tag.HasOption("as_array") || tag.HasOption("asArray"), tag.HasOption("omitempty")
 		}
-		l.needsShim = l.needsShim || tag.HasOption("intern") || f.Anonymous && (tag.HasOption("inline") || embeddedStruct(f) == nil)
+		l.plain = l.plain && !f.Anonymous && !tag.HasOption("intern") && !tag.HasOption("omitempty")
 		if tag.Name == "-" || !f.IsExported() && embeddedStruct(f) == nil {
 			continue
 		}
@@ -78,7 +79,6 @@ func layOut(t reflect.Type, outer []reflect.Type) *layout {
 	for _, f := range own {
 		if !l.inline(t.Field(f.index[0]), append(slices.Clip(outer), t)) {
 			l.fields = append(l.fields, f)
-			l.needsShim = l.needsShim || t.Field(f.index[0]).Anonymous
 		}
 	}
 	if len(l.fields) == 0 && t.NumField() > 0 {
@@ -122,7 +122,6 @@ func (l *layout) inline(f reflect.StructField, outer []reflect.Type) bool {
 		!forced && (implements(t, marshalers) || implements(t, unmarshalers)) {
 		return false
 	}
-	l.needsShim = l.needsShim || inner.needsShim
 	moved := map[*field]*field{} // each field that is not shadowed, as a field of the outer struct
 	for _, g := range inner.byName {
 		if l.byName[g.name] == nil {

@@ -1,8 +1,9 @@
 // Package bind converts between Go values and msgpack.
 //
-// Encoding has three steps. A [guard] reads the value, vmihailenco/msgpack
-// encodes it, and the output is validated and its Go maps are sorted. The library
-// is given the value itself, unless a part of it needs a [shim].
+// Encoding has three steps. A guard descends through the parts of a value that
+// vmihailenco/msgpack cannot be given safely (see [typeInfo.plain]), checking
+// for cycles and depth. The library encodes everything below them, into a
+// buffer of bounded size. Last, the Go maps in the output are sorted.
 //
 // Decoding uses the library only for extensions and for types that decode
 // themselves. Its Decoder reads 300 into an int8 as 44, refuses 0.1 for a
@@ -11,6 +12,7 @@
 package bind
 
 import (
+	"bytes"
 	"encoding"
 	"fmt"
 	"reflect"
@@ -43,11 +45,6 @@ var (
 	timeType, errorType = reflect.TypeFor[time.Time](), reflect.TypeFor[error]()
 )
 
-// sortedMaps are the maps that the library sorts.
-var sortedMaps = []reflect.Type{
-	reflect.TypeFor[map[string]any](), reflect.TypeFor[map[string]string](), reflect.TypeFor[map[string]bool](),
-}
-
 // implements reports whether *t implements one of the interfaces.
 func implements(t reflect.Type, interfaces []reflect.Type) bool {
 	return slices.ContainsFunc(interfaces, reflect.PointerTo(t).Implements)
@@ -72,46 +69,15 @@ type typeInfo struct {
 	isRaw, isBytes, isTime bool
 	marshals, unmarshals   bool // it has its own encoding or decoding method
 	hasIsZero              bool
-	err                    error // why it cannot be stored by its kind
 
-	// levels is the most levels of arrays and maps in a value of the type. It is
-	// unbounded if the guard must look at the value and not only at its type.
-	levels int
-
-	// needsShim is true if the type is, or contains, one of these:
-	//   - a map that the library does not sort, whose position must be recorded
-	//   - a struct that the library would store wrongly; see [layout.needsShim]
-	//   - a CustomEncoder, which could change the settings of a shared Encoder
-	//   - a type whose encoding method has a pointer receiver, or an array of a
-	//     named byte type, which the library refuses in a map or an interface
-	//   - an interface with an encoding method, which may not be the one that Decode expects
-	//   - a named pointer type, which overflows the library's stack if it points to itself
-	//   - a type given to msgpack.Register, whose output Decode could not tell
-	//     from a value that was stored without the registered function
-	needsShim bool
-}
-
-const unbounded = syntax.MaxDepth + 1
-
-// fitsAt reports whether every value of the type can be stored inside depth arrays and maps.
-func (info *typeInfo) fitsAt(depth int) bool { return depth+info.levels <= syntax.MaxDepth }
-
-// isReference reports whether a value is stored as what it refers to. An error is stored as its message.
-func (info *typeInfo) isReference() bool {
-	return info.kind == reflect.Pointer || info.kind == reflect.Interface && info.typ != errorType
-}
-
-// isNil reports whether v is stored as nil.
-func (info *typeInfo) isNil(v reflect.Value) bool {
-	return (info.isReference() || info.kind == reflect.Slice || info.kind == reflect.Map) && v.IsNil()
-}
-
-// follow returns what the pointer or interface v refers to.
-func (c *Codec) follow(v reflect.Value, info *typeInfo) (reflect.Value, *typeInfo) {
-	if info.kind == reflect.Pointer {
-		return v.Elem(), info.elem
-	}
-	return v.Elem(), c.infoOf(v.Elem().Type())
+	// plain is true if the library can encode any value of the type in one call.
+	// It is false if the type contains one of these:
+	//   - an interface, or the type itself, since either can form a cycle
+	//   - a map, whose position must be recorded for sorting
+	//   - a type that encodes itself, whose output must be validated
+	//   - a struct that the library would store wrongly; see [layout.plain]
+	plain bool
+	depth int // the most levels of arrays and maps in a value of a plain type
 }
 
 func (c *Codec) infoOf(t reflect.Type) *typeInfo {
@@ -130,57 +96,58 @@ func (c *Codec) describe(t reflect.Type, seen map[reflect.Type]*typeInfo) *typeI
 		return info
 	}
 	info := &typeInfo{
-		typ: t, kind: t.Kind(), isTime: t == timeType, levels: unbounded,
+		typ: t, kind: t.Kind(), isTime: t == timeType,
 		isRaw:      t == c.raw || t == reflect.TypeFor[msgpack.RawMessage](),
 		marshals:   implements(t, marshalers),
 		unmarshals: implements(t, unmarshalers),
 		hasIsZero:  t.Implements(reflect.TypeFor[zeroer]()),
 	}
 	seen[t] = info
-	levels, needsShim := 0, false
-	part := func(t reflect.Type) *typeInfo {
-		p := c.describe(t, seen)
-		levels, needsShim = max(levels, p.levels+1), needsShim || p.needsShim
-		return p
-	}
+	plain := info.kind != reflect.Interface
 	switch info.kind {
-	case reflect.Chan, reflect.Func, reflect.Complex64, reflect.Complex128, reflect.Uintptr, reflect.UnsafePointer:
-		info.err = fmt.Errorf("a %v cannot be stored", t)
-	case reflect.Interface:
-		if t != errorType {
-			levels, needsShim = unbounded, slices.ContainsFunc(marshalers, t.Implements)
-		}
-	case reflect.Pointer:
-		info.elem = part(t.Elem())
-		needsShim = needsShim || t.Name() != ""
 	case reflect.Map:
-		info.key, info.elem = part(t.Key()), part(t.Elem())
-		needsShim = needsShim || !slices.ContainsFunc(sortedMaps, t.ConvertibleTo)
-	case reflect.Slice, reflect.Array:
-		if info.elem = part(t.Elem()); info.elem.kind == reflect.Uint8 {
-			info.isBytes, levels, needsShim = true, 0, t.Elem() != reflect.TypeFor[byte]()
-		}
+		info.key, info.elem, plain = c.describe(t.Key(), seen), c.describe(t.Elem(), seen), false
+	case reflect.Slice, reflect.Array, reflect.Pointer:
+		info.elem = c.describe(t.Elem(), seen)
+		info.isBytes = info.kind != reflect.Pointer && info.elem.kind == reflect.Uint8
+		plain, info.depth = info.elem.plain, info.elem.depth+1
 	case reflect.Struct:
 		info.layout = newLayout(t)
-		info.err, levels, needsShim = info.layout.err, 1, info.layout.needsShim
+		plain = info.layout.plain && info.layout.err == nil
 		for _, f := range info.layout.byName {
-			f.info = part(t.FieldByIndex(f.index).Type)
-			// The library omits an interface that holds a zero, and a struct whose data is unexported.
-			needsShim = needsShim || f.omitEmpty && (f.info.kind == reflect.Interface || f.info.kind == reflect.Struct && !f.info.hasIsZero)
+			f.info = c.describe(t.FieldByIndex(f.index).Type, seen)
+			plain, info.depth = plain && f.info.plain, max(info.depth, f.info.depth)
 		}
+		info.depth++
 	}
-	switch {
-	case info.isTime:
-		info.levels, info.err, info.marshals, info.unmarshals = 0, nil, false, false
-	case info.marshals:
-		method := marshalers[slices.IndexFunc(marshalers, reflect.PointerTo(t).Implements)]
-		info.needsShim = method == reflect.TypeFor[msgpack.CustomEncoder]() || !t.Implements(method) || isRegistered(t)
-	case info.err != nil: // the guard refuses it unless it is left out
-		info.needsShim = true
-	case !info.isRaw:
-		info.levels, info.needsShim = min(levels, unbounded), needsShim || isRegistered(t)
+	if info.isTime {
+		info.plain, info.marshals, info.unmarshals = true, false, false
+	} else {
+		info.plain = plain && !info.isRaw && !info.marshals && c.libraryEncodesByKind(info)
 	}
 	return info
+}
+
+// libraryEncodesByKind reports whether the library encodes a sample of the type
+// as its kind implies. It does not if a function was given to msgpack.Register
+// for the type. Such a function must not be used, because Decode could not tell
+// its output from a value that was stored without it.
+func (c *Codec) libraryEncodesByKind(info *typeInfo) bool {
+	defer catch(new(error)) // the function may panic on the sample
+	sample := reflect.New(info.typ).Elem()
+	switch {
+	case info.kind == reflect.Pointer:
+		sample.Set(reflect.New(info.elem.typ))
+	case info.kind == reflect.Slice:
+		sample.Set(reflect.MakeSlice(info.typ, 1, 1))
+	case info.kind == reflect.String:
+		sample.SetString("Sample")
+	case sample.CanInt() || sample.CanUint() || sample.CanFloat():
+		sample.Set(reflect.ValueOf(3).Convert(info.typ))
+	}
+	byKind, err := c.encode(sample, info)
+	var out syntax.Buffer
+	return err == nil && newLibraryEncoder(&out).Encode(sample.Interface()) == nil && bytes.Equal(out.Bytes, byKind)
 }
 
 // catch, when deferred, turns a panic into *err.

@@ -30,6 +30,9 @@ func Validate(b []byte) error {
 
 // A Scanner validates one value as its bytes arrive. It does not recurse or allocate.
 type Scanner struct {
+	// Outer is the number of levels that enclose the value.
+	Outer int
+
 	pos     int              // the number of bytes validated so far
 	depth   int              // the number of arrays and maps that are open at pos
 	pending [MaxDepth]uint32 // for each open array or map, the number of values still to come
@@ -49,7 +52,7 @@ func (s *Scanner) Scan(b []byte) error {
 			}
 			return ErrIncomplete
 		}
-		if (t.Kind == Array || t.Kind == Map) && s.depth >= MaxDepth {
+		if (t.Kind == Array || t.Kind == Map) && s.Outer+s.depth >= MaxDepth {
 			return ErrTooDeep
 		}
 		s.pos = len(b) - len(rest)
