@@ -44,13 +44,13 @@ func bury(t *testing.T, tx *store.Tx, chunks, i int) {
 	}
 }
 
-func TestScatteredPokesLeaveColdChunksPacked(t *testing.T) {
-	const poked, packedBytes = 80, 4 << 10
+func TestScatteredPokesLeaveColdChunksOnDisk(t *testing.T) {
+	const poked, deltaBytes = 80, 1 << 10
 	w, tap := crowded(t, 200, store.Options{})
 	wantSmall := func(w *store.World) {
 		t.Helper()
-		if s := w.Stats(); s.DirtyBytes == 0 || s.DirtyBytes > poked*packedBytes || s.CacheBytes > 1<<20 {
-			t.Fatalf("%d chunks should be dirty and compressed: %+v", poked, s)
+		if s := w.Stats(); s.DirtyBytes == 0 || s.DirtyBytes > poked*deltaBytes || s.CacheBytes > 1<<20 {
+			t.Fatalf("%d chunks should be dirty as deltas: %+v", poked, s)
 		}
 	}
 	update(t, w, func(tx *store.Tx) { bury(t, tx, poked, 0) })

@@ -65,16 +65,19 @@ func (s *Snapshot) Cells(k item.Key) (Cells, error) {
 	return CellsOf(value), err
 }
 
-// longDelta is how many pokes a decoded chunk's delta takes before the writer folds it.
-// Folding copies most of the chunk, and a longer delta is slower to search.
-const longDelta = 1024
+// hasLongDelta reports whether the writer should fold a version's pokes into its base.
+// Folding copies most of the chunk, but a long delta is slow to search and takes memory.
+func hasLongDelta(v *cache.Version) bool {
+	const least, bytesPerPoke = 128, 32
+	return v.PokeCount() >= least && v.PokeCount() >= v.Base().MemoryBytes()/bytesPerPoke
+}
 
 // CellsToPoke is Cells, but does not decode a chunk into a full cache. It only checks
 // that the chunk is stored intact, and returns the zero Cells.
 func (s *Snapshot) CellsToPoke(k item.Key) (Cells, error) {
 	v := s.Cache.Peek(k, s.Pin)
 	switch {
-	case v != nil && v.PokeCount() >= longDelta:
+	case v != nil && hasLongDelta(v):
 		value, err := s.Get(k)
 		return CellsOf(value), err
 	case v != nil && v.Form() == cache.Loaded:
