@@ -13,6 +13,7 @@ const (
 	BucketMeta       = "meta"       // small and often read: version, shape, journal head, index root
 	BucketCatalog    = "catalog"    // the block table, the ids ever stored, the epochs
 	BucketJournal    = "journal"    // commits since the last checkpoint
+	BucketRing       = "ring"       // the write-ahead ring, which holds the newest of those
 	BucketAside      = "aside"      // journal entries whose target was damaged
 	BucketIndex      = "index"      // the tree that lists what must exist
 	BucketRegions    = "regions"    // blobs of chunks

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -89,4 +90,31 @@ func BenchmarkComponentsInOneChunk(b *testing.B) {
 		few, many = few+each(500), many+each(8000)
 	}
 	b.ReportMetric(many/few, "×cost-at-16×")
+}
+
+// BenchmarkDurableCommit makes durable commits of a few sizes, with and without WAL.
+func BenchmarkDurableCommit(b *testing.B) {
+	area := box(-192, 0, -192, 192, 192, 192)
+	for _, edits := range []int{1, 64, 1000} {
+		for _, wal := range []bool{false, true} {
+			b.Run(fmt.Sprintf("edits=%d/WAL=%t", edits, wal), func(b *testing.B) {
+				w, r, size := newWorld(b, &store.Options{WAL: wal}), rand.New(rand.NewPCG(1, 2)), area.Size()
+				update(b, w, func(tx *store.Tx) { check(b, tx.Fill(area, stone)) })
+				var times []time.Duration
+				for b.Loop() {
+					start := time.Now()
+					check(b, w.Update(func(tx *store.Tx) (err error) {
+						for i := 0; i < edits && err == nil; i++ {
+							p := area.Min.Add(voxel.At(r.IntN(size.X), r.IntN(size.Y), r.IntN(size.Z)))
+							err = tx.Poke(p, voxel.Block(voxel.BlockID(2+r.IntN(16))))
+						}
+						return err
+					}))
+					times = append(times, time.Since(start))
+				}
+				b.ReportMetric(median(times)/1e3, "µs-median")
+				b.ReportMetric(float64(times[len(times)*99/100])/1e3, "µs-p99")
+			})
+		}
+	}
 }

@@ -54,6 +54,8 @@ func init() {
 	bridge.TxBytes = func(w bridge.World) int64 { return w.(*World).txBytes }
 
 	bridge.Checkpoint = func(ctx context.Context, w bridge.World) error { return engineOf(w).Checkpoint(ctx) }
+	bridge.StartCheckpoint = func(w bridge.World) { engineOf(w).StartCheckpoint() }
 	bridge.Discard = func(w bridge.World) error { return engineOf(w).Discard() }
+	bridge.SetRingBytes = func(o bridge.Options, bytes int) { o.(*Options).ringBytes = bytes }
 	bridge.Disk = func(w bridge.World) *disk.Items { return engineOf(w).Disk }
 }

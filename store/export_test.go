@@ -13,7 +13,7 @@ func (w *World) Checkpoint() error { return w.engine.Checkpoint(context.Backgrou
 // OpenWrapped is Open for an existing world, with wrap between it and its file
 // and, unless it is 0, another limit on its journal.
 func OpenWrapped(path string, o Options, journalBytes int64, wrap func(kv.Store) kv.Store) (*World, error) {
-	file, err := boltkv.Open(path, boltkv.Options{ReadOnly: o.ReadOnly})
+	file, err := boltkv.Open(path, boltkv.Options{ReadOnly: o.ReadOnly, Overwrite: o.WAL})
 	if err != nil {
 		return nil, err
 	}

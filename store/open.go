@@ -31,7 +31,7 @@ func Open(path string, opts *Options) (*World, error) {
 	if err := o.validate(); err != nil {
 		return nil, named(path, err)
 	}
-	access := boltkv.Options{ReadOnly: o.ReadOnly, LockTimeout: o.LockTimeout}
+	access := boltkv.Options{ReadOnly: o.ReadOnly, LockTimeout: o.LockTimeout, Overwrite: o.WAL}
 	file, err := boltkv.Open(path, access)
 	if errors.Is(err, fs.ErrNotExist) && !o.ReadOnly && !o.MustExist {
 		// Someone else may create it first, which is as good.

@@ -34,6 +34,17 @@ type Options struct {
 	// the interval.
 	SyncInterval time.Duration
 
+	// WAL makes commits quicker. They are written to a write-ahead ring of 4 MiB
+	// inside the file, which takes one sync instead of two and does not wait for a
+	// checkpoint. They are as durable as without it. The one difference is in a
+	// world that was not closed: if damage then destroys both copies of its last
+	// commits, it opens without them, where it would otherwise be ErrCorrupt.
+	//
+	// The first commit with WAL raises the world to format 2 for good, which
+	// releases that have no WAL refuse. The world can still be opened without it.
+	// A read-only world ignores it.
+	WAL bool
+
 	// CacheBytes is the memory for chunks and other data, 256 MiB by default.
 	// Writers wait when all of it is yet to be written back.
 	CacheBytes int64
@@ -59,6 +70,8 @@ type Options struct {
 
 	// Logger hears of recoveries, background failures and leaked tokens. Nil is silent.
 	Logger *slog.Logger
+
+	ringBytes int // replaces defaultRingBytes in tests
 }
 
 const (
@@ -67,6 +80,8 @@ const (
 	defaultSnapshotBytes = 256 << 20
 	defaultHeldBytes     = 1 << 30
 	defaultFeedBytes     = 8 << 20
+	// A larger ring would be spilled less often, but each spill would take longer.
+	defaultRingBytes = 4 << 20
 	// A longer journal would leave more free pages, which slow every commit.
 	journalBytes = 16 << 20
 )
@@ -79,6 +94,10 @@ func (o Options) validate() error {
 }
 
 func (o Options) config() engine.Config {
+	ringBytes := 0
+	if o.WAL {
+		ringBytes = cmp.Or(o.ringBytes, defaultRingBytes)
+	}
 	return engine.Config{
 		ReadOnly:      o.ReadOnly,
 		SyncInterval:  o.SyncInterval,
@@ -88,6 +107,7 @@ func (o Options) config() engine.Config {
 		HeldBytes:     cmp.Or(o.HeldBytes, defaultHeldBytes),
 		FeedBytes:     cmp.Or(o.FeedBytes, defaultFeedBytes),
 		JournalBytes:  journalBytes,
+		RingBytes:     ringBytes,
 		Logger:        cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
 		Accept: func(h disk.Header) error {
 			if o.Shape != (schema.Shape{}) && o.Shape != h.Shape {

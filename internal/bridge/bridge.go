@@ -17,6 +17,9 @@ import (
 // A World is a *store.World.
 type World interface{ Path() string }
 
+// An Options is a *store.Options, which has no exported method to name it by.
+type Options any
+
 // A Tx is a *store.Tx whose function is still running.
 type Tx interface{ Shape() schema.Shape }
 
@@ -65,8 +68,12 @@ var (
 var (
 	// Checkpoint runs a checkpoint, and waits for it.
 	Checkpoint func(context.Context, World) error
+	// StartCheckpoint starts one in the background, where it races Updates.
+	StartCheckpoint func(World)
 	// Discard closes a world's file without saving anything, as a crash would.
 	Discard func(World) error
+	// SetRingBytes changes the size of the ring that WAL asks for, so that it fills sooner.
+	SetRingBytes func(Options, int)
 	// Disk returns the items as they are stored, without the cache or the journal.
 	Disk func(World) *disk.Items
 )

@@ -29,7 +29,9 @@ type Config struct {
 	ReadOnly                                                               bool
 	SyncInterval                                                           time.Duration
 	CacheBytes, JournalBytes, SnapshotBytes, TxBytes, FeedBytes, HeldBytes int64
-	Logger                                                                 *slog.Logger
+	// RingBytes is the size of the write-ahead ring, or 0 for none.
+	RingBytes int
+	Logger    *slog.Logger
 	// Accept may refuse a world before anything is done to it.
 	Accept func(disk.Header) error
 }
@@ -45,6 +47,7 @@ type Engine struct {
 
 	config     Config
 	store      kv.Store
+	journal    journal.Journal
 	log        *commit.Log
 	writeback  *checkpoint.Writer
 	opened     uint64        // the last commit when it was opened
@@ -61,7 +64,7 @@ type Engine struct {
 }
 
 // Open recovers the world in store, which the Engine then owns. It writes
-// nothing unless there is a journal to checkpoint.
+// nothing unless the world was not closed.
 func Open(store kv.Store, c Config) (*Engine, error) {
 	const indexShare = 32
 	e := &Engine{
@@ -72,12 +75,16 @@ func Open(store kv.Store, c Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !c.ReadOnly {
-		e.Epochs = e.Epochs.Extend(e.opened + 1)
+	if c.ReadOnly {
+		e.Epochs = e.Epochs.UpTo(e.opened)
+	} else {
+		// No View should see a commit that a power cut could still take back. But a
+		// failing disk must stay readable, and the first write will try again.
+		_ = e.journal.Settle()
 	}
 	e.Feed = feed.New(c.FeedBytes, e.opened)
 	e.log = commit.New(commit.Config{
-		Store: store, Disk: e.Disk, Cache: e.Cache, Epochs: e.Epochs, Interval: c.SyncInterval,
+		Store: store, Disk: e.Disk, Cache: e.Cache, Journal: e.journal, Interval: c.SyncInterval,
 		JournalBytes: recovered.JournalBytes, Publish: e.Feed.Publish,
 	})
 	// Below this, a checkpoint would follow nearly every commit.
@@ -96,12 +103,12 @@ func (e *Engine) recover() (recovery.Result, error) {
 		if e.Header, err = disk.ReadHeader(r); err != nil {
 			return err
 		}
-		if e.opened, e.Epochs, err = journal.ReadHead(r); err != nil {
-			return err
-		}
 		state, err = disk.ReadState(r)
 		return err
 	})
+	if err == nil {
+		err = e.openJournal()
+	}
 	if err == nil && max(state.Checkpoint, state.Index.Commit) > e.opened {
 		err = errs.Corrupt("the journal's head, commit %d, is behind what is stored", e.opened)
 	}
@@ -111,8 +118,7 @@ func (e *Engine) recover() (recovery.Result, error) {
 	if err != nil {
 		return recovery.Result{}, err
 	}
-	e.Format = disk.NewVersioned(e.store, e.Header.Version)
-	result, err := recovery.Replay(e.store, e.Disk, state.Checkpoint, e.opened)
+	result, err := recovery.Replay(e.journal, e.Disk, state.Checkpoint)
 	if err != nil {
 		return result, err
 	}
@@ -125,6 +131,14 @@ func (e *Engine) recover() (recovery.Result, error) {
 	e.Cache = cache.New(e.config.CacheBytes, e.opened)
 	e.Cache.Restore(result.Items)
 	return result, nil
+}
+
+func (e *Engine) openJournal() (err error) {
+	var head journal.Head
+	e.Format = disk.NewVersioned(e.store, e.Header.Version)
+	e.journal, head, err = journal.Open(journal.Config{Store: e.Format, World: e.Header.ID, RingBytes: e.config.RingBytes})
+	e.opened, e.Epochs = head.Commit, head.Epochs
+	return err
 }
 
 func (e *Engine) start(recovered bool) {
@@ -198,6 +212,9 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 	return err
 }
 
+// StartCheckpoint starts a checkpoint in the background.
+func (e *Engine) StartCheckpoint() { e.writeback.Demand() }
+
 // Close waits for the running Update, saves everything and closes the store.
 // Later calls wait for the first and return nil.
 func (e *Engine) Close() error { return e.close(!e.config.ReadOnly) }
@@ -225,6 +242,9 @@ func (e *Engine) close(save bool) (err error) {
 
 func (e *Engine) save() error {
 	err := e.writeback.Checkpoint(context.Background())
+	if err == nil {
+		err = e.journal.Finish()
+	}
 	switch status := e.log.Status(); {
 	case err == nil:
 		return nil

@@ -25,6 +25,7 @@ type baseline struct {
 	// noIndex is nil, or says why no part of the index can be trusted. If it is
 	// set, state has only a Checkpoint, which may be too low.
 	noIndex error
+	end     journalEnd
 	head    uint64 // the last commit that the file has a record of
 	// headKnown is set if no commit can have come after head.
 	headKnown bool
@@ -46,8 +47,10 @@ func findBaseline(ctx context.Context, f *file) (*baseline, error) {
 			break
 		}
 	}
-	head, err := journal.ReadLast(b.tree)
-	b.head, b.headKnown = head, b.headKnown && err == nil && head >= max(b.state.Checkpoint, b.state.Index.Commit)
+	header, found := b.header()
+	end, err := readEnd(b.tree, header.ID, found)
+	b.end, b.head = end, end.last()
+	b.headKnown = b.headKnown && err == nil && end.ringDamage == nil && b.head >= max(b.state.Checkpoint, b.state.Index.Commit)
 	if b.noIndex == nil && b.rootIsStale() {
 		b.noIndex, b.headKnown = errs.Corrupt("the root of the index is out of date"), false
 	}
@@ -61,8 +64,8 @@ func findBaseline(ctx context.Context, f *file) (*baseline, error) {
 	}
 	if !b.headKnown {
 		b.eachCopy("head", func(r kv.Reader) {
-			head, _ := journal.ReadLast(r)
-			b.head = max(b.head, head)
+			head, _ := journal.ReadBareHead(r)
+			b.head = max(b.head, head.Commit)
 		})
 	}
 	return b, b.findVersion()
@@ -108,18 +111,18 @@ func (b *baseline) emptyError() error {
 	return cmp.Or(b.file.firstError, b.file.Recognize(), errs.Corrupt("nothing in the file is intact"))
 }
 
-// shape returns the world's shape. The shape never changes, so an old copy of the
-// header is as good as the current one.
-func (b *baseline) shape() (shape schema.Shape, found bool) {
+// header returns the world's ID and shape. They never change, so an old copy is as
+// good as the current one.
+func (b *baseline) header() (header disk.Header, found bool) {
 	read := func(r kv.Reader) {
 		if h, err := disk.ReadAnyHeader(r); err == nil && !found {
-			shape, found = h.Shape, true
+			header, found = h, true
 		}
 	}
 	if read(b.tree); !found {
 		b.eachCopy("world", read)
 	}
-	return shape, found
+	return header, found
 }
 
 // eachCopy calls fn for each intact copy, anywhere in the file, of the named value

@@ -2,13 +2,14 @@ package repair
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
-	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/schema"
 )
 
@@ -25,9 +26,9 @@ type edit struct {
 // readJournal collects the edits, and returns the last commit.
 func (r *salvager) readJournal() uint64 {
 	r.edits = map[item.Key][]edit{}
-	starts := commitsIn(r.ctx, r.tree, schema.BucketJournal)
+	starts := r.end.starts(r.ctx, r.tree)
 	inTree := func(first uint64) (uint64, error) {
-		group, err := seal.Get(r.tree, schema.BucketJournal, journal.GroupKind, withoutSegment(journal.Key(first)))
+		group, err := r.end.group(r.tree, first)
 		if err == nil {
 			err = r.addGroup(first, version{group, true})
 		}
@@ -35,6 +36,10 @@ func (r *salvager) readJournal() uint64 {
 	}
 	whole := r.headKnown
 	last := followJournal(r.state.Checkpoint, r.head, starts, inTree, func(_, _ uint64, _ error) { whole = false })
+	if last > r.head && r.version >= disk.RingVersion {
+		// The head is out of date, so it does not say whether a ring is in use.
+		whole, r.headKnown = false, false
+	}
 	if !whole {
 		clear(r.edits)
 		last = r.searchJournal(starts, inTree)
@@ -54,14 +59,21 @@ func (r *salvager) searchJournal(starts []uint64, inTree func(first uint64) (uin
 	r.carve(journal.GroupKind, func(c candidate) [][]byte { return c.keyBefore(journal.KeyBytes) })
 	// What lies in free pages beyond a known head was never acknowledged.
 	beyond := func(commit uint64) bool { return r.headKnown && commit > r.head }
-	starts = sortedSet(append(starts, slices.DeleteFunc(r.commitsOutsideTree(journal.GroupKind), beyond)...))
+	inRings := r.carveRings()
+	starts = sortedSet(append(starts, slices.DeleteFunc(slices.AppendSeq(r.commitsOutsideTree(journal.GroupKind), maps.Keys(inRings)), beyond)...))
 	return followJournal(r.state.Checkpoint, r.head, starts,
 		func(first uint64) (uint64, error) {
 			last, err := inTree(first)
 			if err == nil {
 				return last, nil
 			}
-			for group := range r.versions(address{journal.GroupKind, schema.BucketJournal, journal.Key(first), segmented}) {
+			found := slices.Collect(r.versions(address{journal.GroupKind, schema.BucketJournal, journal.Key(first), segmented}))
+			if group, ok := inRings[first]; ok && group.current {
+				found = slices.Insert(found, 0, group)
+			} else if ok {
+				found = append(found, group)
+			}
+			for _, group := range found {
 				if !beyond(group.Commit) && r.addGroup(first, group) == nil {
 					return group.Commit, nil
 				}

@@ -101,7 +101,8 @@ func (s *salvage) prepare(ctx context.Context, f *file) (*salvager, error) {
 	if err != nil {
 		return nil, err
 	}
-	shape, found := b.shape()
+	header, found := b.header()
+	shape := header.Shape
 	if b.noIndex != nil && len(b.seals()) == 0 {
 		return nil, errors.Join(ctx.Err(), b.emptyError())
 	}

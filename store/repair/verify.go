@@ -14,7 +14,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
-	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -63,10 +62,10 @@ type verifier struct {
 	progress    store.Progress
 	fingerprint *fingerprint // accumulates a hash of the content; may be nil
 
-	tree  *tree
-	shape schema.Shape
-	state disk.State
-	index index.Tree
+	tree   *tree
+	header disk.Header
+	state  disk.State
+	index  index.Tree
 	// replayed holds the items that the journal changes, with those changes applied.
 	// It is nil if the journal cannot be replayed. Items are then not checked
 	// against each other, since they may be from different commits.
@@ -121,14 +120,15 @@ func (v *verifier) checkState(state *pages.File) error {
 	if headerErr != nil && !errors.Is(headerErr, errs.ErrCorrupt) {
 		return headerErr
 	}
-	v.shape = header.Shape
 	if err := v.checkPages(); err != nil {
 		return err
 	}
 	v.passes(Meta, headerErr)
-	_, _, err := journal.ReadHead(v.tree)
+	_, err := journal.ReadHead(v.tree)
 	headIntact := v.passes(Meta, err)
-	v.Commit, _ = journal.ReadLast(v.tree)
+	end, _ := readEnd(v.tree, header.ID, headerErr == nil)
+	v.header, v.Commit = header, end.last()
+	headIntact = v.passes(Journal, end.ringDamage) && headIntact
 	if v.state, err = disk.ReadState(v.tree); !v.passes(Meta, err) {
 		return nil
 	}
@@ -136,7 +136,7 @@ func (v *verifier) checkState(state *pages.File) error {
 		headIntact = v.passes(Meta, fmt.Errorf("the journal's head, commit %d, is behind what is stored", v.Commit))
 	}
 	v.index = index.Tree{Root: v.state.Index, Reader: v.tree, Cache: index.NewCache(indexCacheBytes)}
-	v.checkJournal(headIntact)
+	v.checkJournal(end, headIntact)
 	if err := v.checkItems(); err != nil {
 		return err
 	}

@@ -130,7 +130,7 @@ func (v *verifier) stored(e index.Entry) (item.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return item.Stored{Key: e.Key, Payload: payload}.Decode(v.shape)
+	return item.Stored{Key: e.Key, Payload: payload}.Decode(v.header.Shape)
 }
 
 // get returns an item with the journal applied, if it can be read.

@@ -14,11 +14,11 @@ import (
 )
 
 // checkJournal checks each group and, if nothing is missing, replays them as Open would.
-func (v *verifier) checkJournal(headIntact bool) {
+func (v *verifier) checkJournal(end journalEnd, headIntact bool) {
 	whole := headIntact
-	followJournal(v.state.Checkpoint, v.Commit, commitsIn(v.ctx, v.tree, schema.BucketJournal),
+	followJournal(v.state.Checkpoint, v.Commit, end.starts(v.ctx, v.tree),
 		func(first uint64) (uint64, error) {
-			group, err := v.readCommits(schema.BucketJournal, journal.GroupKind, first)
+			group, err := end.group(v.tree, first)
 			if err == nil {
 				_, err = journal.Split(group, first)
 			}
@@ -41,7 +41,11 @@ func (v *verifier) readCommits(bucket string, kind byte, commit uint64) (seal.Va
 func withoutSegment(key []byte) []byte { return key[:len(key)-2] }
 
 func (v *verifier) replay() {
-	result, err := recovery.Replay(v.tree, disk.New(v.tree, indexCacheBytes), v.state.Checkpoint, v.Commit)
+	j, _, err := journal.Open(journal.Config{Store: disk.NewVersioned(v.tree, v.header.Version), World: v.header.ID})
+	if !v.passes(Journal, err) {
+		return
+	}
+	result, err := recovery.Replay(j, disk.New(v.tree, indexCacheBytes), v.state.Checkpoint)
 	if !v.passes(Journal, err) {
 		return
 	}

@@ -16,7 +16,7 @@ import (
 
 func knownBucket(name string) bool {
 	return slices.Contains([]string{
-		schema.BucketMeta, schema.BucketCatalog, schema.BucketJournal, schema.BucketAside, schema.BucketIndex,
+		schema.BucketMeta, schema.BucketCatalog, schema.BucketJournal, schema.BucketRing, schema.BucketAside, schema.BucketIndex,
 		schema.BucketRegions, schema.BucketHeightmaps, schema.BucketComponents, schema.BucketRecords,
 	}, name)
 }
@@ -65,6 +65,8 @@ func (v *verifier) checkValue(bucket string, key, value []byte) bool {
 	case schema.BucketJournal:
 		commit, _ := journal.ParseKey(key)
 		return commit > v.state.Checkpoint
+	case schema.BucketRing:
+		return true // it is read by name, and only while the head says that it is in use
 	case schema.BucketAside:
 		_, err := seal.Open(journal.AsideKind, key, value)
 		return err == nil

@@ -34,7 +34,7 @@ const (
 type pass struct {
 	*Writer
 	snap   snapshot.Snapshot
-	since uint64 // the last checkpoint
+	since  uint64 // the last checkpoint
 	urgent bool
 
 	next    item.Key
@@ -58,16 +58,20 @@ func (w *Writer) checkpoint(ctx context.Context, urgent bool) (bool, error) {
 	if err != nil || state.Checkpoint == pin.Commit() {
 		return false, err
 	}
+	if err := w.Log.Journal.Settle(); err != nil {
+		return false, err
+	}
 	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, since: state.Checkpoint, urgent: urgent, aside: maps.Clone(w.Aside)}
 	for !p.done() || len(p.ready) > 0 {
 		if err := errors.Join(ctx.Err(), p.step(), w.Cache.TrimViews(w.SnapshotBytes)); err != nil {
 			return false, err
 		}
 	}
-	var finish kv.Batch
-	p.aside.Put(&finish)
-	journal.DropThrough(&finish, pin.Commit())
-	if err := w.Disk.Advance(pin.Commit(), 0, finish); err != nil {
+	err = w.Log.Journal.Drop(pin.Commit(), func(finish kv.Batch) error {
+		p.aside.Put(&finish)
+		return w.Disk.Advance(pin.Commit(), 0, finish)
+	})
+	if err != nil {
 		return false, err
 	}
 	w.Aside = nil

@@ -15,18 +15,16 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
-	"github.com/voxeldb/voxeldb/internal/format/epoch"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
 // Config is what a [Log] works with.
 type Config struct {
-	Store kv.Store
-	Disk  *disk.Items
-	Cache *cache.Cache // whose head is the last commit, and durable
-	// Epochs ends with the epoch of the commits to come, which is not yet stored.
-	Epochs epoch.List
+	Store   kv.Store
+	Journal journal.Journal
+	Disk    *disk.Items
+	Cache   *cache.Cache // whose head is the last commit, and durable
 	// Interval, if positive, lets commits be seen before they are durable.
 	Interval time.Duration
 	// JournalBytes is the size of the journal that is already stored.
@@ -43,7 +41,6 @@ type Log struct {
 	wake      chan struct{} // tells Run that the queue has grown
 
 	storeChecked bool // guarded by the world's write lock
-	epochStored  bool // guarded by flushLock
 
 	mu           sync.Mutex
 	durable      *cache.Pin
@@ -249,7 +246,7 @@ func (l *Log) write(workers int) error {
 
 	records, encoded, err := commits.encode(snapshot.Snapshot{Cache: l.Cache, Disk: l.Disk, Pin: head}, workers)
 	if err == nil {
-		err = l.store(first, records)
+		err = l.Journal.Append(journal.Group{First: first, Records: records})
 	}
 	if group.err = err; err != nil {
 		l.Cache.Release(head)
@@ -264,19 +261,6 @@ func (l *Log) write(workers int) error {
 	}
 	l.Cache.Release(l.advance(head, records))
 	return nil
-}
-
-// store makes the records of consecutive commits durable. The caller holds flushLock.
-func (l *Log) store(first uint64, records []journal.Record) error {
-	var b kv.Batch
-	journal.PutGroup(&b, first, records)
-	journal.PutHead(&b, first+uint64(len(records))-1, l.Epochs)
-	if !l.epochStored {
-		journal.PutEpochs(&b, l.Epochs)
-	}
-	err := l.Store.Apply(b)
-	l.epochStored = l.epochStored || err == nil
-	return err
 }
 
 // advance notes that the commits being written are durable, as the given records. It

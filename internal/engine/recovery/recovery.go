@@ -11,7 +11,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
-	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
 // A Result is what a journal adds to the stored items.
@@ -24,10 +23,10 @@ type Result struct {
 	Damaged []item.Key
 }
 
-// Replay reads the commits after checkpoint, up to head. It writes nothing.
-func Replay(store kv.Store, items *disk.Items, checkpoint, head uint64) (Result, error) {
+// Replay reads the commits after checkpoint. It writes nothing.
+func Replay(j journal.Journal, items *disk.Items, checkpoint uint64) (Result, error) {
 	r := replay{items: items, targets: map[item.Key]*target{}}
-	if err := journal.Replay(store, checkpoint, head, r.record); err != nil {
+	if err := j.Replay(checkpoint, r.record); err != nil {
 		return Result{}, err
 	}
 	for k, t := range r.targets {

@@ -3,141 +3,82 @@
 package journal
 
 import (
-	"encoding/binary"
-	"fmt"
-
-	"github.com/voxeldb/voxeldb/internal/base/errs"
-	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
-	"github.com/voxeldb/voxeldb/internal/format/epoch"
-	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/internal/kv"
-	"github.com/voxeldb/voxeldb/schema"
 )
 
-// The kinds of seal that hold commits.
-const (
-	GroupKind = 'j'
-	AsideKind = 'a'
-)
+// A Journal holds the commits since the last checkpoint. One goroutine may append
+// while another settles and drops.
+type Journal interface {
+	// Replay calls fn on each commit after checkpoint, up to the head. It is for
+	// recovery, and must come before any write. A missing commit is ErrCorrupt.
+	Replay(checkpoint uint64, fn func(commit uint64, rec Record) error) error
 
-const (
-	epochsKind = 'h'
+	// Settle makes sure that a later Replay would find just what this one did, even
+	// after a power cut. It must succeed before anything else is written to the
+	// store. Append and Drop call it, and it does nothing once it has succeeded.
+	Settle() error
 
-	headKey = "head"
-)
+	// Append adds the commits that follow the head, and returns once they are
+	// durable. It fails as [kv.Store.Apply] does.
+	Append(Group) error
 
-// MaxGroupBytes is the most that the records of one group may take, lengths included.
-const MaxGroupBytes = seal.MaxPayloadBytes
+	// Drop removes the commits up to one that ends a group. It passes the writes that
+	// do so to apply, which must store them atomically with the checkpoint.
+	Drop(through uint64, apply func(kv.Batch) error) error
 
-func commitKey(commit uint64) []byte { return binary.BigEndian.AppendUint64(nil, commit) }
-
-// PutGroup adds the records of consecutive commits, starting at first, to b.
-func PutGroup(b *kv.Batch, first uint64, records []Record) {
-	size := 0
-	for _, rec := range records {
-		size += binary.MaxVarintLen32 + len(rec)
-	}
-	payload := make([]byte, 0, size)
-	for _, rec := range records {
-		payload = wire.AppendBytes(payload, rec)
-	}
-	last := first + uint64(len(records)) - 1
-	seal.Put(b, schema.BucketJournal, commitKey(first), seal.Value{Kind: GroupKind, Commit: last, Payload: payload})
+	// Finish leaves the journal as that of a closed world. It does not close the store.
+	Finish() error
 }
 
-// PutHead records the last commit, so that a lost end of the journal is noticed.
-func PutHead(b *kv.Batch, head uint64, h epoch.List) {
-	disk.PutMeta(b, headKey, head, binary.BigEndian.AppendUint64(nil, h.EpochOf(head)))
+// A Group is consecutive commits that are written together.
+type Group struct {
+	First   uint64
+	Records []Record
+	// Needs is the oldest version of the format that can hold the records, or 0 for
+	// any. The world's version rises to it as they land.
+	Needs disk.Version
 }
 
-// PutEpochs records the list of epochs. It goes with the first commit of each epoch.
-func PutEpochs(b *kv.Batch, h epoch.List) {
-	seal.Put(b, schema.BucketCatalog, []byte(disk.EpochsPrefix), seal.Value{Kind: epochsKind, Commit: h[len(h)-1].First, Payload: h.Append(nil)})
+func (g Group) last() uint64 { return g.First + uint64(len(g.Records)) - 1 }
+
+// Config is what a [Journal] works with.
+type Config struct {
+	Store *disk.Versioned
+	World [16]byte // the ID in its header
+	// RingBytes, unless it is 0, asks for a write-ahead ring of that size. It is a
+	// multiple of 8 KiB and at least 16 KiB, and the store must be a [kv.Overwriter].
+	RingBytes int
 }
 
-// DropThrough removes the commits up to one that ends a group. Only a prefix of
-// the journal may ever go: replay needs every later commit.
-func DropThrough(b *kv.Batch, commit uint64) {
-	b.DeleteRange(schema.BucketJournal, commitKey(0), commitKey(commit+1))
-}
-
-// Aside is, by commit, the entries that could not be applied because their items
-// were damaged. They are kept for salvage.
-type Aside map[uint64]Record
-
-// Add adds an entry of a commit.
-func (a *Aside) Add(commit uint64, e Entry) {
-	if *a == nil {
-		*a = Aside{}
-	}
-	(*a)[commit] = (*a)[commit].Append(e)
-}
-
-// Put adds a to b, which must be the batch that drops those commits from the journal.
-func (a Aside) Put(b *kv.Batch) {
-	for commit, rec := range a {
-		seal.Put(b, schema.BucketAside, commitKey(commit), seal.Value{Kind: AsideKind, Commit: commit, Payload: rec})
-	}
-}
-
-// ReadHead returns the last commit and the epochs that lead to it.
-func ReadHead(r kv.Reader) (uint64, epoch.List, error) {
-	head, err := disk.GetMeta(r, headKey)
-	if err != nil {
-		return 0, nil, err
-	}
-	stored, err := seal.Get(r, schema.BucketCatalog, epochsKind, []byte(disk.EpochsPrefix))
-	if err != nil {
-		return 0, nil, fmt.Errorf("epochs: %w", err)
-	}
-	h, err := epoch.Parse(stored.Payload)
-	if err != nil {
-		return 0, nil, err
-	}
-	if last := h[len(h)-1]; last.First > head.Commit || last.ID != wire.NewReader(head.Payload).Uint64() {
-		return 0, nil, errs.Corrupt("the epochs do not lead to commit %d", head.Commit)
-	}
-	return head.Commit, h, nil
-}
-
-// Replay calls fn on each commit after checkpoint. A journal that does not hold
-// exactly those up to head is ErrCorrupt.
-func Replay(store kv.Store, checkpoint, head uint64, fn func(commit uint64, rec Record) error) error {
-	commit := checkpoint
-	for commit < head {
-		var group seal.Value
-		err := store.View(func(r kv.Reader) (err error) {
-			group, err = seal.Get(r, schema.BucketJournal, GroupKind, commitKey(commit+1))
-			return err
-		})
-		if err == nil && len(group.Payload) == 0 {
-			err = errs.Corrupt("empty group")
-		}
-		r := wire.NewReader(group.Payload)
-		for err == nil && r.Len() > 0 {
-			if rec := r.Bytes(); r.Failed() {
-				err = r.Close("group")
-			} else if err = fn(commit+1, rec); err == nil {
-				commit++
-			}
-		}
-		if err == nil && commit != group.Commit {
-			err = errs.Corrupt("its group ends at the wrong commit")
-		}
-		if err != nil {
-			return fmt.Errorf("journal at commit %d: %w", commit+1, err)
-		}
-	}
-	return store.View(func(r kv.Reader) error {
-		beyond := commit != head
-		err := r.Scan(schema.BucketJournal, commitKey(head+1), func(_, _ []byte) bool {
-			beyond = true
-			return false
-		})
-		if beyond {
-			return errs.Corrupt("the journal goes beyond its head, commit %d", head)
+// Open reads the end of a world's journal, and writes nothing. The head's epochs end
+// with a new one, for the commits to come. A ring that the world was left with is
+// read whether or not c asks for one.
+func Open(c Config) (Journal, Head, error) {
+	var (
+		head   Head
+		groups []RingGroup
+	)
+	err := c.Store.View(func(r kv.Reader) (err error) {
+		if head, err = ReadHead(r); err == nil {
+			groups, err = head.ReadRing(r, c.World)
 		}
 		return err
 	})
+	if err != nil {
+		return nil, Head{}, err
+	}
+	stored := head
+	for _, g := range groups {
+		if err := g.follows(head.Commit); err != nil {
+			return nil, Head{}, err
+		}
+		head.Commit = g.Commit
+	}
+	head.Epochs = head.Epochs.Extend(head.Commit + 1)
+	base := plain{store: c.Store, head: stored.Commit, epochs: head.Epochs}
+	if c.RingBytes == 0 && stored.ring == (ringID{}) {
+		return &base, head, nil
+	}
+	return newRing(c, base, stored.ring, groups), head, nil
 }

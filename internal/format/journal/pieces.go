@@ -4,9 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/voxeldb/voxeldb/internal/base/wire"
-	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/seal"
-	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
 // KeyBytes is the length of a key in the journal, and among what is set aside.
@@ -22,12 +20,6 @@ func ParseKey(key []byte) (commit uint64, ok bool) {
 		return 0, false
 	}
 	return binary.BigEndian.Uint64(key), true
-}
-
-// ReadLast returns the last commit, without checking it against the epochs.
-func ReadLast(r kv.Reader) (uint64, error) {
-	head, err := disk.GetMeta(r, headKey)
-	return head.Commit, err
 }
 
 // Split returns the records of a group that starts with the commit first.

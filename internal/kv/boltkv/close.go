@@ -21,6 +21,9 @@ func (s *Store) Close() error {
 	}
 	s.closed = true
 	_ = s.writer.check.wait() // only writes need the result
+	if s.overwrites != nil {
+		_ = s.overwrites.Close() // each write that matters has been synced
+	}
 
 	switch {
 	case s.guarded.unusable.Load():

@@ -68,6 +68,11 @@ func Open(path string, o Options) (*Store, error) {
 		return nil, err
 	}
 	s.sizeAtOpen = size
+	if o.Overwrite && !o.ReadOnly {
+		if s.overwrites, err = reopen(f); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
 	s.guarded.committed.Store(state.Meta().TxID)
 	if !o.ReadOnly && state.Meta().HasFreelist() {
 		s.writer.check.start(state.Check)

@@ -20,6 +20,7 @@ import (
 type Options struct {
 	ReadOnly    bool          // shares the file with other readers
 	LockTimeout time.Duration // how long to wait for the lock; 0 fails at once
+	Overwrite   bool          // allows [Store.OpenValue], in a file that is opened for writing
 	NoSync      bool          // for scratch files: neither Apply nor Close syncs
 }
 
@@ -29,6 +30,7 @@ type Store struct {
 	writer      writer
 	initialSync initialSync
 	file        *os.File // shared with bbolt, which closes it
+	overwrites  *os.File // the same file, opened again; nil without Options.Overwrite
 	options     Options
 	sizeAtOpen  int64
 	reads       atomic.Uint32 // counts Views, to release mapped pages now and then
@@ -37,4 +39,4 @@ type Store struct {
 	closed bool
 }
 
-var _ kv.Store = (*Store)(nil)
+var _ kv.Overwriter = (*Store)(nil)
