@@ -12,6 +12,7 @@ import (
 	"github.com/voxeldb/voxeldb/components/internal/syntax"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/ordered"
 )
 
 const entryFields = 3 // owner, name and value
@@ -52,20 +53,17 @@ func (s *Set) AppendBinary(dst []byte) ([]byte, error) {
 	if s == nil {
 		s = new(Set)
 	}
-	dst = slices.Grow(dst, arraySize(s.count)+s.encoded)
-	if s.count < 16 {
-		dst = append(dst, msgpcode.FixedArrayLow|byte(s.count))
+	dst = slices.Grow(dst, arraySize(s.Len())+s.encoded)
+	if s.Len() < 16 {
+		dst = append(dst, msgpcode.FixedArrayLow|byte(s.Len()))
 	} else {
-		dst = appendWideHeader(dst, s.count, msgpcode.Array16)
+		dst = appendWideHeader(dst, s.Len(), msgpcode.Array16)
 	}
-	for _, group := range &s.groups {
-		for i := range group {
-			e := &group[i]
-			dst = append(dst, msgpcode.FixedArrayLow|entryFields)
-			dst = appendHeader(dst, int(e.Owner), 128, 0, msgpcode.Uint16)
-			dst = append(appendHeader(dst, len(e.Name), 32, msgpcode.FixedStrLow, msgpcode.Str16), e.Name...)
-			dst = append(appendHeader(dst, len(e.Value), 0, 0, msgpcode.Bin16), e.Value...)
-		}
+	for e := range s.members.All() {
+		dst = append(dst, msgpcode.FixedArrayLow|entryFields)
+		dst = appendHeader(dst, int(e.Owner), 128, 0, msgpcode.Uint16)
+		dst = append(appendHeader(dst, len(e.Name), 32, msgpcode.FixedStrLow, msgpcode.Str16), e.Name...)
+		dst = append(appendHeader(dst, len(e.Value), 0, 0, msgpcode.Bin16), e.Value...)
 	}
 	return dst, nil
 }
@@ -98,8 +96,7 @@ func (s *Set) UnmarshalBinary(data []byte) error {
 	if err := decoded.read(data); err != nil {
 		return errs.Corrupt("component set: %w", err)
 	}
-	s.groups, s.count, s.encoded = decoded.groups, decoded.count, decoded.encoded
-	s.owned.Store(1<<groupCount - 1)
+	*s = Set{members: decoded.members.Clone(), inLayer: decoded.inLayer, encoded: decoded.encoded}
 	return nil
 }
 
@@ -113,22 +110,23 @@ func (s *Set) read(data []byte) error {
 	if list.Kind != syntax.Array {
 		return errors.New("not an array")
 	}
+	var members []member
 	var last Entry // the zero Entry sorts before every valid one
 	for i := range list.Bits {
 		e, after, err := readEntry(rest, last.Name)
 		if err != nil {
 			return fmt.Errorf("entry %d: %w", i, err)
 		}
-		if compareEntries(last, e) >= 0 {
+		if member(last).Compare(member(e)) >= 0 {
 			return fmt.Errorf("entry %d is out of order", i)
 		}
-		g := e.Owner.group()
-		s.groups[g] = append(s.groups[g], e)
-		s.count++
+		members = append(members, member(e))
+		s.inLayer[e.Owner.layer()]++
 		s.encoded += e.encodedSize()
 		last, rest = e, after
 	}
-	if want := arraySize(s.count) + s.encoded; len(data) != want {
+	s.members = ordered.Sorted(members)
+	if want := arraySize(s.Len()) + s.encoded; len(data) != want {
 		return fmt.Errorf("%d bytes long, but its entries take %d", len(data), want)
 	}
 	return nil

@@ -2,16 +2,17 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image/color"
 	"iter"
-	"maps"
-	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/idset"
+	"github.com/voxeldb/voxeldb/internal/base/ordered"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -41,20 +42,37 @@ func (t BlockType) size() int {
 // resolves after a rename. The zero value is empty, and so is nil for reading.
 // Any number of goroutines may read and clone a table while none changes it.
 type BlockTable struct {
-	types      map[voxel.BlockID]BlockType
-	ids        map[string]voxel.BlockID
-	notSurface *idset.Set
-	bytes      int
-	owned      atomic.Bool // true if no clone shares the fields above
+	types          ordered.Set[typeByID]
+	names          ordered.Set[binding]
+	bytes          int
+	notSurface     *idset.Set
+	ownsNotSurface atomic.Bool // no clone shares it
 }
 
-// Clone returns an independent table. It copies nothing until one is changed.
+// A typeByID is a type that sorts by its id. The type never changes.
+type typeByID struct {
+	id        voxel.BlockID
+	blockType *BlockType
+}
+
+func (t typeByID) Compare(u typeByID) int { return cmp.Compare(t.id, u.id) }
+
+// A binding is the id that a name resolves to. It sorts by name.
+type binding struct {
+	name string
+	id   voxel.BlockID
+}
+
+func (b binding) Compare(c binding) int { return strings.Compare(b.name, c.name) }
+
+// Clone returns an independent table in constant time. A later change, in either
+// table, copies only a few of its types.
 func (b *BlockTable) Clone() *BlockTable {
 	if b == nil {
 		return new(BlockTable)
 	}
-	b.owned.Store(false)
-	return &BlockTable{types: b.types, ids: b.ids, notSurface: b.notSurface, bytes: b.bytes}
+	b.ownsNotSurface.Store(false)
+	return &BlockTable{types: b.types.Clone(), names: b.names.Clone(), bytes: b.bytes, notSurface: b.notSurface}
 }
 
 // Len returns the number of types.
@@ -62,7 +80,7 @@ func (b *BlockTable) Len() int {
 	if b == nil {
 		return 0
 	}
-	return len(b.types)
+	return b.types.Len()
 }
 
 // MemoryBytes returns an estimate of the memory that b holds, in bytes.
@@ -75,20 +93,34 @@ func (b *BlockTable) MemoryBytes() int {
 
 // Type returns the type of id. If it has none, only the result's ID is set.
 func (b *BlockTable) Type(id voxel.BlockID) (t BlockType, found bool) {
-	if b != nil {
-		t, found = b.types[id]
-	}
-	t.ID, t.Properties = id, bytes.Clone(t.Properties)
+	t, found = b.sharedType(id)
+	t.Properties = bytes.Clone(t.Properties)
 	return t, found
+}
+
+// sharedType is Type, but the result's Properties must not be changed.
+func (b *BlockTable) sharedType(id voxel.BlockID) (BlockType, bool) {
+	if b != nil {
+		if t, found := b.types.Get(typeByID{id: id}); found {
+			return *t.blockType, true
+		}
+	}
+	return BlockType{ID: id}, false
 }
 
 // Lookup returns the id that has or had a name. Unless a type has taken it,
 // "air" is [voxel.Air].
 func (b *BlockTable) Lookup(name string) (id voxel.BlockID, found bool) {
-	if b != nil {
-		id, found = b.ids[name]
-	}
+	id, found = b.boundID(name)
 	return id, found || name == "air"
+}
+
+func (b *BlockTable) boundID(name string) (voxel.BlockID, bool) {
+	if b == nil {
+		return 0, false
+	}
+	bound, found := b.names.Get(binding{name: name})
+	return bound.id, found
 }
 
 // IsSurface reports whether heightmaps count blocks of this id. Air never
@@ -100,8 +132,8 @@ func (b *BlockTable) IsSurface(id voxel.BlockID) bool {
 // All yields the types in order of id.
 func (b *BlockTable) All() iter.Seq[BlockType] {
 	return func(yield func(BlockType) bool) {
-		for _, id := range slices.Sorted(maps.Keys(b.Clone().types)) {
-			if t, _ := b.Type(id); !yield(t) {
+		for listed := range b.Clone().types.All() {
+			if t, _ := b.Type(listed.id); !yield(t) {
 				return
 			}
 		}
@@ -111,9 +143,8 @@ func (b *BlockTable) All() iter.Seq[BlockType] {
 // Names yields, in order, every name that resolves, old ones too, with its id.
 func (b *BlockTable) Names() iter.Seq2[string, voxel.BlockID] {
 	return func(yield func(string, voxel.BlockID) bool) {
-		ids := b.Clone().ids
-		for _, name := range slices.Sorted(maps.Keys(ids)) {
-			if !yield(name, ids[name]) {
+		for bound := range b.Clone().names.All() {
+			if !yield(bound.name, bound.id) {
 				return
 			}
 		}
@@ -130,14 +161,11 @@ func (b *BlockTable) Check(t BlockType) error {
 			return fmt.Errorf("properties of block %q: %w", t.Name, err)
 		}
 	}
-	if b == nil {
-		b = new(BlockTable)
-	}
-	size := b.bytes + t.size()
-	if old, found := b.types[t.ID]; found {
+	size := b.MemoryBytes() + t.size()
+	if old, found := b.sharedType(t.ID); found {
 		size -= old.size()
 	}
-	if _, known := b.ids[t.Name]; !known {
+	if _, known := b.boundID(t.Name); !known {
 		size += BlockType{Name: t.Name}.size()
 	}
 	return checkTableSize(size)
@@ -148,34 +176,27 @@ func (b *BlockTable) Set(t BlockType) error {
 	if err := b.Check(t); err != nil {
 		return err
 	}
-	b.unshare()
-	if old, found := b.types[t.ID]; found {
+	if old, found := b.sharedType(t.ID); found {
 		b.bytes -= old.size()
 	}
 	t.Properties = append(components.Raw(nil), t.Properties...)
-	b.types[t.ID] = t
+	b.types.Add(typeByID{t.ID, &t})
 	b.bytes += t.size()
-	b.notSurface.Put(t.ID, t.NotSurface)
-	if _, taken := b.ids[t.Name]; !taken {
+	if b.notSurface.Has(t.ID) != t.NotSurface {
+		if !b.ownsNotSurface.Swap(true) {
+			b.notSurface = b.notSurface.Clone()
+		}
+		b.notSurface.Put(t.ID, t.NotSurface)
+	}
+	if _, taken := b.boundID(t.Name); !taken {
 		b.bind(t.Name, t.ID)
 	}
 	return nil
 }
 
 func (b *BlockTable) bind(name string, id voxel.BlockID) {
-	if _, taken := b.ids[name]; !taken {
+	if _, taken := b.boundID(name); !taken {
 		b.bytes += BlockType{Name: name}.size()
 	}
-	b.ids[name] = id
-}
-
-// unshare copies the fields that a clone may share, so that b can be changed.
-func (b *BlockTable) unshare() {
-	switch {
-	case b.owned.Swap(true):
-	case b.types == nil:
-		b.types, b.ids, b.notSurface = map[voxel.BlockID]BlockType{}, map[string]voxel.BlockID{}, new(idset.Set)
-	default:
-		b.types, b.ids, b.notSurface = maps.Clone(b.types), maps.Clone(b.ids), b.notSurface.Clone()
-	}
+	b.names.Add(binding{name, id})
 }

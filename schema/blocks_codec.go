@@ -48,7 +48,6 @@ func (b *BlockTable) AppendBinary(dst []byte) ([]byte, error) {
 // UnmarshalBinary replaces b with what [BlockTable.AppendBinary] encoded.
 func (b *BlockTable) UnmarshalBinary(data []byte) error {
 	var table BlockTable
-	table.unshare()
 	r := wire.NewReader(data)
 	for range r.Int(math.MaxUint16 + 1) {
 		t := BlockType{
@@ -70,7 +69,6 @@ func (b *BlockTable) UnmarshalBinary(data []byte) error {
 	if err := r.Close("block table"); err != nil {
 		return err
 	}
-	b.types, b.ids, b.notSurface, b.bytes = table.types, table.ids, table.notSurface, table.bytes
-	b.owned.Store(true)
+	*b = BlockTable{types: table.types.Clone(), names: table.names.Clone(), bytes: table.bytes, notSurface: table.notSurface}
 	return nil
 }

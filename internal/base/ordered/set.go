@@ -1,52 +1,121 @@
-// Package ordered provides a sorted set.
+// Package ordered provides a sorted set that is cheap to clone. It is a
+// copy-on-write B+tree: a change copies only the shared nodes on its path.
 package ordered
 
 import (
 	"iter"
 	"slices"
+	"sync/atomic"
 )
 
-// maxLeaf is the size at which a leaf splits. It bounds the values that an insertion moves.
-const maxLeaf = 128
+// A Value can be kept in a [Set]. Values that compare as equal may differ
+// otherwise, so a Set of structs can serve as a map.
+type Value[T any] interface{ Compare(T) int }
 
-// A Set holds distinct values in order. The zero value is empty. It is not
-// safe for concurrent use.
-type Set[T interface{ Compare(T) int }] struct {
-	leaves [][]T // sorted, and none empty
+// A Set holds distinct values in order. The zero value is empty. Any number of
+// goroutines may read and clone it while none changes it.
+type Set[T Value[T]] struct {
+	root  *node[T] // nil if the set is empty
+	count int
+	owner atomic.Pointer[owner] // of the nodes that no clone shares; nil if there are none
 }
 
-// find returns the position of the first value that is not below v.
-func (s *Set[T]) find(v T) (leaf, i int, found bool) {
-	if len(s.leaves) == 0 {
-		return 0, 0, false
+// Sorted returns the set of values, which are distinct and in order.
+func Sorted[T Value[T]](values []T) Set[T] {
+	var level []*node[T]
+	for part := range slices.Chunk(values, fanout-1) {
+		level = append(level, &node[T]{values: slices.Clone(part)})
 	}
-	leaf, _ = slices.BinarySearchFunc(s.leaves[:len(s.leaves)-1], v, func(l []T, v T) int { return l[len(l)-1].Compare(v) })
-	i, found = slices.BinarySearchFunc(s.leaves[leaf], v, T.Compare)
-	return leaf, i, found
-}
-
-// Add adds v, unless it is there.
-func (s *Set[T]) Add(v T) {
-	leaf, i, found := s.find(v)
-	switch {
-	case found:
-	case len(s.leaves) == 0:
-		s.leaves = [][]T{{v}}
-	default:
-		l := slices.Insert(s.leaves[leaf], i, v)
-		if len(l) > maxLeaf {
-			s.leaves = slices.Insert(s.leaves, leaf+1, slices.Clone(l[maxLeaf/2:]))
-			l = l[:maxLeaf/2]
+	if len(level) == 0 {
+		return Set[T]{}
+	}
+	for len(level) > 1 {
+		var above []*node[T]
+		for part := range slices.Chunk(level, fanout-1) {
+			above = append(above, newBranch(nil, slices.Clone(part)))
 		}
-		s.leaves[leaf] = l
+		level = above
+	}
+	return Set[T]{root: level[0], count: len(values)}
+}
+
+// Clone returns an independent copy of s in constant time.
+func (s *Set[T]) Clone() Set[T] {
+	if s.owner.Load() != nil {
+		s.owner.Store(nil)
+	}
+	return Set[T]{root: s.root, count: s.count}
+}
+
+// Len returns the number of values.
+func (s *Set[T]) Len() int { return s.count }
+
+// Ceiling returns the first value that is not below v.
+func (s *Set[T]) Ceiling(v T) (first T, ok bool) {
+	for n := s.root; n != nil; {
+		i, found := n.search(v)
+		if i == len(n.values) {
+			break
+		}
+		if found || n.isLeaf() {
+			return n.values[i], true
+		}
+		n = n.children[i]
+	}
+	return first, false
+}
+
+// Get returns the value that compares as equal to v.
+func (s *Set[T]) Get(v T) (equal T, found bool) {
+	if first, ok := s.Ceiling(v); ok && first.Compare(v) == 0 {
+		return first, true
+	}
+	return equal, false
+}
+
+// Add adds v, in place of any value that compares as equal.
+func (s *Set[T]) Add(v T) {
+	if s.root == nil {
+		s.root = &node[T]{owner: s.own()}
+	}
+	s.root = s.root.ownedBy(s.own())
+	if s.root.add(v) {
+		s.count++
+	}
+	if s.root.isFull() {
+		s.root = newBranch(s.root.owner, []*node[T]{s.root.splitOffLower(), s.root})
 	}
 }
 
-// Delete removes v, if it is there.
+// Delete removes the value that compares as equal to v, if there is one.
 func (s *Set[T]) Delete(v T) {
-	if leaf, i, found := s.find(v); found {
-		if s.leaves[leaf] = slices.Delete(s.leaves[leaf], i, i+1); len(s.leaves[leaf]) == 0 {
-			s.leaves = slices.Delete(s.leaves, leaf, leaf+1)
+	if s.root == nil {
+		return
+	}
+	s.root = s.root.ownedBy(s.own())
+	if s.root.delete(v) {
+		s.count--
+	}
+	for len(s.root.children) == 1 {
+		s.root = s.root.children[0]
+	}
+	if s.count == 0 {
+		s.root = nil
+	}
+}
+
+func (s *Set[T]) own() *owner {
+	if s.owner.Load() == nil {
+		s.owner.Store(new(owner))
+	}
+	return s.owner.Load()
+}
+
+// All yields every value. The set must not change meanwhile.
+func (s *Set[T]) All() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		if s.root != nil {
+			s.root.each(0, yield)
 		}
 	}
 }
@@ -54,14 +123,8 @@ func (s *Set[T]) Delete(v T) {
 // From yields the values from start on. The set must not change meanwhile.
 func (s *Set[T]) From(start T) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		leaf, i, _ := s.find(start)
-		for _, l := range s.leaves[leaf:] {
-			for _, v := range l[i:] {
-				if !yield(v) {
-					return
-				}
-			}
-			i = 0
+		if s.root != nil {
+			s.root.eachFrom(start, yield)
 		}
 	}
 }
