@@ -12,7 +12,7 @@ import (
 // region file, or a zip of any of these. That includes sources that are damaged or of
 // a kind that cannot be imported, so that [Import] can say what is wrong.
 func Detect(path string) bool {
-	return driver.Detect(path, func(root source.Entry) bool {
+	return driver.Detect(path, func(root *source.Entry) bool {
 		_, recognised, _ := findWorlds(root)
 		return recognised
 	})
@@ -20,7 +20,7 @@ func Detect(path string) bool {
 
 // findWorlds returns the dimensions at root. If there are none, err says why, and
 // recognised says whether root belongs to Minecraft nevertheless.
-func findWorlds(root source.Entry) (all []dimension, recognised bool, err error) {
+func findWorlds(root *source.Entry) (all []dimension, recognised bool, err error) {
 	if root.IsDir() || isRegionFile(root) {
 		if all, err = findDimensions(root); all != nil || err != nil {
 			return all, err == nil, err
@@ -36,39 +36,34 @@ func findWorlds(root source.Entry) (all []dimension, recognised bool, err error)
 
 // isRegionFile decides by a file's extension or, if that is not a region file's, by
 // whether it holds a readable column.
-func isRegionFile(e source.Entry) bool {
-	if hasExtension(e, ".mca") || hasExtension(e, ".mcr") {
-		return hasExtension(e, ".mca")
+func isRegionFile(e *source.Entry) bool {
+	if e.HasExt(".mca") || e.HasExt(".mcr") {
+		return e.HasExt(".mca")
 	}
 	_, found := claimedRegion(e)
 	return found
 }
 
-func hasChild(e source.Entry, path string) bool {
-	_, err := e.Find(path)
-	return err == nil
-}
-
 // unsupportedSources are the Minecraft files that have no terrain to import, each with
 // the message for it.
 var unsupportedSources = []struct {
-	match  func(source.Entry) bool
+	match  func(*source.Entry) bool
 	reason error
 }{
 	{
-		func(e source.Entry) bool { return hasExtension(e, ".mcr") },
+		func(e *source.Entry) bool { return e.HasExt(".mcr") },
 		fmt.Errorf("is in the McRegion format (%w); open it once in Minecraft 1.2 to 1.12, which converts it", errors.ErrUnsupported),
 	},
 	{
-		func(e source.Entry) bool { return hasExtension(e, ".linear") },
+		func(e *source.Entry) bool { return e.HasExt(".linear") },
 		fmt.Errorf("is in the Linear format (%w); convert its regions to .mca", errors.ErrUnsupported),
 	},
 	{
-		func(e source.Entry) bool { return hasChild(e, "level.dat") && hasChild(e, "db") },
+		func(e *source.Entry) bool { return e.Lookup("level.dat") != nil && e.Lookup("db") != nil },
 		fmt.Errorf("is a Bedrock Edition world (%w); only the Java Edition's can be imported", errors.ErrUnsupported),
 	},
 	{
-		func(e source.Entry) bool { return isNamed(e, "level.dat") || hasExtension(e, ".mca") },
+		func(e *source.Entry) bool { return e.Named("level.dat") || e.HasExt(".mca") },
 		errors.New("has no terrain; that is in a world's region folder, in files named like r.0.0.mca"),
 	},
 }

@@ -22,7 +22,7 @@ const (
 // A dimension says where the files of one of a world's dimensions are.
 type dimension struct {
 	name    string        // "" if the path does not say
-	regions source.Entry  // the folder of region files, or the only file
+	regions *source.Entry // the folder of region files, or the only file
 	folder  *source.Entry // holds regions and entities; nil if there is none
 	world   *source.Entry // holds level.dat and the dimensions; nil if there is none
 	modern  bool          // in the layout that has all dimensions under "dimensions"
@@ -47,36 +47,28 @@ func canonical(name string) string {
 	return name
 }
 
-func isNamed(e source.Entry, name string) bool { return strings.EqualFold(e.Name(), name) }
-
 // dimensionAt returns the dimension of a region folder or file, judging by its path.
-func dimensionAt(regions source.Entry) dimension {
+func dimensionAt(regions *source.Entry) dimension {
 	d := dimension{regions: regions}
-	found := true
-	if !regions.IsDir() {
-		regions, found = regions.Parent()
+	if regions.IsFile() {
+		regions = regions.Parent()
 	}
-	if !found || !isNamed(regions, "region") {
+	if !regions.Named("region") || regions.Parent() == nil {
 		return d
 	}
-	folder, found := regions.Parent()
-	if !found {
+	d.folder = regions.Parent()
+	if d.world = d.folder.Parent(); d.world != nil && numberedFolder.MatchString(d.folder.Name()) {
+		d.name = canonical(d.folder.Name())
 		return d
 	}
-	d.folder = &folder
-	if world, found := folder.Parent(); found && numberedFolder.MatchString(folder.Name()) {
-		d.name, d.world = canonical(folder.Name()), &world
-		return d
-	}
-	d.world = &folder
-	if _, err := folder.Find("level.dat"); err == nil {
+	if d.world = d.folder; d.folder.Lookup("level.dat") != nil {
 		d.name = overworld
 		return d
 	}
 	var path []string
-	for at, found := folder, true; found && len(path) <= dimensionDepth; at, found = at.Parent() {
-		if world, found := at.Parent(); found && len(path) >= 2 && isNamed(at, "dimensions") {
-			d.name, d.world, d.modern = canonical(path[0]+":"+strings.Join(path[1:], "/")), &world, true
+	for at := d.folder; at != nil && len(path) <= dimensionDepth; at = at.Parent() {
+		if world := at.Parent(); world != nil && len(path) >= 2 && at.Named("dimensions") {
+			d.name, d.world, d.modern = canonical(path[0]+":"+strings.Join(path[1:], "/")), world, true
 			break
 		}
 		path = slices.Insert(path, 0, at.Name())
@@ -84,14 +76,8 @@ func dimensionAt(regions source.Entry) dimension {
 	return d
 }
 
-// contents lists a folder, and treats one that cannot be read as empty.
-func contents(folder source.Entry) []source.Entry {
-	entries, _ := folder.List()
-	return entries
-}
-
-func holdsRegions(folder source.Entry) bool {
-	return slices.ContainsFunc(contents(folder), func(e source.Entry) bool {
+func holdsRegions(folder *source.Entry) bool {
+	return slices.ContainsFunc(folder.Contents(), func(e *source.Entry) bool {
 		_, named := regionOf(e)
 		return named
 	})
@@ -99,24 +85,24 @@ func holdsRegions(folder source.Entry) bool {
 
 // dimensionsIn returns the dimensions of a world's folder. A folder of region files
 // counts as one dimension.
-func dimensionsIn(folder source.Entry) (found []dimension) {
-	var loose []source.Entry
-	for _, e := range contents(folder) {
+func dimensionsIn(folder *source.Entry) (found []dimension) {
+	var loose []*source.Entry
+	for _, e := range folder.Contents() {
 		switch {
 		case !e.IsDir():
-			if hasExtension(e, ".mca") {
+			if e.HasExt(".mca") {
 				loose = append(loose, e)
 			}
-		case isNamed(e, "region") && holdsRegions(e):
+		case e.Named("region") && holdsRegions(e):
 			found = append(found, dimensionAt(e))
-		case isNamed(e, "dimensions"):
+		case e.Named("dimensions"):
 			found = append(found, dimensionsBelow(e, dimensionDepth)...)
 		case numberedFolder.MatchString(e.Name()):
 			found = append(found, dimensionsBelow(e, 0)...)
 		}
 	}
 	switch {
-	case found != nil || loose == nil || isNamed(folder, "entities") || isNamed(folder, "poi"):
+	case found != nil || loose == nil || folder.Named("entities") || folder.Named("poi"):
 		return found
 	case holdsRegions(folder):
 		return []dimension{dimensionAt(folder)}
@@ -126,9 +112,9 @@ func dimensionsIn(folder source.Entry) (found []dimension) {
 	return nil
 }
 
-func dimensionsBelow(folder source.Entry, depth int) (found []dimension) {
-	for _, e := range contents(folder) {
-		if isNamed(e, "region") && holdsRegions(e) {
+func dimensionsBelow(folder *source.Entry, depth int) (found []dimension) {
+	for _, e := range folder.Contents() {
+		if e.Named("region") && holdsRegions(e) {
 			found = append(found, dimensionAt(e))
 		} else if e.IsDir() && depth > 0 {
 			found = append(found, dimensionsBelow(e, depth-1)...)
@@ -138,11 +124,11 @@ func dimensionsBelow(folder source.Entry, depth int) (found []dimension) {
 }
 
 // findDimensions returns the dimensions of the worlds that are nearest to root.
-func findDimensions(root source.Entry) (found []dimension, err error) {
+func findDimensions(root *source.Entry) (found []dimension, err error) {
 	if !root.IsDir() {
 		return []dimension{dimensionAt(root)}, nil
 	}
-	_, err = root.Search(searchDepth, func(e source.Entry) bool {
+	_, err = root.Search(searchDepth, func(e *source.Entry) bool {
 		in := dimensionsIn(e)
 		found = append(found, in...)
 		return in != nil
@@ -163,14 +149,14 @@ func titles(all []dimension) []string {
 
 // choose returns the dimension that was asked for. If none was, that is the
 // overworld, or else the only one.
-func choose(root source.Entry, all []dimension, asked string) (dimension, error) {
+func choose(root *source.Entry, all []dimension, asked string) (dimension, error) {
 	want, present := canonical(asked), titles(all)
 	switch {
 	case want == "" && len(present) == 1:
 		want = present[0]
 	case want == "":
 		want = overworld
-	case len(all) == 1 && all[0].name == "" && (all[0].folder == nil || !root.IsDir() || isNamed(root, "region")):
+	case len(all) == 1 && all[0].name == "" && (all[0].folder == nil || !root.IsDir() || root.Named("region")):
 		all[0].name = want // The path names no dimension, so the caller's choice stands.
 	}
 	matches := slices.DeleteFunc(slices.Clone(all), func(d dimension) bool { return d.title() != want })

@@ -21,8 +21,8 @@ func ReadRegion(dir string, data []byte) error {
 		return nil // it looks like a zip
 	}
 	defer tree.Close()
-	p := &plan{regions: map[point]*regionFiles{}}
-	p.addSingleFile(tree.Root)
+	p := new(plan)
+	p.terrain, _ = p.listRegions(tree.Root, true) // only a folder can fail
 	for s := range p.groups() {
 		convert(s)
 	}

@@ -57,7 +57,10 @@ func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err er
 	if m.plan, err = makePlan(job.Source, m.dimension); err != nil {
 		return shape, 0, err
 	}
-	return shape, m.plan.bytes, nil
+	for _, at := range m.plan.order() {
+		work += m.plan.size(at)
+	}
+	return shape, work, nil
 }
 
 func (m *importer) Decode() error {
@@ -112,7 +115,7 @@ func (m *importer) storeLevel() error {
 	if m.plan.level == nil {
 		return nil
 	}
-	value, err := readLevel(*m.plan.level)
+	value, err := readLevel(m.plan.level)
 	if err != nil {
 		return m.job.Damaged(m.plan.level.String(), source.Cause(err))
 	}
@@ -121,7 +124,7 @@ func (m *importer) storeLevel() error {
 }
 
 // readLevel accepts level.dat uncompressed too, as some editors save it.
-func readLevel(e source.Entry) (components.Raw, error) {
+func readLevel(e *source.Entry) (components.Raw, error) {
 	data, err := e.ReadAll(maxDocumentBytes)
 	if err == nil && bytes.HasPrefix(data, []byte("\x1f\x8b")) {
 		data, err = gzipped.decompress(data)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,18 +16,18 @@ import (
 
 // A plan is the files that an import reads.
 type plan struct {
-	dimension string
-	regions   map[point]*regionFiles
-	level     *source.Entry // level.dat, if there is one
-	bytes     int64         // of the regions
-	notes     []string
+	dimension         string
+	terrain, entities regionFiles
+	level             *source.Entry // level.dat, if there is one
+	notes             []string
 }
 
-// regionFiles are those of one region. Either may be nil.
-type regionFiles struct{ terrain, entities *source.Entry }
+// regionFiles are the files of one folder, by the position of their region.
+type regionFiles map[point]*source.Entry
 
-func (f *regionFiles) size() (bytes int64) {
-	for _, e := range []*source.Entry{f.terrain, f.entities} {
+// size returns the bytes of a region's files.
+func (p *plan) size(at point) (bytes int64) {
+	for _, e := range []*source.Entry{p.terrain[at], p.entities[at]} {
 		if e != nil {
 			bytes += e.Size()
 		}
@@ -39,7 +38,7 @@ func (f *regionFiles) size() (bytes int64) {
 var regionName = regexp.MustCompile(`(?i)^r\.(0|-?[1-9]\d{0,8})\.(0|-?[1-9]\d{0,8})\.mca$`)
 
 // regionOf returns the position in the name of a region file.
-func regionOf(e source.Entry) (p point, named bool) {
+func regionOf(e *source.Entry) (p point, named bool) {
 	match := regionName.FindStringSubmatch(e.Name())
 	if match == nil || e.IsDir() {
 		return point{}, false
@@ -49,13 +48,9 @@ func regionOf(e source.Entry) (p point, named bool) {
 	return p, true
 }
 
-func hasExtension(e source.Entry, extension string) bool {
-	return !e.IsDir() && strings.EqualFold(path.Ext(e.Name()), extension)
-}
-
 // claimedRegion returns the region that the first readable column of a file gives as
 // its position.
-func claimedRegion(e source.Entry) (p point, found bool) {
+func claimedRegion(e *source.Entry) (p point, found bool) {
 	r, _ := openRegion(e) // A file that cannot be opened gives nil, which has no slots.
 	defer r.close()
 	for i := range regionSide * regionSide {
@@ -70,7 +65,7 @@ func claimedRegion(e source.Entry) (p point, found bool) {
 	return point{}, false
 }
 
-func makePlan(root source.Entry, asked string) (*plan, error) {
+func makePlan(root *source.Entry, asked string) (*plan, error) {
 	all, _, err := findWorlds(root)
 	if err != nil {
 		return nil, err
@@ -79,74 +74,54 @@ func makePlan(root source.Entry, asked string) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{dimension: d.title(), regions: map[point]*regionFiles{}}
-	if d.regions.IsDir() {
-		err = p.addFolder(d.regions, true, func(f *regionFiles) **source.Entry { return &f.terrain })
-	} else {
-		p.addSingleFile(d.regions)
-	}
-	if err == nil && d.folder != nil {
-		err = p.addEntities(*d.folder, d.regions.IsDir())
-	}
-	if err != nil {
+	p := &plan{dimension: d.title()}
+	if p.terrain, err = p.listRegions(d.regions, true); err != nil {
 		return nil, err
 	}
-	for _, files := range p.regions {
-		p.bytes += files.size()
+	entities, err := d.folder.Find("entities")
+	if entities.IsDir() {
+		p.entities, err = p.listRegions(entities, d.regions.IsDir())
 	}
-	if d.world != nil {
-		if level, err := d.world.Find("level.dat"); err == nil && !level.IsDir() {
-			p.level = &level
-		}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if level := d.world.Lookup("level.dat"); level.IsFile() {
+		p.level = level
 	}
 	p.noteNotImported(d, all, root)
 	return p, nil
 }
 
-func (p *plan) addSingleFile(e source.Entry) {
-	at, named := regionOf(e)
-	if !named {
-		at, _ = claimedRegion(e) // If no column is readable, decoding will report why.
+// listRegions returns the region files of a folder, and notes its other files. Unless
+// allRegions is set, it takes only the regions that have terrain. A single file is
+// one region.
+func (p *plan) listRegions(from *source.Entry, allRegions bool) (regionFiles, error) {
+	if from.IsFile() {
+		at, named := regionOf(from)
+		if !named {
+			at, _ = claimedRegion(from) // If no column is readable, decoding will report why.
+		}
+		return regionFiles{at: from}, nil
 	}
-	p.regions[at] = &regionFiles{terrain: &e}
-}
-
-func (p *plan) addEntities(dimension source.Entry, allRegions bool) error {
-	folder, err := dimension.Find("entities")
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return p.addFolder(folder, allRegions, func(f *regionFiles) **source.Entry { return &f.entities })
-}
-
-// addFolder stores each region file of folder in the field that role selects, and
-// notes the other files. Unless allRegions is set, it takes only regions that are
-// already planned.
-func (p *plan) addFolder(folder source.Entry, allRegions bool, role func(*regionFiles) **source.Entry) error {
-	entries, err := folder.List()
+	entries, err := from.List()
+	files := regionFiles{}
 	var ignored []string
 	// Lower case sorts last, so going backwards prefers the game's own name to a copy in
 	// upper case.
 	for _, e := range slices.Backward(entries) {
-		at, named := regionOf(e)
-		if named && allRegions && p.regions[at] == nil {
-			p.regions[at] = new(regionFiles)
-		}
-		if files := p.regions[at]; named && files != nil && *role(files) == nil {
-			*role(files) = &e
-		} else if allRegions && !hasExtension(e, ".mcc") {
+		if at, named := regionOf(e); named && files[at] == nil && (allRegions || p.terrain[at] != nil) {
+			files[at] = e
+		} else if allRegions && !e.HasExt(".mcc") {
 			ignored = append(ignored, e.Name())
 		}
 	}
 	slices.Reverse(ignored)
-	p.leaveOut(" from "+folder.String(), ignored)
-	return err
+	p.leaveOut(" from "+from.String(), ignored)
+	return files, err
 }
 
 // noteNotImported notes the other dimensions, and what else is in the world's folders.
-func (p *plan) noteNotImported(d dimension, all []dimension, root source.Entry) {
+func (p *plan) noteNotImported(d dimension, all []dimension, root *source.Entry) {
 	var others []string
 	for _, other := range all {
 		if other.title() != d.title() {
@@ -158,19 +133,19 @@ func (p *plan) noteNotImported(d dimension, all []dimension, root source.Entry) 
 	p.leaveOut("", others)
 	// A folder above the source that has no level.dat may not be a world, so it is not
 	// listed.
-	if d.folder == nil || p.level == nil && (!root.IsDir() || isNamed(root, "region")) {
+	if d.folder == nil || p.level == nil && (!root.IsDir() || root.Named("region")) {
 		return
 	}
-	p.noteFolder(*d.folder)
+	p.noteFolder(d.folder)
 	if d.world.String() != d.folder.String() && p.level != nil {
-		p.noteFolder(*d.world)
+		p.noteFolder(d.world)
 	}
 }
 
-func (p *plan) noteFolder(folder source.Entry) {
+func (p *plan) noteFolder(folder *source.Entry) {
 	accounted := []string{"region", "entities", "level.dat", "dimensions"}
 	var names []string
-	for _, e := range contents(folder) {
+	for _, e := range folder.Contents() {
 		if !slices.Contains(accounted, strings.ToLower(e.Name())) && !numberedFolder.MatchString(e.Name()) {
 			names = append(names, e.Name())
 		}
@@ -186,7 +161,7 @@ func (p *plan) leaveOut(from string, names []string) {
 
 // order returns the regions in the order in which the world stores them.
 func (p *plan) order() []point {
-	return slices.SortedFunc(maps.Keys(p.regions), func(a, b point) int {
-		return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.z, b.z))
-	})
+	regions := slices.AppendSeq(slices.Collect(maps.Keys(p.terrain)), maps.Keys(p.entities))
+	slices.SortFunc(regions, func(a, b point) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.z, b.z)) })
+	return slices.Compact(regions)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
@@ -21,13 +20,13 @@ const (
 
 // A region is an open region file, of terrain or of entities.
 type region struct {
-	entry     source.Entry
+	entry     *source.Entry
 	file      source.File
 	locations [sectorBytes]byte
 }
 
 // openRegion returns nil for an empty file, which is common and has no columns.
-func openRegion(e source.Entry) (*region, error) {
+func openRegion(e *source.Entry) (*region, error) {
 	switch {
 	case e.Size() == 0:
 		return nil, nil
@@ -61,7 +60,7 @@ func (r *region) readAt(dst []byte, offset int64) error {
 
 // A slot is what a region file holds for one column, not yet decompressed.
 type slot struct {
-	file    source.Entry
+	file    *source.Entry
 	at      point
 	offset  int64
 	sectors []byte // the column's sectors, as far as the file has them
@@ -133,7 +132,7 @@ func (s *slot) document() (root nbt.Compound, shortLength bool, err error) {
 
 func (s *slot) readExternal(method compression) (data []byte, err error) {
 	name := fmt.Sprintf("c.%d.%d.mcc", s.at.x, s.at.z)
-	file, err := sibling(s.file, name)
+	file, err := s.file.Parent().Find(name)
 	if err == nil {
 		data, err = file.ReadAll(maxDocumentBytes)
 	}
@@ -144,12 +143,4 @@ func (s *slot) readExternal(method compression) (data []byte, err error) {
 		return nil, fmt.Errorf("its data is in %s: %w", name, source.Cause(err))
 	}
 	return data, nil
-}
-
-func sibling(e source.Entry, name string) (source.Entry, error) {
-	folder, found := e.Parent()
-	if !found {
-		return source.Entry{}, fs.ErrNotExist
-	}
-	return folder.Find(name)
 }

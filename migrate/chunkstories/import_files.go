@@ -22,19 +22,13 @@ func (m *importer) storeFiles() error {
 			return err
 		}
 	}
-	if m.files.worldFolder == nil {
-		return nil
-	}
-	if file, ok := findIn(*m.files.worldFolder, mappingsFile); ok && !file.IsDir() {
+	if file := m.files.worldFolder.Lookup(mappingsFile); file.IsFile() {
 		if err := m.storeMappings(file); err != nil {
 			return err
 		}
 	}
-	if !m.files.whole {
-		if m.infoFile != "" {
-			m.job.Report.Notef("the source is only regions, so nothing but the info and the id table was taken from %s", m.files.worldFolder)
-		}
-		return nil
+	if !m.files.whole && m.infoFile != "" {
+		m.job.Report.Notef("the source is only regions, so nothing but the info and the id table was taken from %s", m.files.worldFolder)
 	}
 	for _, e := range m.files.entries {
 		if err := m.storeEntry(e); err != nil {
@@ -44,9 +38,9 @@ func (m *importer) storeFiles() error {
 	return nil
 }
 
-func (m *importer) storeEntry(e source.Entry) error {
-	isFile := func(name string) bool { return !e.IsDir() && strings.EqualFold(e.Name(), name) }
-	isFolder := func(name string) bool { return e.IsDir() && strings.EqualFold(e.Name(), name) }
+func (m *importer) storeEntry(e *source.Entry) error {
+	isFile := func(name string) bool { return e.IsFile() && e.Named(name) }
+	isFolder := func(name string) bool { return e.IsDir() && e.Named(name) }
 	switch {
 	case isFile(internalFile):
 		return m.storeJSON(internalRecord, e)
@@ -63,7 +57,7 @@ func (m *importer) storeEntry(e source.Entry) error {
 	return nil
 }
 
-func (m *importer) storePlayers(folder source.Entry) error {
+func (m *importer) storePlayers(folder *source.Entry) error {
 	files, err := folder.List()
 	if err != nil {
 		return m.job.Damaged(folder.String(), source.Cause(err))
@@ -75,7 +69,7 @@ func (m *importer) storePlayers(folder source.Entry) error {
 			if err := m.storeJSON(playerPrefix+name, file); err != nil {
 				return err
 			}
-		case !file.IsDir() && hasExt(name, regionExt):
+		case file.HasExt(regionExt):
 			m.job.Report.Skip(file.String(), "a player in the binary form that came before JSON")
 		default:
 			m.stats.ignored.Add(folder.Name() + "/" + file.Name())
@@ -85,7 +79,7 @@ func (m *importer) storePlayers(folder source.Entry) error {
 }
 
 // readText reads a text file, and notes in the report if it is Latin-1.
-func (m *importer) readText(file source.Entry, limit int64) (string, error) {
+func (m *importer) readText(file *source.Entry, limit int64) (string, error) {
 	text, latin1, err := readText(file, limit)
 	if latin1 {
 		m.stats.latin1.Add(file.Name())
@@ -94,7 +88,7 @@ func (m *importer) readText(file source.Entry, limit int64) (string, error) {
 }
 
 // readDocument parses a text file that is only of use whole, and packs its value.
-func (m *importer) readDocument(file source.Entry, parse func(string) (value, error)) (v value, raw components.Raw, err error) {
+func (m *importer) readDocument(file *source.Entry, parse func(string) (value, error)) (v value, raw components.Raw, err error) {
 	text, err := m.readText(file, maxTextBytes)
 	if err != nil {
 		return v, nil, err
@@ -110,13 +104,13 @@ func (m *importer) readDocument(file source.Entry, parse func(string) (value, er
 	return v, raw, err
 }
 
-func (m *importer) storeJSON(key string, file source.Entry) error {
+func (m *importer) storeJSON(key string, file *source.Entry) error {
 	_, raw, err := m.readDocument(file, parseJSON)
 	return m.storeFile(key, file, raw, err)
 }
 
 // storeBytes is storeFile for binary data.
-func (m *importer) storeBytes(key string, file source.Entry, data []byte, damage error) error {
+func (m *importer) storeBytes(key string, file *source.Entry, data []byte, damage error) error {
 	var raw components.Raw
 	if damage == nil {
 		raw, damage = components.Marshal(data)
@@ -126,7 +120,7 @@ func (m *importer) storeBytes(key string, file source.Entry, data []byte, damage
 
 // storeFile stores raw as the record key. If damage is not nil, it reports the file as
 // damaged instead.
-func (m *importer) storeFile(key string, file source.Entry, raw components.Raw, damage error) error {
+func (m *importer) storeFile(key string, file *source.Entry, raw components.Raw, damage error) error {
 	if damage == nil {
 		damage = arg.CheckName(key)
 	}
@@ -146,7 +140,7 @@ func (m *importer) storeRecord(key string, raw components.Raw) error {
 	return m.job.Out.Add(driver.RecordBytes(key, raw), func(tx *store.Tx) error { return tx.SetRecord(key, raw) })
 }
 
-func (m *importer) storeMappings(file source.Entry) error {
+func (m *importer) storeMappings(file *source.Entry) error {
 	text, err := m.readText(file, maxMappingsBytes)
 	if err != nil {
 		return m.job.Damaged(file.String(), err)

@@ -14,7 +14,7 @@ import (
 
 type regionEntry struct {
 	pos  region.Pos
-	file source.Entry
+	file *source.Entry
 }
 
 // work returns the units of progress that r stands for.
@@ -59,10 +59,11 @@ func (m *importer) listRegions() {
 		pos, ok := parseRegionFile(file.Name())
 		i, repeated := chosen[pos]
 		switch {
-		case !file.IsDir() && !ok && hasExt(file.Name(), regionExt):
+		case !ok && file.HasExt(regionExt):
 			m.job.Report.Skip(file.String(), "its name is not X.Y.Z"+regionExt+", so it has no place in the world")
 		case file.IsDir() || !ok:
-			if m.files.whole || !isWorldPart(file.Name()) {
+			// The info and the id table are read even when the source is only regions.
+			if m.files.whole || !file.Named(mappingsFile) && !slices.ContainsFunc(infoFiles, file.Named) {
 				m.stats.ignored.Add(file.Name())
 			}
 		case repeated:
@@ -80,19 +81,10 @@ func (m *importer) listRegions() {
 	})
 }
 
-// isWorldPart reports whether a file is read even when the source is only regions.
-func isWorldPart(name string) bool {
-	is := func(known string) bool { return strings.EqualFold(known, name) }
-	return is(mappingsFile) || slices.ContainsFunc(infoFiles, is)
-}
-
 // readInfo returns the size that the info file states, if any.
 func (m *importer) readInfo() (size, error) {
-	if m.files.worldFolder == nil {
-		return "", nil
-	}
-	file, ok := findInfo(*m.files.worldFolder)
-	if !ok {
+	file := findInfo(m.files.worldFolder)
+	if file == nil {
 		return "", nil
 	}
 	m.infoFile = file.Name()

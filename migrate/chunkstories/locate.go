@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
@@ -15,7 +14,7 @@ import (
 // one region file, or a zip of any of these. That includes damaged ones, so that
 // [Import] can say what is wrong with them.
 func Detect(path string) bool {
-	return driver.Detect(path, func(root source.Entry) bool {
+	return driver.Detect(path, func(root *source.Entry) bool {
 		if !root.IsDir() {
 			return looksLikeRegion(root)
 		}
@@ -29,13 +28,13 @@ const searchDepth = 2
 
 // sourceFiles says where the parts of a source are.
 type sourceFiles struct {
-	regions     []source.Entry // all that the regions folder holds, or the one file
-	worldFolder *source.Entry  // the world folder, if there is one
-	whole       bool           // the source is the whole world folder, not just regions in it
-	entries     []source.Entry // what the world folder holds, if whole is set
+	regions     []*source.Entry // all that the regions folder holds, or the one file
+	worldFolder *source.Entry   // the world folder, if there is one
+	whole       bool            // the source is the whole world folder, not just regions in it
+	entries     []*source.Entry // what the world folder holds, if whole is set
 }
 
-func locate(root source.Entry) (sourceFiles, error) {
+func locate(root *source.Entry) (sourceFiles, error) {
 	if !root.IsDir() {
 		return locateFile(root)
 	}
@@ -52,56 +51,41 @@ func locate(root source.Entry) (sourceFiles, error) {
 		}
 		return sourceFiles{}, fmt.Errorf("%s holds %d Chunk Stories worlds (%s); import one at a time", root, len(found), worlds)
 	}
-	folder := found[0]
-	regions, nested := findIn(folder, regionsFolder)
-	if nested = nested && regions.IsDir(); holdsRegions(folder) && (!nested || !holdsRegions(regions)) {
-		return locateRegionFolder(folder)
+	folder, regions := found[0], found[0].Lookup(regionsFolder)
+	if holdsRegions(folder) && !holdsRegions(regions) {
+		files, err := folder.List()
+		return sourceFiles{regions: files, worldFolder: worldFolderOf(folder)}, err
 	}
-	s := sourceFiles{worldFolder: &folder, whole: true}
-	if s.entries, err = folder.List(); err == nil && nested {
+	s := sourceFiles{worldFolder: folder, whole: true}
+	if s.entries, err = folder.List(); err == nil {
 		s.regions, err = regions.List()
 	}
 	return s, err
 }
 
-// locateRegionFolder is locate for a folder that has region files directly in it.
-func locateRegionFolder(folder source.Entry) (sourceFiles, error) {
-	files, err := folder.List()
-	return sourceFiles{regions: files, worldFolder: worldFolderOf(folder)}, err
-}
-
-func locateFile(file source.Entry) (sourceFiles, error) {
+func locateFile(file *source.Entry) (sourceFiles, error) {
 	if _, ok := parseRegionFile(file.Name()); !ok {
 		if looksLikeRegion(file) {
 			return sourceFiles{}, fmt.Errorf("%s: only its name says where a region lies; rename it to X.Y.Z%s, like 3.0.12%[2]s", file, regionExt)
 		}
 		return sourceFiles{}, fmt.Errorf("%s is not a Chunk Stories region file or a zip", file)
 	}
-	s := sourceFiles{regions: []source.Entry{file}}
-	if folder, ok := file.Parent(); ok {
-		s.worldFolder = worldFolderOf(folder)
-	}
-	return s, nil
+	return sourceFiles{regions: []*source.Entry{file}, worldFolder: worldFolderOf(file.Parent())}, nil
 }
 
 // worldFolderOf returns the world folder that the regions in folder belong to, or nil.
-func worldFolderOf(folder source.Entry) *source.Entry {
+func worldFolderOf(folder *source.Entry) *source.Entry {
 	if isWorld(folder) {
-		return &folder
+		return folder
 	}
-	if parent, ok := folder.Parent(); ok && strings.EqualFold(folder.Name(), regionsFolder) {
-		return &parent
+	if folder.Named(regionsFolder) {
+		return folder.Parent()
 	}
 	return nil
 }
 
-func findIn(folder source.Entry, name string) (source.Entry, bool) {
-	e, err := folder.Find(name)
-	return e, err == nil
-}
-
-func looksLikeRegion(file source.Entry) bool {
-	if hasExt(file.Name(), regionExt) {
+func looksLikeRegion(file *source.Entry) bool {
+	if file.HasExt(regionExt) {
 		return true
 	}
 	r, err := file.Open()
@@ -114,17 +98,12 @@ func looksLikeRegion(file source.Entry) bool {
 	return err == nil && string(start) == magic
 }
 
-func isWorldOrRegions(e source.Entry) bool {
-	if !e.IsDir() {
-		return false
-	}
-	regions, nested := findIn(e, regionsFolder)
-	return nested && holdsRegions(regions) || holdsRegions(e) || isWorld(e)
+func isWorldOrRegions(e *source.Entry) bool {
+	return holdsRegions(e.Lookup(regionsFolder)) || holdsRegions(e) || isWorld(e)
 }
 
-func holdsRegions(folder source.Entry) bool {
-	entries, _ := folder.List() // A folder that cannot be listed counts as empty.
-	return slices.ContainsFunc(entries, func(e source.Entry) bool {
+func holdsRegions(folder *source.Entry) bool {
+	return slices.ContainsFunc(folder.Contents(), func(e *source.Entry) bool {
 		_, ok := parseRegionFile(e.Name())
 		return ok && !e.IsDir()
 	})
@@ -132,9 +111,9 @@ func holdsRegions(folder source.Entry) bool {
 
 // isWorld reports whether folder has an info file that names one of the game's
 // sizes. The file's name alone is too common to go by.
-func isWorld(folder source.Entry) bool {
-	file, ok := findInfo(folder)
-	if !ok {
+func isWorld(folder *source.Entry) bool {
+	file := findInfo(folder)
+	if file == nil {
 		return false
 	}
 	text, _, err := readText(file, maxTextBytes)
@@ -148,12 +127,12 @@ func isWorld(folder source.Entry) bool {
 	return err == nil
 }
 
-// findInfo returns the newest kind of info file in folder.
-func findInfo(folder source.Entry) (source.Entry, bool) {
+// findInfo returns the newest kind of info file in folder, or nil.
+func findInfo(folder *source.Entry) *source.Entry {
 	for _, name := range infoFiles {
-		if file, ok := findIn(folder, name); ok && !file.IsDir() {
-			return file, true
+		if file := folder.Lookup(name); file.IsFile() {
+			return file
 		}
 	}
-	return source.Entry{}, false
+	return nil
 }

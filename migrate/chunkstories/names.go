@@ -62,5 +62,3 @@ func parseRegionFile(name string) (p region.Pos, ok bool) {
 	}
 	return p, true
 }
-
-func hasExt(name, ext string) bool { return strings.HasSuffix(strings.ToLower(name), ext) }

@@ -15,14 +15,14 @@ const (
 )
 
 // readFile returns a file's content. Its errors do not name the file.
-func readFile(file source.Entry, limit int64) ([]byte, error) {
+func readFile(file *source.Entry, limit int64) ([]byte, error) {
 	data, err := file.ReadAll(limit)
 	return data, source.Cause(err)
 }
 
 // readText returns a file's text, which may still need [textio.CheckUTF8]. Latin-1
 // is accepted because Java writes in the system's code page unless told otherwise.
-func readText(file source.Entry, limit int64) (text string, latin1 bool, err error) {
+func readText(file *source.Entry, limit int64) (text string, latin1 bool, err error) {
 	data, err := readFile(file, limit)
 	if err != nil {
 		return "", false, err

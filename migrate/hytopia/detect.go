@@ -16,16 +16,16 @@ import (
 // else or in an unofficial compressed form, so that [Import] can say what is wrong
 // with them.
 func Detect(path string) bool {
-	return driver.Detect(path, func(root source.Entry) bool {
+	return driver.Detect(path, func(root *source.Entry) bool {
 		if !root.IsDir() {
-			return mapFile{Entry: root}.looksLikeMap(context.Background())
+			return looksLikeMap(context.Background(), root)
 		}
 		found, err := mapsIn(context.Background(), root)
 		return err == nil && len(found) > 0
 	})
 }
 
-func (src mapFile) looksLikeMap(ctx context.Context) bool {
+func looksLikeMap(ctx context.Context, src *source.Entry) bool {
 	found, err := probeMap(ctx, src)
 	return err == nil && (found.mapKey || found.compressed != "" || found.containsMap || found.broken != nil && found.startsLikeMap)
 }
@@ -41,8 +41,8 @@ type probe struct {
 	empty         bool
 }
 
-func probeMap(ctx context.Context, src mapFile) (found probe, err error) {
-	err = src.scan(ctx, func(int) {}, found.take)
+func probeMap(ctx context.Context, src *source.Entry) (found probe, err error) {
+	err = scan(ctx, src, func(int) {}, found.take)
 	if f, ok := errors.AsType[*textError](err); ok {
 		found.broken, err = f, nil
 	}
@@ -105,7 +105,7 @@ func opens(key string, c byte) bool {
 }
 
 // check returns an error if src cannot be imported, even in part.
-func (v probe) check(src mapFile) error {
+func (v probe) check(src *source.Entry) error {
 	switch {
 	case v.compressed != "":
 		return fmt.Errorf("%s is a HYTOPIA map in the unofficial %s form (%w); import the plain map.json that it was made from",
@@ -117,7 +117,7 @@ func (v probe) check(src mapFile) error {
 	case v.containsMap && v.wrapper() != "":
 		return fmt.Errorf("%s has a HYTOPIA map inside %s; keep only the map, from its '{' to its '}'", src, v.wrapper())
 	case v.broken != nil:
-		return fmt.Errorf("%s: cannot be read as a HYTOPIA map: %w", src.place(v.broken.at), v.broken.err)
+		return fmt.Errorf("%s: cannot be read as a HYTOPIA map: %w", v.broken.at.in(src), v.broken.err)
 	}
 	return fmt.Errorf("%s is not a HYTOPIA map: it has no %q object, %q array or %q object", src, keyBlocks, keyTypes, keyEntities)
 }

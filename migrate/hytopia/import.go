@@ -12,6 +12,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/driver"
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
 )
 
@@ -41,7 +42,7 @@ func importFrom(ctx context.Context, path, world string, opts migrate.ImportOpti
 type importer struct {
 	budget  int // memory for blocks that are waiting to be stored
 	job     *driver.Job
-	src     mapFile
+	src     *source.Entry // the map's text
 	scanner *scanner
 
 	keys      []string // the format's top-level keys that have been read so far
@@ -67,7 +68,7 @@ func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err er
 }
 
 func (m *importer) Decode() error {
-	err := m.src.scan(m.job.Context, func(n int) {
+	err := scan(m.job.Context, m.src, func(n int) {
 		m.bytesRead += int64(n)
 		m.job.Advance(int64(n))
 	}, m.readMap)
@@ -88,7 +89,7 @@ func (m *importer) readMap(s *scanner) error {
 		err = s.end()
 	}
 	if f, broken := errors.AsType[*textError](err); broken {
-		return m.job.DamagedToEnd(m.src.place(f.at), f.err)
+		return m.job.DamagedToEnd(f.at.in(m.src), f.err)
 	}
 	return err
 }
@@ -134,5 +135,5 @@ func (m *importer) damaged(part string, at position, cause error) error {
 	if f, ok := errors.AsType[*textError](cause); ok {
 		at, cause = f.at, f.err
 	}
-	return m.job.Damaged(m.src.place(at), fmt.Errorf("%s: %w", part, cause))
+	return m.job.Damaged(at.in(m.src), fmt.Errorf("%s: %w", part, cause))
 }

@@ -5,9 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
@@ -21,44 +19,38 @@ const (
 	searchDepth = 3
 )
 
-// A mapFile is the text of a map, which can be read more than once.
-type mapFile struct {
-	source.Entry
-	inFolder bool // it was found in a folder or a zip
-}
-
 // mapsIn returns the file that root is, or else the maps that are nearest to it.
 // Among those, the editor's name settles the choice.
-func mapsIn(ctx context.Context, root source.Entry) ([]source.Entry, error) {
+func mapsIn(ctx context.Context, root *source.Entry) ([]*source.Entry, error) {
 	if !root.IsDir() {
-		return []source.Entry{root}, nil
+		return []*source.Entry{root}, nil
 	}
-	named := func(e source.Entry) bool { return !e.IsDir() && strings.EqualFold(e.Name(), editorName) }
-	found, err := root.Search(searchDepth, func(e source.Entry) bool {
-		return named(e) || strings.EqualFold(path.Ext(e.Name()), ".json") && mapFile{Entry: e}.looksLikeMap(ctx)
+	named := func(e *source.Entry) bool { return e.IsFile() && e.Named(editorName) }
+	found, err := root.Search(searchDepth, func(e *source.Entry) bool {
+		return named(e) || e.HasExt(".json") && looksLikeMap(ctx, e)
 	})
 	if slices.ContainsFunc(found, named) {
-		found = slices.DeleteFunc(found, func(e source.Entry) bool { return !named(e) })
+		found = slices.DeleteFunc(found, func(e *source.Entry) bool { return !named(e) })
 	}
 	return found, cmp.Or(err, ctx.Err())
 }
 
-func findMap(ctx context.Context, root source.Entry) (mapFile, error) {
+func findMap(ctx context.Context, root *source.Entry) (*source.Entry, error) {
 	switch found, err := mapsIn(ctx, root); {
 	case err != nil:
-		return mapFile{}, err
+		return nil, err
 	case len(found) == 0:
-		return mapFile{}, fmt.Errorf("%s has no %s, nor any other HYTOPIA map", root, editorName)
+		return nil, fmt.Errorf("%s has no %s, nor any other HYTOPIA map", root, editorName)
 	case len(found) > 1:
-		return mapFile{}, fmt.Errorf("%s has %d HYTOPIA maps, such as %s and %s; import one of the files", root, len(found), found[0], found[1])
+		return nil, fmt.Errorf("%s has %d HYTOPIA maps, such as %s and %s; import one of the files", root, len(found), found[0], found[1])
 	default:
-		return mapFile{found[0], root.IsDir()}, nil
+		return found[0], nil
 	}
 }
 
 // scan calls use with a scanner at the start of the text, and tells onRead of
 // each piece of the file that it takes.
-func (src mapFile) scan(ctx context.Context, onRead func(n int), use func(*scanner) error) error {
+func scan(ctx context.Context, src *source.Entry, onRead func(n int), use func(*scanner) error) error {
 	file, err := src.Open()
 	if err != nil {
 		return err
@@ -67,7 +59,8 @@ func (src mapFile) scan(ctx context.Context, onRead func(n int), use func(*scann
 	return use(newScanner(textio.NewReader(progressReader{ctx, file, onRead})))
 }
 
-func (src mapFile) place(at position) string { return fmt.Sprintf("%s:%d:%d", src, at.line, at.column) }
+// in names a position in src for messages.
+func (p position) in(src *source.Entry) string { return fmt.Sprintf("%s:%d:%d", src, p.line, p.column) }
 
 // A progressReader reports what is read, and stops when its context is done.
 type progressReader struct {

@@ -48,7 +48,7 @@ func (m *importer) Summarize(table *schema.BlockTable) {
 	r.NoteList("names that several ids share resolve to the first of them", c.sharedNames)
 	r.NoteList("ids that are used but have no type are kept, unnamed", untyped)
 	r.NoteList("ids above 255 are kept, though the game cannot load them", high)
-	if m.src.inFolder {
+	if m.job.Source.IsDir() {
 		r.Notef("only %s was read: a world holds no textures or models", m.src)
 	}
 }

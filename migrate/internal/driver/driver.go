@@ -93,7 +93,7 @@ func (j *Job) fill(w *store.World, importer Importer) error {
 }
 
 // Detect reports whether the source at path can be opened and matches.
-func Detect(path string, matches func(root source.Entry) bool) bool {
+func Detect(path string, matches func(root *source.Entry) bool) bool {
 	tree, err := source.Open(path)
 	if err != nil {
 		return false

@@ -28,7 +28,7 @@ func RecordBytes(key string, value components.Raw) int { return 8 * (len(key) + 
 // concurrent use.
 type Job struct {
 	Context context.Context
-	Source  source.Entry
+	Source  *source.Entry
 	Out     *batch.Writer // nil during [Importer.Plan]; the driver does the last Flush
 	Report  *report.Builder
 

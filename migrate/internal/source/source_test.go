@@ -55,7 +55,7 @@ func saved(t *testing.T, content []byte) string {
 	return path
 }
 
-func root(t *testing.T, path string) source.Entry {
+func root(t *testing.T, path string) *source.Entry {
 	t.Helper()
 	tree, err := source.Open(path)
 	check(t, err)
@@ -63,14 +63,23 @@ func root(t *testing.T, path string) source.Entry {
 	return tree.Root
 }
 
-func find(t *testing.T, e source.Entry, path string) source.Entry {
+func find(t *testing.T, e *source.Entry, path string) *source.Entry {
 	t.Helper()
-	found, err := e.Find(path)
+	found, err := findPath(e, path)
 	check(t, err)
 	return found
 }
 
-func lists(t *testing.T, e source.Entry, want ...string) {
+func findPath(e *source.Entry, path string) (_ *source.Entry, err error) {
+	for name := range strings.SplitSeq(path, "/") {
+		if e, err = e.Find(name); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+func lists(t *testing.T, e *source.Entry, want ...string) {
 	t.Helper()
 	entries, err := e.List()
 	check(t, err)
@@ -114,11 +123,11 @@ func TestFoldersAndZipsReadAlike(t *testing.T) {
 			t.Errorf("over the limit: got %v", err)
 		}
 		for _, missing := range []string{"nothing", "level.dat/x", "Region/..", ""} {
-			if _, err := top.Find(missing); !errors.Is(err, fs.ErrNotExist) {
+			if _, err := findPath(top, missing); !errors.Is(err, fs.ErrNotExist) {
 				t.Errorf("finding %q: got %v", missing, err)
 			}
 		}
-		nearest, err := top.Search(5, func(c source.Entry) bool { return strings.HasSuffix(strings.ToLower(c.Name()), ".mca") })
+		nearest, err := top.Search(5, func(c *source.Entry) bool { return strings.HasSuffix(strings.ToLower(c.Name()), ".mca") })
 		if err != nil || len(nearest) != 1 || nearest[0].Name() != "R.0.MCA" {
 			t.Errorf("the search gave %v, %v", nearest, err)
 		}
@@ -129,21 +138,21 @@ func TestZipNamesAreTidiedAndTheTopFolderIsEntered(t *testing.T) {
 	top := root(t, saved(t, zipOf(t, zip.Deflate, "save/", `save\region\a`, "/save/./b", "../save/c", "save/empty/", "__MACOSX/save/._b")))
 	lists(t, top, "b", "c", "empty", "region")
 	lists(t, find(t, top, "region"), "a")
-	above, _ := top.Parent()
+	above := top.Parent()
 	lists(t, above, "save")
-	if _, ok := above.Parent(); ok {
+	if above.Parent() != nil {
 		t.Error("the zip has a parent")
 	}
 }
 
 func TestOneFileReachesItsSiblingsAndParents(t *testing.T) {
 	t.Chdir(filepath.Join(folderOf(t, "info.txt", "region/a", "region/b"), "region"))
-	folder, _ := root(t, "a").Parent()
+	folder := root(t, "a").Parent()
 	lists(t, folder, "a", "b")
 	if folder.Name() != "region" {
 		t.Errorf("the folder is called %s", folder.Name())
 	}
-	world, _ := folder.Parent()
+	world := folder.Parent()
 	lists(t, world, "info.txt", "region")
 }
 
@@ -194,7 +203,7 @@ func FuzzZipFilesHaveTheirSizeOrFail(f *testing.F) {
 			return
 		}
 		defer tree.Close()
-		_, err = tree.Root.Search(100, func(e source.Entry) bool {
+		_, err = tree.Root.Search(100, func(e *source.Entry) bool {
 			if got, err := e.ReadAll(1 << 20); err == nil && int64(len(got)) != e.Size() {
 				t.Errorf("%s has %d bytes, not %d", e, len(got), e.Size())
 			}

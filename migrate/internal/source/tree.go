@@ -20,7 +20,7 @@ import (
 type Tree struct {
 	// Root is the folder or file that was named. For a zip it is the top folder,
 	// below any that hold nothing but one other folder: [Entry.Parent] leads back.
-	Root Entry
+	Root *Entry
 
 	archive *os.File // nil unless the source is a zip
 	opened  sync.Map // its keys are the paths of the files opened on disk
@@ -28,16 +28,16 @@ type Tree struct {
 
 // Open opens the folder, zip or other file at path.
 func Open(path string) (*Tree, error) {
-	t := new(Tree)
-	root, err := t.stat(path)
+	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil, pathError("open", path, err)
 	}
-	t.Root = Entry{root}
-	if root.isDir() {
+	t := new(Tree)
+	t.Root = &Entry{tree: t, path: path, info: info}
+	if info.IsDir() {
 		return t, nil
 	}
-	file, err := root.openFile()
+	file, err := t.Root.openOnDisk()
 	if err != nil {
 		return nil, pathError("open", path, err)
 	}
@@ -48,11 +48,11 @@ func Open(path string) (*Tree, error) {
 	if !isZip(mark) {
 		return t, file.Close()
 	}
-	top, err := readZip(path, file, root.size())
+	top, err := readZip(path, file, info.Size())
 	if err != nil {
 		return nil, errors.Join(pathError("open", path, err), file.Close())
 	}
-	t.Root, t.archive = Entry{top}, file
+	t.Root, t.archive = top.entry(), file
 	return t, nil
 }
 

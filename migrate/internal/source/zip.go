@@ -30,7 +30,7 @@ func isZip(mark [4]byte) bool {
 // A zipNode is an entry of a zip. It does not change once the zip is open.
 type zipNode struct {
 	archive *archive
-	base    string
+	name    string
 	above   *zipNode
 	below   map[string]*zipNode
 	file    *zip.File // nil for a folder
@@ -69,7 +69,7 @@ func readZip(path string, content io.ReaderAt, size int64) (*zipNode, error) {
 	}
 	a.listing = math.MaxInt64
 
-	root := &zipNode{archive: a, base: path[strings.LastIndexAny(path, `/\`)+1:]}
+	root := &zipNode{archive: a, name: path[strings.LastIndexAny(path, `/\`)+1:]}
 	var packed uint64
 	for _, f := range r.File {
 		if f.CompressedSize64 <= uint64(size) { // A file with an impossible size fails when it is opened.
@@ -84,7 +84,7 @@ func readZip(path string, content io.ReaderAt, size int64) (*zipNode, error) {
 	}
 	for len(root.below) == 1 {
 		only := slices.Collect(maps.Values(root.below))[0]
-		if !only.isDir() {
+		if only.file != nil {
 			break
 		}
 		root = only
@@ -111,7 +111,7 @@ func (z *zipNode) add(f *zip.File) error {
 			if z.below == nil {
 				z.below, z.file = map[string]*zipNode{}, nil
 			}
-			z.below[name] = &zipNode{archive: z.archive, base: name, above: z}
+			z.below[name] = &zipNode{archive: z.archive, name: name, above: z}
 		}
 		z = z.below[name]
 	}
@@ -121,8 +121,13 @@ func (z *zipNode) add(f *zip.File) error {
 	return nil
 }
 
-func (z *zipNode) name() string { return z.base }
-func (z *zipNode) isDir() bool  { return z.file == nil }
+// entry returns z as an [Entry], or nil if z is nil.
+func (z *zipNode) entry() *Entry {
+	if z == nil {
+		return nil
+	}
+	return &Entry{zip: z}
+}
 
 // display returns z's path, with control characters replaced so that they cannot act
 // on a terminal.
@@ -135,69 +140,28 @@ func (z *zipNode) display() string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, z.base)
-}
-
-func (z *zipNode) size() int64 {
-	if z.isDir() {
-		return 0
-	}
-	return int64(min(z.file.UncompressedSize64, maxFileBytes))
-}
-
-func (z *zipNode) parent() node {
-	if z.above == nil {
-		return nil
-	}
-	return z.above
-}
-
-func (z *zipNode) children() ([]node, error) {
-	var nodes []node
-	for _, name := range slices.Sorted(maps.Keys(z.below)) {
-		nodes = append(nodes, z.below[name])
-	}
-	return nodes, nil
-}
-
-func (z *zipNode) child(name string) (node, error) {
-	if c := z.below[name]; c != nil {
-		return c, nil
-	}
-	return nil, nil
-}
-
-func (z *zipNode) checkSize() error {
-	packed, size := z.file.CompressedSize64, z.file.UncompressedSize64
-	switch {
-	case size > maxFileBytes:
-		return fmt.Errorf("%w: the zip gives it %d bytes, and the limit is %d GiB", errs.ErrTooLarge, size, maxFileBytes>>30)
-	case packed > uint64(z.archive.size) || size/maxRatio > packed:
-		return fmt.Errorf("the zip is damaged: it claims to hold %d bytes in %d", size, packed)
-	}
-	return nil
+	}, z.name)
 }
 
 func (z *zipNode) open() (io.ReadCloser, error) {
 	const encrypted = 1
-	switch f := z.file; {
+	f := z.file
+	switch packed, size := f.CompressedSize64, f.UncompressedSize64; {
 	case f.Flags&encrypted != 0:
 		return nil, fmt.Errorf("it is encrypted (%w); unpack the zip first", errors.ErrUnsupported)
 	case f.Method != zip.Store && f.Method != zip.Deflate:
 		return nil, fmt.Errorf("it is packed by method %d (%w); unpack the zip first", f.Method, errors.ErrUnsupported)
+	case size > maxFileBytes:
+		return nil, fmt.Errorf("%w: the zip gives it %d bytes, and the limit is %d GiB", errs.ErrTooLarge, size, maxFileBytes>>30)
+	case packed > uint64(z.archive.size) || size/maxRatio > packed:
+		return nil, fmt.Errorf("the zip is damaged: it claims to hold %d bytes in %d", size, packed)
 	}
-	if err := z.checkSize(); err != nil {
-		return nil, err
-	}
-	return z.file.Open()
+	return f.Open()
 }
 
-// openAt opens a file that is not compressed. It reads the file through once, since
+// openStored opens a file that is not compressed. It reads the file through once, since
 // random access would never test its checksum.
-func (z *zipNode) openAt() (File, error) {
-	if z.file.Method != zip.Store {
-		return nil, nil
-	}
+func (z *zipNode) openStored() (File, error) {
 	r, err := z.open()
 	if err != nil {
 		return nil, err
@@ -210,5 +174,5 @@ func (z *zipNode) openAt() (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nopCloser{io.NewSectionReader(z.archive.content, offset, z.size())}, nil
+	return nopCloser{io.NewSectionReader(z.archive.content, offset, z.entry().Size())}, nil
 }
