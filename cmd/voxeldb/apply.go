@@ -43,19 +43,19 @@ Each line of the file, or of standard input for "-", is one JSON object:
 			}
 			defer func() { _ = in.close() }() // Closing an input loses nothing.
 			var result applyResult
-			work := func(progress store.Progress) (err error) {
-				result.Commit, err = updateWorld(cmd.Context(), args[0], func(tx *store.Tx) error {
-					if result.Edits, err = edits.Apply(cmd.Context(), tx, &progressReader{in: in, progress: progress}); err != nil {
+			work := func(progress store.Progress) (uint64, error) {
+				in.progress = progress
+				return updateWorld(cmd.Context(), args[0], func(tx *store.Tx) (err error) {
+					if result.Edits, err = edits.Apply(cmd.Context(), tx, in); err != nil {
 						return fmt.Errorf("nothing was applied: %s: %w", in.name, err)
 					}
 					return nil
 				})
-				return err
 			}
 			if in.size == 0 {
-				err = work(nil) // a spinner would draw over what is being typed
+				result.Commit, err = work(nil) // a spinner would draw over what is being typed
 			} else {
-				err = withProgress(cmd, "Applying", work)
+				result.Commit, err = withProgress(cmd, "Applying", work)
 			}
 			if err != nil {
 				return err

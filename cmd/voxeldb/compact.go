@@ -18,9 +18,7 @@ running game has time to. Its content stays the same, so the original is not kep
   voxeldb compact world.db -o /mnt/spare/world.db`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := rewriteWorld(cmd, args[0], "Compacting", opts, func(opts *migrate.Options) (*migrate.Result, error) {
-				return migrate.Compact(cmd.Context(), args[0], opts)
-			})
+			result, err := rewriteWorld(cmd, args[0], "Compacting", opts, migrate.Compact)
 			if err != nil {
 				return err
 			}

@@ -39,9 +39,11 @@ it with "voxeldb backup WORLD -o copy.db".`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := readWithProgress(cmd, args[0], "Comparing", func(a *store.World, progress store.Progress) (*diff.Report, error) {
+			result, err := withProgress(cmd, "Comparing", func(progress store.Progress) (*diff.Report, error) {
 				opts.Progress = progress
-				return readWorld(args[1], func(b *store.World) (*diff.Report, error) { return diff.Worlds(cmd.Context(), a, b, opts) })
+				return readWorld(args[0], func(a *store.World) (*diff.Report, error) {
+					return readWorld(args[1], func(b *store.World) (*diff.Report, error) { return diff.Worlds(cmd.Context(), a, b, opts) })
+				})
 			})
 			if err == nil {
 				err = report(cmd, result, printDiff)

@@ -38,9 +38,9 @@ come in any order.`,
 			if err := checkOutput(dest, opts.Overwrite, world); err != nil {
 				return err
 			}
-			result, err := readWithProgress(cmd, world, "Exporting", func(w *store.World, progress store.Progress) (*migrate.Report, error) {
+			result, err := withProgress(cmd, "Exporting", func(progress store.Progress) (*migrate.Report, error) {
 				opts.Progress = progress
-				return format.Export(cmd.Context(), w, dest, &opts)
+				return readWorld(world, func(w *store.World) (*migrate.Report, error) { return format.Export(cmd.Context(), w, dest, &opts) })
 			})
 			if err != nil {
 				return suggestForce(err)

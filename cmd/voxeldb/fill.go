@@ -25,16 +25,8 @@ wrapped world, go below 0 or beyond its size.`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			box := *corners()
-			var commit uint64
-			err := withProgress(cmd, "Filling", func(store.Progress) (err error) {
-				commit, err = updateWorld(cmd.Context(), args[0], func(tx *store.Tx) error {
-					cell, err := cellOf(tx, block)
-					if err != nil {
-						return err
-					}
-					return tx.Fill(box, cell)
-				})
-				return err
+			commit, err := withProgress(cmd, "Filling", func(store.Progress) (uint64, error) {
+				return setBlock(cmd.Context(), args[0], block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Fill(box, cell) })
 			})
 			if err != nil {
 				return err

@@ -42,11 +42,9 @@ The format is detected from the content. SOURCE may be any of these, or a zip of
 			if err := checkOutput(world, opts.Overwrite, source); err != nil {
 				return err
 			}
-			var result *migrate.Report
-			err := withProgress(cmd, "Importing", func(progress store.Progress) (err error) {
+			result, err := withProgress(cmd, "Importing", func(progress store.Progress) (*migrate.Report, error) {
 				opts.Progress = progress
-				result, err = format.Import(cmd.Context(), source, world, opts)
-				return err
+				return format.Import(cmd.Context(), source, world, opts)
 			})
 			if _, damaged := errors.AsType[*migrate.DamageError](err); damaged && !opts.SkipDamaged {
 				return fmt.Errorf("%w; --skip-damaged imports what can still be read", err)

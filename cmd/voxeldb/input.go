@@ -5,14 +5,25 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/voxeldb/voxeldb/store"
 )
 
 // An input is a file or a stream whose reads end when its context does.
 type input struct {
-	name   string
-	size   int64 // 0 if it is unknown
-	reader io.Reader
-	close  func() error
+	name       string
+	done, size int64          // the size is 0 if it is unknown
+	progress   store.Progress // may be nil
+	reader     io.Reader
+	close      func() error
+}
+
+func (in *input) Read(p []byte) (int, error) {
+	n, err := in.reader.Read(p)
+	if in.done += int64(n); in.progress != nil {
+		in.progress(in.done, in.size)
+	}
+	return n, err
 }
 
 // openInput opens the file at path, where "-" is stdin.
@@ -31,12 +42,7 @@ func openInput(ctx context.Context, path string, stdin io.Reader) (*input, error
 	if err != nil {
 		return nil, err
 	}
-	return &input{path, info.Size(), file, file.Close}, nil
-}
-
-func isTerminalInput(r io.Reader) bool {
-	file, ok := r.(*os.File)
-	return ok && isTerminal(file)
+	return &input{name: path, size: info.Size(), reader: file, close: file.Close}, nil
 }
 
 // stream reads a pipe or a terminal from another goroutine, because neither
@@ -64,3 +70,8 @@ func stream(ctx context.Context, name string, open func() (io.ReadCloser, error)
 }
 
 const signalGrace = 50 * time.Millisecond
+
+func isTerminalInput(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	return ok && isTerminal(file)
+}

@@ -35,7 +35,11 @@ other, that is refused with a count.` + rewriteHelp + originalHelp,
 			if request.Empty() {
 				return upgrade(cmd, args[0], opts)
 			}
-			return applySteps(cmd, args[0], &request, opts)
+			planned, err := readWorld(args[0], request.Steps)
+			if err != nil {
+				return err
+			}
+			return applySteps(cmd, args[0], "Migrating", opts, planned...)
 		},
 	}
 	flags := cmd.Flags()
@@ -60,26 +64,8 @@ other, that is refused with a count.` + rewriteHelp + originalHelp,
 	return cmd
 }
 
-func applySteps(cmd *cobra.Command, path string, request *steps.Request, opts migrate.Options) error {
-	planned, err := readWorld(path, request.Steps)
-	if err != nil {
-		return err
-	}
-	result, err := rewriteWorld(cmd, path, "Migrating", opts, func(opts *migrate.Options) (*migrate.Result, error) {
-		return migrate.Rewrite(cmd.Context(), path, opts, planned...)
-	})
-	if _, lossy := errors.AsType[*migrate.LossError](err); lossy {
-		return fmt.Errorf("%w; nothing was changed, and --allow-loss goes ahead", err)
-	} else if err != nil {
-		return err
-	}
-	return report(cmd, result, printNewContent)
-}
-
 func upgrade(cmd *cobra.Command, path string, opts migrate.Options) error {
-	result, err := rewriteWorld(cmd, path, "Upgrading", opts, func(opts *migrate.Options) (*migrate.Result, error) {
-		return migrate.Upgrade(cmd.Context(), path, opts)
-	})
+	result, err := rewriteWorld(cmd, path, "Upgrading", opts, migrate.Upgrade)
 	if err != nil {
 		return err
 	}

@@ -22,13 +22,7 @@ components go. "voxeldb apply" sets light, meta and components, and names new bl
   voxeldb poke world.db --at 0,64,0 --block air`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			commit, err := updateWorld(cmd.Context(), args[0], func(tx *store.Tx) error {
-				cell, err := cellOf(tx, block)
-				if err != nil {
-					return err
-				}
-				return tx.Poke(at, cell)
-			})
+			commit, err := setBlock(cmd.Context(), args[0], block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Poke(at, cell) })
 			if err != nil {
 				return err
 			}

@@ -16,7 +16,7 @@ import (
 
 // withProgress runs work and, if standard error is a terminal and the work takes
 // a while, shows how far it is. Otherwise the progress that work gets is nil.
-func withProgress(cmd *cobra.Command, label string, work func(store.Progress) error) error {
+func withProgress[T any](cmd *cobra.Command, label string, work func(store.Progress) (T, error)) (T, error) {
 	if !isTerminal(cmd.ErrOrStderr()) {
 		return work(nil)
 	}
@@ -90,19 +90,4 @@ func (m *progressMeter) newBar(length int64) *progressbar.ProgressBar {
 		progressbar.OptionSetPredictTime(false),
 		progressbar.OptionSetSpinnerChangeInterval(0),
 	)
-}
-
-// A progressReader reports how much of an input has been read.
-type progressReader struct {
-	in       *input
-	done     int64
-	progress store.Progress // may be nil
-}
-
-func (r *progressReader) Read(p []byte) (int, error) {
-	n, err := r.in.reader.Read(p)
-	if r.done += int64(n); r.progress != nil {
-		r.progress(r.done, r.in.size)
-	}
-	return n, err
 }

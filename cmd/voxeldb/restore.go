@@ -108,30 +108,23 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 			links[i] = backup.Link{Name: in.name, Reader: in.reader}
 		}
 	}
-	var info backup.Info
-	err := withProgress(cmd, "Reading", func(progress store.Progress) (err error) {
+	info, err := withProgress(cmd, "Reading", func(progress store.Progress) (info backup.Info, err error) {
 		switch {
 		case f.check:
-			info, err = backup.Check(cmd.Context(), links, &backup.CheckOptions{Progress: progress})
-		case f.into != "":
-			info, err = f.restoreBox(cmd, links, progress)
-		default:
-			info, err = backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, Progress: progress})
+			return backup.Check(cmd.Context(), links, &backup.CheckOptions{Progress: progress})
+		case f.output != "":
+			return backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, Progress: progress})
 		}
-		return err
+		_, err = editWorld(f.into, func(w *store.World) (err error) {
+			info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), &backup.RestoreBoxOptions{Progress: progress})
+			return err
+		})
+		return info, err
 	})
 	if err != nil {
 		return err
 	}
 	return report(cmd, restoreResult{info.World, info.Cursor.Commit, len(links), f.output, f.into}, f.print)
-}
-
-func (f *restoreFlags) restoreBox(cmd *cobra.Command, links []backup.Link, progress store.Progress) (info backup.Info, err error) {
-	_, err = editWorld(f.into, func(w *store.World) (err error) {
-		info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), &backup.RestoreBoxOptions{Progress: progress})
-		return err
-	})
-	return info, err
 }
 
 func (f *restoreFlags) print(w io.Writer, r restoreResult) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -41,9 +42,12 @@ func rewriteFlags(cmd *cobra.Command, opts *migrate.Options, keepsOriginal bool)
 	jsonFlag(cmd)
 }
 
-// rewriteWorld runs one of package migrate's rewrites.
-func rewriteWorld(cmd *cobra.Command, path, label string, opts migrate.Options, work func(*migrate.Options) (*migrate.Result, error)) (rewriteResult, error) {
-	r := rewriteResult{Output: cmp.Or(opts.Output, path), DryRun: opts.DryRun}
+// A rewrite is one of package migrate's, such as [migrate.Compact].
+type rewrite func(ctx context.Context, path string, opts *migrate.Options) (*migrate.Result, error)
+
+// rewriteWorld runs a rewrite with a progress bar.
+func rewriteWorld(cmd *cobra.Command, path, label string, opts migrate.Options, work rewrite) (r rewriteResult, err error) {
+	r = rewriteResult{Output: cmp.Or(opts.Output, path), DryRun: opts.DryRun}
 	if _, err := os.Stat(path); err != nil {
 		return r, explainOpen(path, err)
 	}
@@ -52,15 +56,32 @@ func rewriteWorld(cmd *cobra.Command, path, label string, opts migrate.Options, 
 			return r, err
 		}
 	}
-	err := withProgress(cmd, label, func(progress store.Progress) (err error) {
+	r.Result, err = withProgress(cmd, label, func(progress store.Progress) (*migrate.Result, error) {
 		opts.Progress = progress
-		r.Result, err = work(&opts)
-		return err
+		return work(cmd.Context(), path, &opts)
 	})
 	if errors.Is(err, store.ErrNotWorld) {
 		err = explainOpen(path, err)
 	}
 	return r, err
+}
+
+// applySteps rewrites a world through steps, which starts a new lineage, and reports on it.
+func applySteps(cmd *cobra.Command, path, label string, opts migrate.Options, steps ...migrate.Step) error {
+	result, err := rewriteWorld(cmd, path, label, opts, func(ctx context.Context, path string, opts *migrate.Options) (*migrate.Result, error) {
+		return migrate.Rewrite(ctx, path, opts, steps...)
+	})
+	if _, lossy := errors.AsType[*migrate.LossError](err); lossy {
+		return fmt.Errorf("%w; nothing was changed, and --allow-loss goes ahead", err)
+	} else if err != nil {
+		return err
+	}
+	return report(cmd, result, func(w io.Writer, r rewriteResult) {
+		printRewrite(w, r)
+		if !r.DryRun {
+			fmt.Fprintf(w, "The next backup of %s must be a full one.\n", r.Output)
+		}
+	})
 }
 
 func printRewrite(w io.Writer, r rewriteResult) {
@@ -87,14 +108,6 @@ func printRewrite(w io.Writer, r rewriteResult) {
 	}
 	if r.DryRun {
 		fmt.Fprintln(w, "This was a dry run: nothing was changed.")
-	}
-}
-
-// printNewContent is [printRewrite] for a rewrite that starts a new lineage.
-func printNewContent(w io.Writer, r rewriteResult) {
-	printRewrite(w, r)
-	if !r.DryRun {
-		fmt.Fprintf(w, "The next backup of %s must be a full one.\n", r.Output)
 	}
 }
 

@@ -31,15 +31,13 @@ absent in the new world. The damaged file is left as it is.`,
 			if err := checkOutput(output, force, args[0]); err != nil {
 				return err
 			}
-			result := salvageResult{Output: output}
-			err := withProgress(cmd, "Salvaging", func(progress store.Progress) (err error) {
-				result.Result, err = repair.Salvage(cmd.Context(), args[0], output, &repair.SalvageOptions{Overwrite: force, Progress: progress})
-				return err
+			result, err := withProgress(cmd, "Salvaging", func(progress store.Progress) (*repair.Result, error) {
+				return repair.Salvage(cmd.Context(), args[0], output, &repair.SalvageOptions{Overwrite: force, Progress: progress})
 			})
 			if err != nil {
 				return err
 			}
-			return report(cmd, result, printSalvaged)
+			return report(cmd, salvageResult{output, result}, printSalvaged)
 		},
 	}
 	outputFlag(cmd, &output, "the world file to write")

@@ -20,13 +20,7 @@ may come in any order. Records stay.` + rewriteHelp + originalHelp,
   voxeldb trim world.db --from 0,0,0 --to 63,255,63 -o spawn.db`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := rewriteWorld(cmd, args[0], "Trimming", opts, func(opts *migrate.Options) (*migrate.Result, error) {
-				return migrate.Rewrite(cmd.Context(), args[0], opts, migrate.Trim(*box()))
-			})
-			if err != nil {
-				return err
-			}
-			return report(cmd, result, printNewContent)
+			return applySteps(cmd, args[0], "Trimming", opts, migrate.Trim(*box()))
 		},
 	}
 	box = boxFlags(cmd, "the box to keep")

@@ -22,14 +22,12 @@ exit code is 1 if anything is.`,
   voxeldb verify world.db --all --json | jq '.damage[] | select(.kind == "chunk").chunk'`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var found *repair.Report
-			err := withProgress(cmd, "Verifying", func(progress store.Progress) (err error) {
+			found, err := withProgress(cmd, "Verifying", func(progress store.Progress) (*repair.Report, error) {
 				o := repair.VerifyOptions{Progress: progress}
 				if all {
 					o.Limit = -1
 				}
-				found, err = repair.Verify(cmd.Context(), args[0], &o)
-				return err
+				return repair.Verify(cmd.Context(), args[0], &o)
 			})
 			if err == nil {
 				err = report(cmd, found, printVerified)

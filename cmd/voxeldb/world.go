@@ -17,35 +17,25 @@ import (
 )
 
 // queryWorld calls fn on a world, through its admin socket if a server has it open.
-func queryWorld[T any](cmd *cobra.Command, path, label string, fn func(access.World, store.Progress) (T, error)) (result T, err error) {
-	err = withProgress(cmd, label, func(progress store.Progress) error {
+func queryWorld[T any](cmd *cobra.Command, path, label string, fn func(access.World, store.Progress) (T, error)) (T, error) {
+	return withProgress(cmd, label, func(progress store.Progress) (result T, err error) {
 		w, err := access.Open(cmd.Context(), path)
 		if err != nil {
-			return explainOpen(path, err)
+			return result, explainOpen(path, err)
 		}
 		result, err = fn(w, progress)
-		return errors.Join(err, w.Close())
+		return result, errors.Join(err, w.Close())
 	})
-	return result, err
 }
 
 // readWorld opens a world read-only, calls fn, and closes it.
 func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, err error) {
-	w, err := openWorld(path, access.ReadOptions())
+	w, err := store.Open(path, new(access.ReadOptions()))
 	if err != nil {
-		return result, err
+		return result, explainOpen(path, err)
 	}
 	result, err = fn(w)
 	return result, errors.Join(err, w.Close())
-}
-
-// readWithProgress is [readWorld] for work that may be long.
-func readWithProgress[T any](cmd *cobra.Command, path, label string, fn func(*store.World, store.Progress) (T, error)) (result T, err error) {
-	err = withProgress(cmd, label, func(progress store.Progress) error {
-		result, err = readWorld(path, func(w *store.World) (T, error) { return fn(w, progress) })
-		return err
-	})
-	return result, err
 }
 
 // updateWorld runs fn as one transaction, which rolls back if ctx is done before
@@ -58,9 +48,9 @@ func updateWorld(ctx context.Context, path string, fn func(*store.Tx) error) (co
 
 // editWorld runs edit, which commits at most once, and returns the world's commit after it.
 func editWorld(path string, edit func(*store.World) error) (commit uint64, err error) {
-	w, err := openWorld(path, store.Options{MustExist: true})
+	w, err := store.Open(path, &store.Options{MustExist: true})
 	if err != nil {
-		return 0, err
+		return 0, explainOpen(path, err)
 	}
 	err = edit(w)
 	commit = w.Stats().LastCommit
@@ -69,11 +59,6 @@ func editWorld(path string, edit func(*store.World) error) (commit uint64, err e
 		return commit, fmt.Errorf("the edit is saved, as commit %d, but closing the world failed: %w", commit, closeErr)
 	}
 	return commit, errors.Join(err, closeErr)
-}
-
-func openWorld(path string, opts store.Options) (*store.World, error) {
-	w, err := store.Open(path, &opts)
-	return w, explainOpen(path, err)
 }
 
 // explainOpen adds advice to the error for a path that holds no world.
@@ -97,12 +82,18 @@ func explainLock(err error) error {
 	return err
 }
 
-// cellOf returns an unlit cell of the block that a --block flag means.
-func cellOf(tx *store.Tx, block string) (voxel.Cell, error) {
-	table, err := tx.BlockTable()
-	if err != nil {
-		return 0, err
-	}
-	id, err := edits.Block(table, block)
-	return voxel.Block(id), err
+// setBlock runs write in one transaction, with an unlit cell of the block that a
+// --block flag means.
+func setBlock(ctx context.Context, path, block string, write func(*store.Tx, voxel.Cell) error) (commit uint64, err error) {
+	return updateWorld(ctx, path, func(tx *store.Tx) error {
+		table, err := tx.BlockTable()
+		if err != nil {
+			return err
+		}
+		id, err := edits.Block(table, block)
+		if err != nil {
+			return err
+		}
+		return write(tx, voxel.Block(id))
+	})
 }
