@@ -26,7 +26,7 @@ const stagedName = "world"
 func beginFolder(dest string, overwrite bool) (*stagedFolder, error) {
 	f := &stagedFolder{given: dest, overwrite: overwrite}
 	if err := f.begin(); err != nil {
-		return nil, f.wrap(err)
+		return nil, stage.PathError("create", f.given, err)
 	}
 	return f, nil
 }
@@ -35,7 +35,10 @@ func (f *stagedFolder) begin() (err error) {
 	if f.given == "" {
 		return errors.New("empty folder name")
 	}
-	if f.dest, err = realPath(f.given); err != nil {
+	if f.dest, err = stage.RealPath(f.given); err != nil {
+		f.dest, err = filepath.Abs(f.given) // It does not exist yet.
+	}
+	if err != nil {
 		return err
 	}
 	if _, err := f.checkDest(); err != nil {
@@ -53,35 +56,11 @@ func (f *stagedFolder) begin() (err error) {
 	return nil
 }
 
-// realPath makes path absolute, and resolves its links if it exists.
-func realPath(path string) (string, error) {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	return filepath.Abs(path)
-}
-
 func (f *stagedFolder) name() string { return filepath.Base(f.dest) }
 
 func (f *stagedFolder) path(folder string) string {
 	return filepath.Join(f.stage.Path(stagedName), folder)
 }
-
-func (f *stagedFolder) wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		err = e.Err
-	}
-	return &fs.PathError{Op: "create", Path: f.given, Err: source.Cause(err)}
-}
-
-// An occupiedError is an [fs.ErrExist] that applies even when overwriting is allowed.
-type occupiedError string
-
-func (e occupiedError) Error() string      { return string(e) }
-func (occupiedError) Is(target error) bool { return target == fs.ErrExist }
 
 // checkDest reports whether the destination is a folder that will be replaced. It
 // returns an error if the destination exists and may not be replaced.
@@ -93,7 +72,7 @@ func (f *stagedFolder) checkDest() (bool, error) {
 	case err != nil:
 		return false, err
 	case !info.IsDir():
-		return false, occupiedError("it exists and is not a folder")
+		return false, stage.OccupiedError("it exists and is not a folder")
 	case !f.overwrite:
 		return false, fs.ErrExist
 	}
@@ -107,16 +86,13 @@ func (f *stagedFolder) checkDest() (bool, error) {
 	}
 	defer tree.Close()
 	if !isWorld(tree.Root) {
-		return false, occupiedError("it is neither empty nor a Chunk Stories world, so it is never replaced")
+		return false, stage.OccupiedError("it is neither empty nor a Chunk Stories world, so it is never replaced")
 	}
 	return true, nil
 }
 
 func (f *stagedFolder) writeFile(folder, name string, data []byte) error {
-	if err := writeSynced(f.path(folder), name, data); err != nil {
-		return &fs.PathError{Op: "write", Path: filepath.Join(f.given, folder, name), Err: source.Cause(err)}
-	}
-	return nil
+	return stage.PathError("write", filepath.Join(f.given, folder, name), writeSynced(f.path(folder), name, data))
 }
 
 func writeSynced(folder, name string, data []byte) error {
@@ -138,7 +114,7 @@ func writeSynced(folder, name string, data []byte) error {
 func (f *stagedFolder) publish() (leftBehind string, err error) {
 	for _, folder := range []string{regionsFolder, heightmapsFolder, playersFolder, ""} {
 		if err := dirsync.Sync(f.path(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", f.wrap(err)
+			return "", stage.PathError("create", f.given, err)
 		}
 	}
 	replacing, err := f.checkDest()
@@ -151,7 +127,7 @@ func (f *stagedFolder) publish() (leftBehind string, err error) {
 			err = dirsync.Sync(filepath.Dir(f.dest))
 		}
 	}
-	return leftBehind, f.wrap(err)
+	return leftBehind, stage.PathError("create", f.given, err)
 }
 
 // replace moves the old world aside, and the new one into its place. The old world is

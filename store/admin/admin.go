@@ -16,8 +16,8 @@ import (
 	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
-	"github.com/voxeldb/voxeldb/internal/admin/socket"
 	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -58,7 +58,7 @@ func serve(w *store.World) (*Server, error) {
 	if err := bridge.CheckOpen(w); err != nil {
 		return nil, err
 	}
-	path, err := socket.Resolve(w.Path())
+	path, err := stage.RealPath(w.Path())
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
 	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -51,7 +52,7 @@ func TestStalledClientsBlockNothing(t *testing.T) {
 	for _, closing := range []string{"server", "world"} {
 		w := largeWorld(t, nil)
 		s := serve(t, w)
-		path, err := socket.Resolve(w.Path())
+		path, err := stage.RealPath(w.Path())
 		st.Check(t, err)
 		silent, err := socket.Dial(t.Context(), path)
 		st.Check(t, err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -21,11 +22,11 @@ import (
 // client is a [World] that a server has open.
 type client struct {
 	path     string // as it was given
-	resolved string // from socket.Resolve
+	resolved string // from stage.RealPath
 }
 
 func findServer(ctx context.Context, path string) (client, error) {
-	resolved, err := socket.Resolve(path)
+	resolved, err := stage.RealPath(path)
 	if err != nil {
 		return client{}, err
 	}

@@ -21,7 +21,7 @@ func (l local) Info(ctx context.Context) (*inspect.Summary, error) {
 }
 
 func (l local) Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.BlockCounts, error) {
-	return inspect.Blocks(ctx, l.world, inspect.BlocksOptions{Unused: unused, Progress: progress})
+	return inspect.Blocks(ctx, l.world, unused, progress)
 }
 
 func (l local) Peek(_ context.Context, p voxel.Pos) (*inspect.Cell, error) {

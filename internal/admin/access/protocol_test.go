@@ -9,12 +9,13 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
 func TestServerOutlivesCallsThatItDoesNotUnderstand(t *testing.T) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
-	path, err := socket.Resolve(w.Path())
+	path, err := stage.RealPath(w.Path())
 	st.Check(t, err)
 	server, err := Serve(w, path)
 	st.Check(t, err)

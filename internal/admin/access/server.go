@@ -23,7 +23,7 @@ type Server struct {
 	running  sync.WaitGroup
 }
 
-// Serve starts to serve w, whose path [socket.Resolve] has resolved.
+// Serve starts to serve w, whose path stage.RealPath has resolved.
 func Serve(w *store.World, resolved string) (*Server, error) {
 	file, err := os.Stat(resolved)
 	if err != nil {

@@ -23,26 +23,21 @@ type TypeCount struct {
 	Count int64         `json:"count"`
 }
 
-// BlocksOptions adjust [Blocks].
-type BlocksOptions struct {
-	Unused   bool           // also list the named types that no cell has
-	Progress store.Progress // may be nil
-}
-
-// Blocks counts the blocks and cell components of w.
-func Blocks(ctx context.Context, w *store.World, opts BlocksOptions) (*BlockCounts, error) {
+// Blocks counts the blocks and cell components of w. With unused, it also lists the
+// named types that no cell has. Progress may be nil.
+func Blocks(ctx context.Context, w *store.World, unused bool, progress store.Progress) (*BlockCounts, error) {
 	c := &BlockCounts{Types: []TypeCount{}}
 	err := w.View(func(tx *store.Tx) error {
 		table, err := tx.BlockTable()
 		if err != nil {
 			return err
 		}
-		counts, err := countCells(ctx, tx, opts.Progress)
+		counts, err := countCells(ctx, tx, progress)
 		if err != nil {
 			return err
 		}
 		for id, count := range counts {
-			if t, named := table.Type(voxel.BlockID(id)); t.ID != voxel.Air && (count > 0 || named && opts.Unused) {
+			if t, named := table.Type(voxel.BlockID(id)); t.ID != voxel.Air && (count > 0 || named && unused) {
 				c.Types = append(c.Types, TypeCount{t.ID, t.Name, count})
 				c.Blocks += count
 			}

@@ -13,7 +13,7 @@ import (
 	"syscall"
 )
 
-// Dial connects to the socket beside a world that [Resolve] has resolved. Since
+// Dial connects to the socket beside a world that stage.RealPath has resolved. Since
 // anyone who can write to the folder could put a socket there, the listener must
 // run as this user, as the world's owner or as root.
 func Dial(ctx context.Context, world string) (net.Conn, error) {

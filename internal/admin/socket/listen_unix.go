@@ -14,7 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 )
 
-// Listen listens beside a world that [Resolve] has resolved. It replaces a socket
+// Listen listens beside a world that stage.RealPath has resolved. It replaces a socket
 // that a crash left. Anything else in the way is an [fs.ErrExist], and is left alone.
 // Closing the listener removes the socket.
 func Listen(world string) (net.Listener, error) {

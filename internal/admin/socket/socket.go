@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -14,24 +13,7 @@ import (
 // ErrNoListener means that there is no socket, or only one that a crash left.
 var ErrNoListener = errors.New("nothing is listening")
 
-// Resolve returns the one path of a world file that all relative paths and
-// symbolic links to it share.
-func Resolve(world string) (string, error) {
-	if !filepath.IsAbs(world) && os.PathSeparator == '/' {
-		dir, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		world = dir + "/" + world // Abs would cancel a ".." against a link before it
-	}
-	world, err := filepath.EvalSymlinks(world)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(world)
-}
-
-// Beside returns the path of the socket of a world that [Resolve] has resolved.
+// Beside returns the path of the socket of a world that stage.RealPath has resolved.
 func Beside(world string) string {
 	const suffix, longestName, kept = ".sock", 255, 200
 	dir, name := filepath.Split(world)

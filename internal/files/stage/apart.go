@@ -21,7 +21,7 @@ import (
 func CheckApart(dest string, sources ...string) error {
 	for _, source := range sources {
 		if isStagedFor(source, dest) {
-			return occupiedError(fmt.Sprintf("%s is being read, and writing %s would remove it as a leftover; move it elsewhere first", source, dest))
+			return OccupiedError(fmt.Sprintf("%s is being read, and writing %s would remove it as a leftover; move it elsewhere first", source, dest))
 		}
 	}
 	info, err := os.Stat(dest)
@@ -47,7 +47,7 @@ func CheckApart(dest string, sources ...string) error {
 		default:
 			continue
 		}
-		return occupiedError(fmt.Sprintf("%s %s %s, which is being read; choose another destination", dest, relation, source))
+		return OccupiedError(fmt.Sprintf("%s %s %s, which is being read; choose another destination", dest, relation, source))
 	}
 	return nil
 }
@@ -62,7 +62,7 @@ func CheckStreamApart(stream *os.File, paths ...string) error {
 	}
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && os.SameFile(open, info) {
-			return occupiedError(fmt.Sprintf("%s is the same as %s, so it is being read and written at once; choose another destination", path, stream.Name()))
+			return OccupiedError(fmt.Sprintf("%s is the same as %s, so it is being read and written at once; choose another destination", path, stream.Name()))
 		}
 	}
 	return nil
@@ -73,7 +73,7 @@ func isStagedFor(path, dest string) bool {
 	if path == "" {
 		return false
 	}
-	path, errPath := realPath(path)
+	path, errPath := RealPath(path)
 	dest, errDest := resolve(dest, true)
 	prefix := filepath.Join(filepath.Dir(dest), namePrefix(dest))
 	return errPath == nil && errDest == nil && strings.HasPrefix(path, prefix)
@@ -88,7 +88,7 @@ type overlapSearch struct {
 // overlaps reports whether anything under folder, following links, is the
 // destination or lies inside it. It skips what it has no permission to see.
 func (s overlapSearch) overlaps(folder string) bool {
-	folder, err := realPath(folder)
+	folder, err := RealPath(folder)
 	if err != nil || s.visited[folder] {
 		return false
 	}
@@ -120,7 +120,7 @@ func isInside(path string, folder fs.FileInfo) bool {
 		starts = append(starts, parent+".")
 	}
 	for _, start := range starts {
-		for at, err := realPath(start); err == nil; at = filepath.Dir(at) {
+		for at, err := RealPath(start); err == nil; at = filepath.Dir(at) {
 			if info, err := os.Stat(at); err == nil && os.SameFile(info, folder) {
 				return true
 			}

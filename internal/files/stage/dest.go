@@ -12,15 +12,15 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/flock"
 )
 
-// An occupiedError is an [fs.ErrExist] that overwriting does not get around.
-type occupiedError string
+// An OccupiedError is an [fs.ErrExist] that overwriting does not get around.
+type OccupiedError string
 
-func (e occupiedError) Error() string      { return string(e) }
-func (occupiedError) Is(target error) bool { return target == fs.ErrExist }
+func (e OccupiedError) Error() string      { return string(e) }
+func (OccupiedError) Is(target error) bool { return target == fs.ErrExist }
 
 const (
-	errDirectory  occupiedError = "is a directory"
-	errNotRegular occupiedError = "is not a regular file"
+	errDirectory  OccupiedError = "is a directory"
+	errNotRegular OccupiedError = "is not a regular file"
 )
 
 // resolve returns path as an absolute one with no links in its directory. With
@@ -32,7 +32,7 @@ func resolve(path string, follow bool) (string, error) {
 	}
 	for range maxLinks {
 		dir, name := filepath.Split(path)
-		dir, err := realPath(dir)
+		dir, err := RealPath(dir)
 		if err != nil {
 			return "", err
 		}
@@ -53,8 +53,9 @@ func resolve(path string, follow bool) (string, error) {
 	return "", syscall.ELOOP
 }
 
-// realPath returns an absolute path with no symbolic links for a file or folder that exists.
-func realPath(path string) (string, error) {
+// RealPath returns the one absolute path, with no symbolic links, of a file or folder
+// that exists.
+func RealPath(path string) (string, error) {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err

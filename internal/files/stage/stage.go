@@ -121,7 +121,10 @@ func SameFile(a, b string) bool {
 }
 
 // wrap makes err name the destination, rather than a temporary path.
-func (s *Stage) wrap(op string, err error) error {
+func (s *Stage) wrap(op string, err error) error { return PathError(op, s.given, err) }
+
+// PathError returns err with path in place of any paths that it names, or nil if err is nil.
+func PathError(op, path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -130,5 +133,5 @@ func (s *Stage) wrap(op string, err error) error {
 	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
 		err = e.Err
 	}
-	return &fs.PathError{Op: op, Path: s.given, Err: err}
+	return &fs.PathError{Op: op, Path: path, Err: err}
 }
