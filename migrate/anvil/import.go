@@ -71,11 +71,11 @@ func (m *importer) Decode() error {
 	if err := m.job.Out.Add(0, m.ids.register); err != nil {
 		return err
 	}
-	decode := func(_ context.Context, s *columnGroup) (*columnGroup, error) {
+	decode := func(s *columnGroup) (*columnGroup, error) {
 		s.decode(m.plan.dimension == overworld)
 		return s, nil
 	}
-	return pipeline.Map(m.job.Context, 0, m.plan.groups(), decode, m.store)
+	return pipeline.Map(m.job.Context, m.plan.groups(), decode, m.store)
 }
 
 func (m *importer) Summarize(*schema.BlockTable) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
@@ -25,7 +26,7 @@ import (
 // The report says where the cells went, and lists what the format has no room
 // for, such as components beyond 65535 bytes in one chunk.
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
-	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: report.New(format)}
+	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), unsupported: map[string]int64{}, report: report.New(format)}
 	err := stage.CheckApart(dest, w.Path())
 	if err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ type exporter struct {
 	table *schema.BlockTable
 	out   *stagedFolder
 
-	ids         idSet // the ids that the exported cells use
+	ids         idset.Set // the ids that the exported cells use
 	entities    int64
 	wrapped     report.Examples
 	unsupported map[string]int64 // how many chunks have each component that the game cannot hold

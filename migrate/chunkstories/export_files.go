@@ -128,7 +128,7 @@ func (x *exporter) nameBlocks() map[voxel.BlockID]string {
 	names, taken := map[voxel.BlockID]string{}, map[string]bool{airName: true}
 	var unnamed, renamed, detailed report.Examples
 	for t := range x.table.All() {
-		x.ids.add(t.ID)
+		x.ids.Put(t.ID, true)
 		if owner, _ := x.table.Lookup(t.Name); owner == t.ID && t.ID != voxel.Air && word(t.Name) == t.Name && !taken[t.Name] {
 			names[t.ID], taken[t.Name] = t.Name, true
 		}
@@ -136,7 +136,7 @@ func (x *exporter) nameBlocks() map[voxel.BlockID]string {
 			detailed.Add(textio.Quote(t.Name))
 		}
 	}
-	for id := range x.ids.blocks() {
+	for id := range x.ids.Blocks() {
 		if names[id] != "" {
 			continue
 		}

@@ -2,7 +2,6 @@ package chunkstories
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"iter"
 	"maps"
@@ -23,10 +22,10 @@ func (x *exporter) writeRegions() error {
 	}
 	var file regionWriter
 	heights, saved := newHeightmap(), time.Now()
-	encode := func(_ context.Context, d *exportChunk) (*exportChunk, error) { return d, d.encode(x.place, x.table) }
+	encode := func(d *exportChunk) (*exportChunk, error) { return d, d.encode(x.place, x.table) }
 	for i, r := range regions {
 		file.begin(saved)
-		err := pipeline.Map(x.ctx, 0, x.chunksOf(r), encode, func(d *exportChunk) error {
+		err := pipeline.Map(x.ctx, x.chunksOf(r), encode, func(d *exportChunk) error {
 			file.add(d.slot, d.record)
 			heights.add(slotChunk(r, d.slot), &d.surface)
 			x.count(d)
@@ -94,15 +93,12 @@ func (x *exporter) count(d *exportChunk) {
 	x.report.Blocks += d.counts.blocks
 	x.report.Components += d.componentCount
 	x.entities += d.entityCount
-	x.ids.addAll(d.counts.ids)
+	x.ids.Merge(d.counts.ids)
 	for _, s := range d.skipped {
 		x.report.Skip(s.Place, s.Cause)
 	}
 	for _, name := range d.wrapped {
 		x.wrapped.Add(name)
-	}
-	if x.unsupported == nil {
-		x.unsupported = map[string]int64{}
 	}
 	for _, name := range d.unsupported {
 		if x.unsupported[name] == 0 && len(x.unsupported) == maxUnsupported {

@@ -1,7 +1,6 @@
 package chunkstories
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -36,14 +35,14 @@ func (m *importer) storeRegion(r regionEntry) error {
 	if f.version == headerless {
 		layout = m.layout
 	}
-	decode := func(_ context.Context, s slot) (importChunk, error) {
+	decode := func(s slot) (importChunk, error) {
 		if s.err != nil {
 			return importChunk{content: &content{damage: []error{s.err}}, slot: s}, nil
 		}
 		c := s.record.decode(f.version, layout)
 		return importChunk{c, s, countCells(c.cells)}, nil
 	}
-	err = pipeline.Map(m.job.Context, 0, pipeline.Slice(f.slots), decode, func(d importChunk) error {
+	err = pipeline.Map(m.job.Context, pipeline.Slice(f.slots), decode, func(d importChunk) error {
 		m.job.Advance(r.work() / int64(len(f.slots)))
 		return m.storeChunk(r, f.version, d)
 	})

@@ -1,59 +1,35 @@
 package chunkstories
 
 import (
-	"iter"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// An idSet is a set of block ids. The zero value is empty.
-type idSet [(math.MaxUint16 + 1) / 64]uint64
-
-func (s *idSet) add(id voxel.BlockID)      { s[id/64] |= 1 << (id % 64) }
-func (s *idSet) has(id voxel.BlockID) bool { return s[id/64]&(1<<(id%64)) != 0 }
-
-func (s *idSet) addAll(t *idSet) {
-	for i := range s {
-		s[i] |= t[i]
-	}
-}
-
-// blocks yields the ids other than air, in order.
-func (s *idSet) blocks() iter.Seq[voxel.BlockID] {
-	return func(yield func(voxel.BlockID) bool) {
-		for id := voxel.Air + 1; id != voxel.Air; id++ {
-			if s.has(id) && !yield(id) {
-				return
-			}
-		}
-	}
-}
-
 // cellCounts summarizes the cells of a chunk.
 type cellCounts struct {
-	ids        *idSet
+	ids        *idset.Set
 	blocks     int64
 	air        int64 // cells of air that have light or meta
 	suspectAir int64 // cells of air with meta or full block light, which suggest a wrong layout
 }
 
 func countCells(c *chunk.Chunk) cellCounts {
-	t := cellCounts{ids: new(idSet)}
+	t := cellCounts{ids: new(idset.Set)}
 	if c == nil {
 		return t
 	}
 	for cell, n := range c.Runs() {
 		switch {
 		case !cell.IsAir():
-			t.ids.add(cell.ID())
+			t.ids.Put(cell.ID(), true)
 			t.blocks += int64(n)
 		case cell.Meta() != 0 || cell.Blocklight() == voxel.MaxLight:
 			t.suspectAir += int64(n)
@@ -68,7 +44,7 @@ func countCells(c *chunk.Chunk) cellCounts {
 // stats collects the facts for the notes of an import's report.
 type stats struct {
 	files           map[version]int64
-	ids             idSet
+	ids             idset.Set
 	air, suspectAir int64 // of headerless files
 	entities        int64
 	binaryEntities  int64
@@ -88,7 +64,7 @@ func (c *stats) addFile(name string, f regionFile) {
 }
 
 func (c *stats) addChunk(v version, d importChunk) {
-	c.ids.addAll(d.counts.ids)
+	c.ids.Merge(d.counts.ids)
 	switch v {
 	case headerless:
 		c.air += d.counts.air
@@ -112,7 +88,7 @@ func (m *importer) Summarize(table *schema.BlockTable) {
 	}
 	m.noteLayout()
 	var unnamed report.Examples
-	for id := range c.ids.blocks() {
+	for id := range c.ids.Blocks() {
 		if _, named := table.Type(id); !named {
 			unnamed.Add(strconv.Itoa(int(id)))
 		}

@@ -1,7 +1,6 @@
 package hytopia
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -22,7 +21,7 @@ type blockText struct {
 
 // format returns the JSON of the blocks in one chunkPart. It is safe for concurrent
 // use.
-func (p *palette) format(_ context.Context, from *chunkPart) (*blockText, error) {
+func (p *palette) format(from *chunkPart) (*blockText, error) {
 	t := &blockText{origin: from.origin}
 	t.takeComponents(from)
 	start := 0

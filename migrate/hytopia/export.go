@@ -98,7 +98,7 @@ func (e *exporter) step() {
 // usedIDs returns the ids of the cells to export.
 func (e *exporter) usedIDs() (map[voxel.BlockID]bool, error) {
 	used := map[voxel.BlockID]bool{}
-	return used, pipeline.Map(e.ctx, 0, e.chunkParts(false), idsOf, func(ids []voxel.BlockID) error {
+	return used, pipeline.Map(e.ctx, e.chunkParts(false), idsOf, func(ids []voxel.BlockID) error {
 		for _, id := range ids {
 			used[id] = true
 		}
@@ -109,7 +109,7 @@ func (e *exporter) usedIDs() (map[voxel.BlockID]bool, error) {
 
 func (e *exporter) writeBlocks() error {
 	e.doc.begin(keyBlocks, "{}")
-	err := pipeline.Map(e.ctx, 0, e.chunkParts(true), e.palette.format, func(t *blockText) error {
+	err := pipeline.Map(e.ctx, e.chunkParts(true), e.palette.format, func(t *blockText) error {
 		e.counts.add(t.counts)
 		e.step()
 		return e.doc.add(t.text)

@@ -2,7 +2,6 @@ package hytopia
 
 import (
 	"cmp"
-	"context"
 	"iter"
 	"slices"
 
@@ -94,7 +93,7 @@ func crop(c *chunk.Chunk, keep voxel.Box) error {
 }
 
 // idsOf returns the ids in p, but for air.
-func idsOf(_ context.Context, p *chunkPart) (ids []voxel.BlockID, _ error) {
+func idsOf(p *chunkPart) (ids []voxel.BlockID, _ error) {
 	for cell := range p.cells.Runs() {
 		if cell.IsAir() {
 			continue

@@ -3,6 +3,8 @@ package idset
 
 import (
 	"bytes"
+	"encoding/binary"
+	"iter"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -21,6 +23,24 @@ func (s *Set) Has(id voxel.BlockID) bool { return s != nil && s[id/8]&(1<<(id%8)
 func (s *Set) Put(id voxel.BlockID, member bool) {
 	if s[id/8] &^= 1 << (id % 8); member {
 		s[id/8] |= 1 << (id % 8)
+	}
+}
+
+// Merge adds the ids of other to s.
+func (s *Set) Merge(other *Set) {
+	for i := 0; i < Bytes; i += 8 {
+		binary.NativeEndian.PutUint64(s[i:], binary.NativeEndian.Uint64(s[i:])|binary.NativeEndian.Uint64(other[i:]))
+	}
+}
+
+// Blocks yields the ids in s other than air, in order.
+func (s *Set) Blocks() iter.Seq[voxel.BlockID] {
+	return func(yield func(voxel.BlockID) bool) {
+		for id := voxel.Air + 1; id != voxel.Air; id++ {
+			if s.Has(id) && !yield(id) {
+				return
+			}
+		}
 	}
 }
 

@@ -81,14 +81,10 @@ func (w *writer) value(v Value, depth int) {
 		w.compound(v, depth)
 	case IntArray:
 		w.uint(uint64(len(v)), 4)
-		for _, n := range v {
-			w.uint(uint64(n), 4)
-		}
+		w.out, _ = binary.Append(w.out, binary.BigEndian, []int32(v)) // It fails only for other types.
 	case LongArray:
 		w.uint(uint64(len(v)), 4)
-		for _, n := range v {
-			w.uint(uint64(n), 8)
-		}
+		w.out, _ = binary.Append(w.out, binary.BigEndian, []int64(v))
 	default:
 		if !w.number(v) {
 			w.err = errNotValue

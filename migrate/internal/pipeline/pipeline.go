@@ -2,6 +2,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"sync"
@@ -13,54 +14,56 @@ import (
 // the results to use in the order of the inputs. Both inputs and use run on the
 // caller's goroutine, so they may share a transaction.
 //
-// At most window inputs are in progress at a time; 0 means two for each worker.
+// At most two inputs for each worker are in progress at a time.
 //
 // Map stops when ctx is done, or at the first error in the order of the inputs,
 // whether from inputs, work or use. Everything before that error has been used.
-// It cancels the context of work that is under way, and waits for it to return.
-func Map[In, Out any](
-	ctx context.Context, window int, inputs iter.Seq2[In, error],
-	work func(context.Context, In) (Out, error), use func(Out) error,
-) error {
-	cores := parallel.Workers()
-	if window <= 0 {
-		window = 2 * cores
+// It waits for work that is under way to return.
+func Map[In, Out any](ctx context.Context, inputs iter.Seq2[In, error], work func(In) (Out, error), use func(Out) error) error {
+	// A job belongs to a worker until done is closed.
+	type job struct {
+		in   In
+		out  Out
+		err  error
+		done chan struct{}
 	}
+	window := 2 * parallel.Workers()
+	waiting, ordered := make(chan *job, window), make(chan *job, window)
 	ctx, cancel := context.WithCancel(ctx)
-	waiting := make(chan *job[In, Out], window)
 	var workers sync.WaitGroup
-	defer func() {
-		cancel()
-		close(waiting)
-		workers.Wait()
-	}()
-	for range min(cores, window) {
+	defer workers.Wait()
+	defer close(waiting)
+	defer cancel()
+	for range parallel.Workers() {
 		workers.Go(func() {
 			for j := range waiting {
-				j.run(ctx, work)
+				if j.err == nil && ctx.Err() == nil {
+					j.out, j.err = work(j.in)
+				}
+				close(j.done)
 			}
 		})
 	}
-
-	ordered := make(chan *job[In, Out], window)
 	useUntil := func(left int) error {
 		for len(ordered) > left {
-			if err := (<-ordered).deliver(ctx, use); err != nil {
+			j := <-ordered
+			<-j.done
+			if err := cmp.Or(ctx.Err(), j.err); err != nil {
+				return err
+			}
+			if err := use(j.out); err != nil {
 				return err
 			}
 		}
 		return ctx.Err()
 	}
-	for in, err := range inputs {
-		if err != nil {
-			if earlier := useUntil(0); earlier != nil {
-				return earlier
-			}
-			return err
-		}
-		j := &job[In, Out]{in: in, done: make(chan struct{})}
+	for in, inputErr := range inputs {
+		j := &job{in: in, err: inputErr, done: make(chan struct{})}
 		ordered <- j
 		waiting <- j
+		if inputErr != nil {
+			break
+		}
 		if err := useUntil(window - 1); err != nil {
 			return err
 		}
@@ -77,30 +80,4 @@ func Slice[In any](s []In) iter.Seq2[In, error] {
 			}
 		}
 	}
-}
-
-// A job belongs to a worker until done is closed.
-type job[In, Out any] struct {
-	in   In
-	out  Out
-	err  error
-	done chan struct{}
-}
-
-func (j *job[In, Out]) run(ctx context.Context, work func(context.Context, In) (Out, error)) {
-	defer close(j.done)
-	if j.err = ctx.Err(); j.err == nil {
-		j.out, j.err = work(ctx, j.in)
-	}
-}
-
-func (j *job[In, Out]) deliver(ctx context.Context, use func(Out) error) error {
-	<-j.done
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if j.err != nil {
-		return j.err
-	}
-	return use(j.out)
 }

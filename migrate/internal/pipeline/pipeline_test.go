@@ -24,18 +24,18 @@ func TestResultsKeepTheirOrderWithinTheWindow(t *testing.T) {
 		var got []int
 		ahead := 0
 		inputs := func(yield func(int, error) bool) {
-			for i := 0; i < 8 && yield(i, nil); i++ {
+			for i := 0; i < 10 && yield(i, nil); i++ {
 				ahead = max(ahead, i+1-len(got))
 			}
 		}
-		err := pipeline.Map(t.Context(), 3, inputs, func(_ context.Context, i int) (int, error) {
-			time.Sleep(time.Duration(8-i) * time.Second)
+		err := pipeline.Map(t.Context(), inputs, func(i int) (int, error) {
+			time.Sleep(time.Duration(10-i) * time.Second)
 			return i * i, nil
 		}, func(n int) error {
 			got = append(got, n)
 			return nil
 		})
-		if err != nil || ahead != 2 || !slices.Equal(got, []int{0, 1, 4, 9, 16, 25, 36, 49}) {
+		if err != nil || ahead != 7 || !slices.Equal(got, []int{0, 1, 4, 9, 16, 25, 36, 49, 64, 81}) {
 			t.Errorf("got %v and %v, with %d unused when the next was read", got, err, ahead)
 		}
 	})
@@ -55,7 +55,7 @@ func TestFirstErrorInInputOrderWins(t *testing.T) {
 			return nil
 		}
 		var used []int
-		err := pipeline.Map(t.Context(), 0,
+		err := pipeline.Map(t.Context(),
 			func(yield func(int, error) bool) {
 				for i := range 100 {
 					if !yield(i, fail(errInput, i)) {
@@ -63,7 +63,7 @@ func TestFirstErrorInInputOrderWins(t *testing.T) {
 					}
 				}
 			},
-			func(_ context.Context, i int) (int, error) { return i, fail(errWork, i) },
+			func(i int) (int, error) { return i, fail(errWork, i) },
 			func(i int) error {
 				if at[errUse] != i {
 					used = append(used, i)
@@ -76,10 +76,10 @@ func TestFirstErrorInInputOrderWins(t *testing.T) {
 	}
 }
 
-func TestCancellingReachesWorkUnderWay(t *testing.T) {
+func TestNoResultIsUsedAfterCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err := pipeline.Map(ctx, 0, pipeline.Slice([]int{0, 1, 2, 3}), func(ctx context.Context, i int) (int, error) {
+	err := pipeline.Map(ctx, pipeline.Slice([]int{0, 1, 2, 3}), func(i int) (int, error) {
 		if i == 3 { // reached only if all four run at once
 			cancel()
 		}
