@@ -27,24 +27,15 @@ import (
 // for, such as components beyond 65535 bytes in one chunk.
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
 	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), unsupported: map[string]int64{}, report: report.New(format)}
-	err := stage.CheckApart(dest, w.Path())
-	if err != nil {
+	if err := stage.CheckApart(dest, w.Path()); err != nil {
 		return nil, err
 	}
-	if x.out, err = beginFolder(dest, x.opts.Overwrite); err != nil {
-		return nil, err
+	x.out = &stagedFolder{given: dest, overwrite: x.opts.Overwrite}
+	if err := x.out.begin(); err != nil {
+		return nil, stage.PathError("create", dest, err)
 	}
 	defer x.out.stage.Discard()
-	err = w.View(func(tx *store.Tx) (err error) {
-		x.tx = tx
-		if x.place, err = place(ctx, tx, x.opts.Box); err != nil {
-			return err
-		}
-		if err := x.place.fit(); err != nil {
-			return fmt.Errorf("%s: %w", w.Path(), err)
-		}
-		return x.write()
-	})
+	err := w.View(func(tx *store.Tx) error { return x.write(tx, w.Path()) })
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -56,7 +47,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 		x.report.Notef("the world that was replaced could not be removed from %s", leftBehind)
 	}
 	x.advance()
-	return x.report.Result(), nil
+	return &x.report.Report, nil
 }
 
 // An exporter holds the state of one export.
@@ -69,6 +60,8 @@ type exporter struct {
 	out   *stagedFolder
 
 	ids         idset.Set // the ids that the exported cells use
+	info        value     // these two are filled from the records
+	mappings    mappings
 	entities    int64
 	wrapped     report.Examples
 	unsupported map[string]int64 // how many chunks have each component that the game cannot hold
@@ -76,8 +69,15 @@ type exporter struct {
 	report      *report.Builder
 }
 
-func (x *exporter) write() (err error) {
-	if x.table, err = x.tx.BlockTable(); err != nil {
+func (x *exporter) write(tx *store.Tx, world string) (err error) {
+	x.tx = tx
+	if x.place, err = place(x.ctx, tx, x.opts.Box); err != nil {
+		return err
+	}
+	if err := x.place.fit(); err != nil {
+		return fmt.Errorf("%s: %w", world, err)
+	}
+	if x.table, err = tx.BlockTable(); err != nil {
 		return err
 	}
 	x.place.note(x.report)

@@ -16,19 +16,13 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// worldFiles collects the content of the info file and the id table from the records.
-type worldFiles struct {
-	info     value
-	mappings mappings
-}
-
 func (x *exporter) writeFiles() error {
-	files := worldFiles{info: value{kind: objectKind}}
+	x.info = value{kind: objectKind}
 	for r, err := range x.tx.Records("") {
 		if err := cmp.Or(err, x.ctx.Err()); err != nil {
 			return err
 		}
-		f, err := x.convertRecord(r, &files)
+		f, err := x.convertRecord(r)
 		if err != nil {
 			x.report.Skip("record "+textio.Quote(r.Key), err.Error())
 			continue
@@ -40,11 +34,11 @@ func (x *exporter) writeFiles() error {
 		}
 		x.report.Records++
 	}
-	files.mappings.blocks = x.nameBlocks()
-	if err := x.out.writeFile("", mappingsFile, files.mappings.appendText(nil)); err != nil {
+	x.mappings.blocks = x.nameBlocks()
+	if err := x.out.writeFile("", mappingsFile, x.mappings.appendText(nil)); err != nil {
 		return err
 	}
-	return x.writeInfo(&files.info)
+	return x.writeInfo(&x.info)
 }
 
 type outFile struct {
@@ -52,19 +46,19 @@ type outFile struct {
 	data         []byte
 }
 
-// convertRecord returns the file that r becomes, or adds r to files. An error is the
+// convertRecord returns the file that r becomes, or adds r to x.info or x.mappings. An error is the
 // reason to leave r out.
-func (x *exporter) convertRecord(r store.Record, files *worldFiles) (f outFile, err error) {
+func (x *exporter) convertRecord(r store.Record) (f outFile, err error) {
 	var v value
 	switch player, isPlayer := strings.CutPrefix(r.Key, playerPrefix); {
 	case r.Key == mappingsRecord:
-		err = r.Value.Decode(&files.mappings)
+		err = r.Value.Decode(&x.mappings)
 	case r.Key == oldInternalRecord:
 		f.name = oldInternalFile
 		err = r.Value.Decode(&f.data)
 	case r.Key == infoRecord:
 		if v, err = unpackObject(r); err == nil {
-			files.info = v
+			x.info = v
 		}
 	case r.Key == internalRecord:
 		v, err = unpackObject(r)

@@ -57,7 +57,7 @@ func FuzzRegionFile(f *testing.F) {
 		file, _ := splitRegion(data)
 		for _, s := range file.slots {
 			if s.err == nil {
-				checkContent(t, s.record.decode(file.version, Layout2015))
+				checkContent(t, s.decode(file.version, Layout2015))
 			}
 		}
 	})
@@ -68,7 +68,7 @@ func FuzzRecordSections(f *testing.F) {
 	f.Add([]byte(seedBinaryComponents), []byte(seedBinaryEntities))
 	f.Fuzz(func(t *testing.T, components, entities []byte) {
 		for _, v := range []version{version2D, version2E} {
-			checkContent(t, record{nil, components, entities}.decode(v, LayoutModern))
+			checkContent(t, slot{record: record{nil, components, entities}}.decode(v, LayoutModern))
 		}
 	})
 }

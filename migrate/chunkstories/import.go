@@ -33,7 +33,7 @@ type Options struct {
 // A damaged file, chunk or line of the id table is a [migrate.DamageError]. A
 // region outside the world, which the game never reads, is only reported.
 func Import(ctx context.Context, path, world string, opts *Options) (*migrate.Report, error) {
-	m := &importer{opts: *cmp.Or(opts, new(Options)), recordKeys: map[string]bool{}}
+	m := &importer{opts: *cmp.Or(opts, new(Options)), recordKeys: map[string]bool{}, stats: stats{files: map[version]int64{}}}
 	if err := m.opts.check(); err != nil {
 		return nil, err
 	}

@@ -11,13 +11,6 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// An importChunk is a decoded chunk that is ready to be stored.
-type importChunk struct {
-	*content
-	slot   slot
-	counts cellCounts
-}
-
 func (m *importer) storeRegion(r regionEntry) error {
 	if err := m.job.Context.Err(); err != nil {
 		return err
@@ -30,21 +23,18 @@ func (m *importer) storeRegion(r regionEntry) error {
 	if err != nil {
 		return m.job.Damaged(r.file.String(), err)
 	}
-	m.stats.addFile(r.file.Name(), f)
+	m.stats.files[f.version]++
+	if f.wrongLengths {
+		m.stats.wrongLengths.Add(r.file.Name())
+	}
 	layout := LayoutModern
 	if f.version == headerless {
 		layout = m.layout
 	}
-	decode := func(s slot) (importChunk, error) {
-		if s.err != nil {
-			return importChunk{content: &content{damage: []error{s.err}}, slot: s}, nil
-		}
-		c := s.record.decode(f.version, layout)
-		return importChunk{c, s, countCells(c.cells)}, nil
-	}
-	err = pipeline.Map(m.job.Context, pipeline.Slice(f.slots), decode, func(d importChunk) error {
+	decode := func(s slot) (*content, error) { return s.decode(f.version, layout), nil }
+	err = pipeline.Map(m.job.Context, pipeline.Slice(f.slots), decode, func(c *content) error {
 		m.job.Advance(r.work() / int64(len(f.slots)))
-		return m.storeChunk(r, f.version, d)
+		return m.storeChunk(r, f.version, c)
 	})
 	if err != nil {
 		return err
@@ -52,10 +42,10 @@ func (m *importer) storeRegion(r regionEntry) error {
 	return m.storeTrailer(r, f)
 }
 
-func (m *importer) storeChunk(r regionEntry, v version, d importChunk) error {
-	at, c := slotChunk(r.pos, d.slot.index), d.content
+func (m *importer) storeChunk(r regionEntry, v version, c *content) error {
+	at := slotChunk(r.pos, c.slot.index)
 	for _, cause := range c.damage {
-		if err := m.job.Damaged(fmt.Sprintf("%s: chunk %v at byte %d", r.file, at, d.slot.offset), cause); err != nil {
+		if err := m.job.Damaged(fmt.Sprintf("%s: chunk %v at byte %d", r.file, at, c.slot.offset), cause); err != nil {
 			return err
 		}
 	}
@@ -63,8 +53,8 @@ func (m *importer) storeChunk(r regionEntry, v version, d importChunk) error {
 		return nil
 	}
 	m.job.Report.Chunks++
-	m.job.Report.Blocks += d.counts.blocks
-	m.stats.addChunk(v, d)
+	m.job.Report.Blocks += c.counts.blocks
+	m.stats.addChunk(v, c)
 	return m.job.Out.Add(driver.ChunkBytes+c.components.MemoryBytes(), func(tx *store.Tx) error { return m.writeChunk(tx, at, c) })
 }
 

@@ -1,6 +1,7 @@
 package chunkstories
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -41,10 +42,7 @@ func place(ctx context.Context, tx *store.Tx, box *voxel.Box) (*placement, error
 		p.box = p.shape.Clip(*box)
 	}
 	for at, err := range tx.Chunks(p.box) {
-		if err != nil {
-			return nil, err
-		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if p.chunks++; p.chunks == 1 {

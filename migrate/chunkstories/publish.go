@@ -23,14 +23,7 @@ type stagedFolder struct {
 
 const stagedName = "world"
 
-func beginFolder(dest string, overwrite bool) (*stagedFolder, error) {
-	f := &stagedFolder{given: dest, overwrite: overwrite}
-	if err := f.begin(); err != nil {
-		return nil, stage.PathError("create", f.given, err)
-	}
-	return f, nil
-}
-
+// begin checks the destination, and makes the folder to write.
 func (f *stagedFolder) begin() (err error) {
 	if f.given == "" {
 		return errors.New("empty folder name")

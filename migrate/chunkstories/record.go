@@ -60,23 +60,25 @@ func appendSection(b, section []byte) []byte {
 	return append(binary.BigEndian.AppendUint32(b, uint32(len(section))), section...)
 }
 
-// A content is a decoded record.
+// A content is a decoded slot.
 type content struct {
-	cells      *chunk.Chunk   // nil if they are damaged, and then nothing else is set
+	slot       slot
+	counts     cellCounts
+	cells      *chunk.Chunk   // nil if they are damaged, and then only slot and damage are set
 	components components.Set // with the entities, which belong to the whole chunk
 	entities   int
 	damage     []error // one error for each part that could not be decoded
 }
 
-func (r record) decode(v version, layout Layout) *content {
-	c := &content{cells: new(chunk.Chunk)}
-	if len(r.cells) > 0 {
-		var err error
-		if c.cells, err = decodeCells(r.cells, layout); err != nil {
-			c.damage = []error{err}
-			return c
-		}
+func (s slot) decode(v version, layout Layout) *content {
+	r, cells := s.record, new(chunk.Chunk)
+	if s.err == nil && len(r.cells) > 0 {
+		cells, s.err = decodeCells(r.cells, layout)
 	}
+	if s.err != nil {
+		return &content{slot: s, damage: []error{s.err}}
+	}
+	c := &content{slot: s, cells: cells, counts: countCells(cells)}
 	readComponents, readEntities := c.readJSONComponents, c.readJSONEntities
 	if v == version2D {
 		readComponents, readEntities = c.readBinaryComponents, c.readBinaryEntities

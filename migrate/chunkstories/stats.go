@@ -23,9 +23,6 @@ type cellCounts struct {
 
 func countCells(c *chunk.Chunk) cellCounts {
 	t := cellCounts{ids: new(idset.Set)}
-	if c == nil {
-		return t
-	}
 	for cell, n := range c.Runs() {
 		switch {
 		case !cell.IsAir():
@@ -53,17 +50,7 @@ type stats struct {
 	ignored, latin1, wrongLengths, trailers report.Examples
 }
 
-func (c *stats) addFile(name string, f regionFile) {
-	if c.files == nil {
-		c.files = map[version]int64{}
-	}
-	c.files[f.version]++
-	if f.wrongLengths {
-		c.wrongLengths.Add(name)
-	}
-}
-
-func (c *stats) addChunk(v version, d importChunk) {
+func (c *stats) addChunk(v version, d *content) {
 	c.ids.Merge(d.counts.ids)
 	switch v {
 	case headerless:

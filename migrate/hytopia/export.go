@@ -35,7 +35,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 	if err != nil {
 		return nil, err
 	}
-	return e.report.Result(), nil
+	return &e.report.Report, nil
 }
 
 // An exporter holds the state of one export.

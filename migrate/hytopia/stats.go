@@ -18,23 +18,20 @@ type stats struct {
 	cells [math.MaxUint16 + 1]int64 // by id
 
 	fractions, badRotations, repeats, repeatedRecords report.Examples
-	repeatedIDs, nameless, sharedNames                report.Examples
+	repeatedIDs, nameless, sharedNames, untyped       report.Examples
 }
 
 func idText(id voxel.BlockID) string { return fmt.Sprintf("id %d", id) }
 
-func (m *importer) Summarize(table *schema.BlockTable) {
+func (m *importer) Summarize(*schema.BlockTable) {
 	c, r := &m.stats, m.job.Report
-	var untyped, high report.Examples
+	var high report.Examples
 	for i, count := range c.cells[:] {
 		id := voxel.BlockID(i)
 		if count == 0 || id == voxel.Air {
 			continue
 		}
 		r.Blocks += count
-		if _, found := table.Type(id); !found {
-			untyped.Add(idText(id))
-		}
 		if id > maxGameID {
 			high.Add(idText(id))
 		}
@@ -46,7 +43,7 @@ func (m *importer) Summarize(table *schema.BlockTable) {
 	r.NoteList("ids that are declared more than once have their last type", c.repeatedIDs)
 	r.NoteList("types without a usable name are named after their id", c.nameless)
 	r.NoteList("names that several ids share resolve to the first of them", c.sharedNames)
-	r.NoteList("ids that are used but have no type are kept, unnamed", untyped)
+	r.NoteList("ids that are used but have no type are kept, unnamed", c.untyped)
 	r.NoteList("ids above 255 are kept, though the game cannot load them", high)
 	if m.job.Source.IsDir() {
 		r.Notef("only %s was read: a world holds no textures or models", m.src)

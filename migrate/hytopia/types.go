@@ -101,6 +101,7 @@ func (m *importer) storeTypes() error {
 	for i, count := range m.stats.cells[:] {
 		if _, typed := last[voxel.BlockID(i)]; i > 0 && count > 0 && !typed {
 			o.Untyped = append(o.Untyped, voxel.BlockID(i))
+			m.stats.untyped.Add(idText(voxel.BlockID(i)))
 		}
 	}
 	m.job.Report.Records++

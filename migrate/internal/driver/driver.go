@@ -69,7 +69,7 @@ func Run(ctx context.Context, format, path, world string, opts migrate.ImportOpt
 	if err != nil {
 		return nil, err
 	}
-	return job.Report.Result(), nil
+	return &job.Report.Report, nil
 }
 
 // fill has importer write its content to w and complete the report.

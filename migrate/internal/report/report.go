@@ -23,9 +23,6 @@ func New(format string) *Builder {
 	return &Builder{migrate.Report{Format: format, Notes: []string{}, Skipped: []migrate.Skip{}}, keptExamples}
 }
 
-// Result returns the finished report.
-func (b *Builder) Result() *migrate.Report { return &b.Report }
-
 // Notef adds a note.
 func (b *Builder) Notef(format string, args ...any) {
 	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
