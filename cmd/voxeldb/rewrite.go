@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // Help text that the commands which rewrite a world share.
@@ -113,4 +114,49 @@ func printRewrite(w io.Writer, r rewriteResult) {
 
 func amount(c migrate.Count) string {
 	return counted(c.Blocks, "block") + " and " + counted(c.Components, "component")
+}
+
+func compactCommand() *cobra.Command {
+	var opts migrate.Options
+	cmd := &cobra.Command{
+		Use:   "compact WORLD [--dry-run] [-o FILE]",
+		Short: "Return a world's free space, and compress it harder",
+		Long: `Return a world's free space to the file system, and compress it harder than a
+running game has time to. Its content stays the same, so the original is not kept.` + rewriteHelp,
+		Example: `  voxeldb compact world.db
+  voxeldb compact world.db --dry-run
+  voxeldb compact world.db -o /mnt/spare/world.db`,
+		Args: arguments("WORLD"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := rewriteWorld(cmd, args[0], "Compacting", opts, migrate.Compact)
+			if err != nil {
+				return err
+			}
+			return report(cmd, result, printRewrite)
+		},
+	}
+	rewriteFlags(cmd, &opts, false)
+	return cmd
+}
+
+func trimCommand() *cobra.Command {
+	var box func() *voxel.Box
+	var opts migrate.Options
+	cmd := &cobra.Command{
+		Use:   "trim WORLD --from X,Y,Z --to X,Y,Z [--dry-run] [-o FILE]",
+		Short: "Delete everything outside a box",
+		Long: `Delete every cell outside a box, with its components. The corners are inclusive and
+may come in any order. Records stay.` + rewriteHelp + originalHelp,
+		Example: `  voxeldb trim world.db --from -512,-64,-512 --to 511,319,511 --dry-run
+  voxeldb trim world.db --from -512,-64,-512 --to 511,319,511 --discard-original
+  voxeldb trim world.db --from 0,0,0 --to 63,255,63 -o spawn.db`,
+		Args: arguments("WORLD"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return applySteps(cmd, args[0], "Trimming", opts, migrate.Trim(*box()))
+		},
+	}
+	box = boxFlags(cmd, "the box to keep")
+	require(cmd, "from", "to")
+	rewriteFlags(cmd, &opts, true)
+	return cmd
 }

@@ -9,11 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
-	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // queryWorld calls fn on a world, through its admin socket if a server has it open.
@@ -80,20 +78,4 @@ func explainLock(err error) error {
 		return fmt.Errorf("%w; stop the server, or whatever else has it open, first", err)
 	}
 	return err
-}
-
-// setBlock runs write in one transaction, with an unlit cell of the block that a
-// --block flag means.
-func setBlock(ctx context.Context, path, block string, write func(*store.Tx, voxel.Cell) error) (commit uint64, err error) {
-	return updateWorld(ctx, path, func(tx *store.Tx) error {
-		table, err := tx.BlockTable()
-		if err != nil {
-			return err
-		}
-		id, err := edits.Block(table, block)
-		if err != nil {
-			return err
-		}
-		return write(tx, voxel.Block(id))
-	})
 }

@@ -1,6 +1,9 @@
 package migrate
 
-import "github.com/voxeldb/voxeldb/store"
+import (
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
 
 // ImportOptions say how to import a world. Nil and the zero value are safe defaults.
 type ImportOptions struct {
@@ -13,6 +16,19 @@ type ImportOptions struct {
 	SkipDamaged bool
 
 	// Progress follows the whole import, from reading to publishing. It may be nil.
+	Progress store.Progress
+}
+
+// ExportOptions say how to export a world. Nil and the zero value are safe defaults.
+type ExportOptions struct {
+	// Box is the part of the world to export. Nil is all of it.
+	Box *voxel.Box
+
+	// Overwrite replaces an existing destination, unless it is a world in use.
+	// Otherwise an existing one is an [io/fs.ErrExist].
+	Overwrite bool
+
+	// Progress follows the whole export. It may be nil.
 	Progress store.Progress
 }
 
