@@ -15,7 +15,9 @@ import (
 // An OccupiedError is an [fs.ErrExist] that overwriting does not get around.
 type OccupiedError string
 
-func (e OccupiedError) Error() string      { return string(e) }
+func (e OccupiedError) Error() string { return string(e) }
+
+// Is reports whether target is [fs.ErrExist].
 func (OccupiedError) Is(target error) bool { return target == fs.ErrExist }
 
 const (
