@@ -58,7 +58,7 @@ func open(dir string, o contestant.Options) (contestant.Store, error) {
 		Shape:        schema.Shape{SizeX: o.Shape.SizeX, SizeZ: o.Shape.SizeZ, MinY: o.Shape.MinY, MaxY: o.Shape.MaxY},
 		CacheBytes:   o.CacheBytes,
 		SyncInterval: o.SyncInterval,
-		// WAL: o.WAL, // not in the first release
+		WAL:          o.WAL, // not in the first release
 	})
 	if err != nil {
 		return nil, err
