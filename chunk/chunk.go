@@ -30,7 +30,7 @@ type Chunk struct {
 	// change in place. Clone clears it atomically, since clones may be concurrent.
 	owned   uint32
 	mixed   int32     // how many layers are not uniform, and so take memory
-	guesses [16]uint8 // by hash of a cell, the entry that Set last found for it
+	guesses [32]uint8 // by hash of a cell, the entry that Set last found for it
 
 	low [Size]*layer // by y, the low byte of each cell's entry
 }
@@ -66,7 +66,7 @@ func (c *Chunk) Clone() *Chunk {
 
 // MemoryBytes returns an estimate of the memory that c holds, in bytes.
 func (c *Chunk) MemoryBytes() int {
-	const header = 320
+	const header = 352
 	size := header + cellBytes*len(c.palette) + area*int(c.mixed)
 	if c.wide != nil {
 		size += c.wide.memoryBytes()

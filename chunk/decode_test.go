@@ -17,7 +17,7 @@ func TestStepsThatAreNotExactlyAPlaneAreCorrupt(t *testing.T) {
 		for _, part := range []string{codes, runs, copies} {
 			raw = append(append(raw, byte(len(part))), part...)
 		}
-		return new(chunk.Chunk).UnmarshalBinary(compress.Pack([]byte{1}, raw, compress.None))
+		return new(chunk.Chunk).UnmarshalBinary(compress.PackPlain([]byte{1}, raw))
 	}
 	if err := errors.Join(decode("\x08", whole, ""), decode("\x00", "", whole)); err != nil {
 		t.Fatal(err)
@@ -48,7 +48,7 @@ func FuzzDecodeGivesAChunkOrErrCorrupt(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, data := range [][]byte{input, compress.Pack([]byte{1}, input, compress.None)} {
+		for _, data := range [][]byte{input, compress.PackPlain([]byte{1}, input)} {
 			got := c.Clone()
 			if err := got.UnmarshalBinary(data); err != nil {
 				if !errors.Is(err, errs.ErrCorrupt) || !got.Equal(c) {

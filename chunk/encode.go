@@ -68,8 +68,8 @@ func (e *encoder) encode(c *Chunk) []byte {
 			raw = append(raw, uint8(cell>>shift))
 		}
 	}
-	if raw = e.writer.append(raw, &e.low); len(e.palette) > maxPalette {
-		raw = e.writer.append(raw, &e.high)
+	if raw = e.writer.append(raw, &e.low, len(e.palette)); len(e.palette) > maxPalette {
+		raw = e.writer.append(raw, &e.high, unnumbered>>8)
 	}
 	e.raw = raw
 	return raw

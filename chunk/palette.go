@@ -54,7 +54,7 @@ func (c *Chunk) entryOf(cell voxel.Cell) int {
 			c.wide.entries[cell] = uint16(entry)
 		}
 	}
-	c.guesses[hashOf(cell)>>28] = uint8(entry)
+	c.guesses[hashOf(cell)>>27] = uint8(entry)
 	return entry
 }
 

@@ -23,17 +23,25 @@ type planeWriter struct {
 	codes, runs, copies []byte
 }
 
-// compare fills in w.differs, with the neighbours spelt out in their order.
-func (w *planeWriter) compare(p *plane) {
+// compare fills in w.differs, with the neighbours spelt out in their order. If every
+// byte of p is small, below 0x80, each comparison takes two steps fewer.
+func (w *planeWriter) compare(p *plane, small bool) {
 	const window = planeStart + 8
 	for i := planeStart; i < planeEnd; i += 8 {
 		around := (*[window]uint8)(p[i-planeStart:])
 		own := binary.LittleEndian.Uint64(around[planeStart:])
-		from := func(distance int) uint64 {
-			return nonzero(own ^ binary.LittleEndian.Uint64(around[planeStart-distance:]))
+		xor := func(distance int) uint64 { return own ^ binary.LittleEndian.Uint64(around[planeStart-distance:]) }
+		var differs uint64
+		if small {
+			from := func(distance int) uint64 { return (xor(distance) + lowBits) & highBits }
+			differs = from(area)>>7 | from(Size)>>6 | from(Size-1)>>5 | from(Size+1)>>4 |
+				from(area+Size)>>3 | from(area-Size)>>2 | from(area-1)>>1 | from(area+1)
+		} else {
+			for k, distance := range neighbours {
+				differs |= nonzero(xor(distance)) >> (7 - k)
+			}
 		}
-		binary.LittleEndian.PutUint64(w.differs[i:], from(area)>>7|from(Size)>>6|from(Size-1)>>5|from(Size+1)>>4|
-			from(area+Size)>>3|from(area-Size)>>2|from(area-1)>>1|from(area+1))
+		binary.LittleEndian.PutUint64(w.differs[i:], differs)
 	}
 	binary.LittleEndian.PutUint64(w.differs[planeEnd:], 1<<64-1)
 }
@@ -67,9 +75,9 @@ func (p *plane) run(i int) int {
 	return planeEnd - i
 }
 
-// append appends p, always taking the longest step.
-func (w *planeWriter) append(dst []byte, p *plane) []byte {
-	w.compare(p)
+// append appends p, whose bytes are below limit, always taking the longest step.
+func (w *planeWriter) append(dst []byte, p *plane, limit int) []byte {
+	w.compare(p, limit <= 0x80)
 	codes, runs, copies := w.codes[:0], w.runs[:0], w.copies[:0]
 	for i := planeStart; i < planeEnd; {
 		code, n := w.longestCopy(i)

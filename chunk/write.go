@@ -10,7 +10,7 @@ import (
 
 // Set changes cell i, modulo [Volume].
 func (c *Chunk) Set(i Index, cell voxel.Cell) {
-	y, guess := i/area%Size, c.guesses[hashOf(cell)>>28]
+	y, guess := i/area%Size, c.guesses[hashOf(cell)>>27]
 	if c.owned&(1<<y) != 0 && c.wide == nil && int(guess) < len(c.palette) && c.palette[guess] == cell {
 		c.low[y][i%area] = guess
 		return

@@ -186,7 +186,8 @@ func isEmpty(piece space.Piece, b voxel.Box, src []voxel.Cell) bool {
 // pokesFor returns the pokes that write a piece of a caller's cells over old, or nil if
 // they would take more of the journal than a typical chunk does.
 func pokesFor(old *chunk.Chunk, piece space.Piece, b voxel.Box, src []voxel.Cell) (pokes journal.Edits) {
-	const mostPokes = 512
+	const mostPokes = 256
+	pokes = make(journal.Edits, 0, min(piece.Local.Volume(), mostPokes+chunk.Size)*journal.PokeBytes)
 	var buffer [chunk.Size]voxel.Cell
 	row := buffer[:piece.Local.Size().X]
 	for first, at := range piece.Rows(b) {

@@ -32,7 +32,7 @@ func (tx *Tx) changeCells(p chunk.Pos, local voxel.Box, change cellChange) error
 	if !changed {
 		return nil
 	}
-	tx.draft.Change(key, stored, cells, edits)
+	tx.draft.Change(key, stored != nil, cells, edits)
 	return tx.followCells(p, local, old, cells)
 }
 

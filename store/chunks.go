@@ -24,9 +24,11 @@ func (tx *Tx) Chunk(p chunk.Pos) (c *chunk.Chunk, found bool, err error) {
 		return nil, false, tx.fail(err)
 	}
 	if p, ok := space.ChunkIn(tx.world.shape, p); ok {
-		if c, err = get[*chunk.Chunk](tx, item.At(item.Cells, p)); err != nil {
+		key := item.At(item.Cells, p)
+		if c, err = get[*chunk.Chunk](tx, key); err != nil {
 			return nil, false, tx.fail(err)
 		}
+		tx.snap.NoteFetched(key)
 	}
 	if c == nil {
 		return new(chunk.Chunk), false, nil

@@ -137,7 +137,7 @@ func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
 	}
 	h.patch.Set(x, z, column)
 	h.floor = h.patch.Floor()
-	tx.draft.Log(h.item, h.item.Edits.SetColumn(x, z, column))
+	tx.draft.LogColumn(h.item, h.patch, x, z, column)
 }
 
 // followHeights updates heights after a write to a local box of the chunk at p,
@@ -151,16 +151,17 @@ func (tx *Tx) followHeights(p chunk.Pos, local voxel.Box, cells *chunk.Chunk) er
 	if err := h.load(tx); err != nil {
 		return err
 	}
+	patch, changed := slab.AfterWrite(h.patch, local)
 	const manyColumns = 128
-	if size := local.Size(); size.X*size.Z >= manyColumns {
-		if patch, changed := slab.AfterBoxWrite(h.patch, local); changed {
-			tx.draft.Put(h.key, patch)
-		}
+	if size := local.Size(); changed && size.X*size.Z >= manyColumns {
+		patch.RaiseFloor()
+		tx.draft.Put(h.key, patch)
 		return nil
 	}
-	for z := local.Min.Z; z < local.Max.Z; z++ {
+	// A few columns are logged as edits, so that the heights can still be evicted.
+	for z := local.Min.Z; z < local.Max.Z && changed; z++ {
 		for x := local.Min.X; x < local.Max.X; x++ {
-			h.set(tx, x, z, slab.AfterWrite(h.patch.At(x, z), x, z, local.Min.Y, local.Max.Y-1))
+			h.set(tx, x, z, patch.At(x, z))
 		}
 	}
 	return nil

@@ -24,8 +24,9 @@ func (tx *Tx) Retype(p voxel.Pos, cell voxel.Cell) error { return tx.poke(p, cel
 // pokeBytes is more than one poke can add to a chunk that has already changed.
 const pokeBytes = 4 << 10
 
-// A pokeTarget is what pokes need of the nearby chunk, besides its cells.
+// A pokeTarget is the chunk that a Tx last poked, with all that a poke needs.
 type pokeTarget struct {
+	chunk   *nearChunk // nil if there is no target
 	key     item.Key
 	canPend bool        // pokes may be left pending
 	item    *draft.Item // of the cells, once pokes are changing them in place
@@ -37,37 +38,39 @@ type pokeTarget struct {
 }
 
 func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
-	if near := &tx.near; !near.pokable || chunk.Of(p) != near.pos || !tx.world.shape.Contains(p) {
+	if near := tx.near.target.chunk; near == nil || chunk.Of(p) != near.pos || !tx.world.shape.Contains(p) {
 		if !keepComponents && tx.queuePoke(p, cell) {
 			return nil
 		}
 		if err := cmp.Or(tx.prepareWrite(), tx.checkInside(p)); err != nil {
 			return tx.fail(err)
 		}
-		if err := tx.approachToPoke(p); err != nil {
+		if err := tx.openTarget(p); err != nil {
 			return tx.fail(err)
 		}
-		if near.cells.Base == snapshot.Absent && tx.world.generator != nil {
+		if tx.near.target.chunk.cells.Base == snapshot.Absent && tx.world.generator != nil {
 			return tx.generateAndPoke(p, cell, keepComponents)
 		}
 		tx.noteReady()
 	}
-	if err := tx.pokeNearby(p, cell, keepComponents); err != nil {
+	if err := tx.pokeTarget(p, cell, keepComponents); err != nil {
 		return tx.fail(err)
 	}
 	return nil
 }
 
-// pokeNearby pokes the nearby chunk. It compares the cell, unless the chunk is cold.
-// It then works out what the poke does to components and heights, and reads all that
-// this takes, so that nothing can fail once it starts to write.
-func (tx *Tx) pokeNearby(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
-	near, target, i := &tx.near, &tx.near.target, chunk.IndexOf(p)
-	cold, newBlock := near.cells.Base == nil, true
+// pokeTarget pokes the target chunk. It reads all that it needs before it writes, so
+// that a poke that fails has changed nothing.
+func (tx *Tx) pokeTarget(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
+	target, i := &tx.near.target, chunk.IndexOf(p)
+	cells := &target.chunk.cells
+
+	// Compare with the old cell, unless the chunk is cold.
+	cold, newBlock := cells.Base == nil, true
 	if !cold {
-		old := near.cells.Base.At(i)
-		if !near.cells.InBase(i) {
-			old = near.cells.At(i, tx.pin)
+		old := cells.Base.At(i)
+		if !cells.Plain() {
+			old = cells.At(i, tx.pin)
 		}
 		if old == cell {
 			return nil
@@ -78,6 +81,7 @@ func (tx *Tx) pokeNearby(p voxel.Pos, cell voxel.Cell, keepComponents bool) erro
 		return err
 	}
 
+	// Work out what becomes of the components and the surface.
 	dropsComponents := newBlock && !keepComponents && target.hasComponents(i)
 	reachesHeights := newBlock && p.Y >= target.heights.floor
 	if dropsComponents && target.components == nil || reachesHeights && !target.heights.loaded {
@@ -92,20 +96,18 @@ func (tx *Tx) pokeNearby(p voxel.Pos, cell voxel.Cell, keepComponents bool) erro
 		after, topKnown = before.AfterPoke(p.Y, cell.ID(), tx.catalog.blocks)
 	}
 
-	if target.canPend {
-		needsCells := !topKnown || cold && dropsComponents
-		if needsCells || !tx.draft.AddPoke(target.key, &near.cells, i, cell) {
-			if err := tx.loadCells(); err != nil {
-				return err
-			}
-			return tx.pokeNearby(p, cell, keepComponents)
-		}
-	} else {
+	// Set the cell: as a pending poke if possible, or else in a private copy.
+	if !target.canPend {
 		if target.item == nil {
 			tx.copyCells()
 		}
-		near.cells.Base.Set(i, cell)
-		tx.draft.LogPoke(target.item, near.cells.Base, i, cell)
+		cells.Base.Set(i, cell)
+		tx.draft.LogPoke(target.item, cells.Base, i, cell)
+	} else if cold && (dropsComponents || !topKnown) || !tx.draft.AddPoke(target.key, cells, i, cell) {
+		if err := tx.loadCells(); err != nil {
+			return err
+		}
+		return tx.pokeTarget(p, cell, keepComponents)
 	}
 
 	if tx.isNew(cell.ID()) {
@@ -114,8 +116,8 @@ func (tx *Tx) pokeNearby(p voxel.Pos, cell voxel.Cell, keepComponents bool) erro
 	if dropsComponents {
 		target.components = tx.dropComponents(target.key.Pos(), target.components, components.Owner(i))
 	}
-	if y := i.Local().Y; !topKnown {
-		after = heights.Slab{Cells: near.cells.Base, Base: p.Y - y, Blocks: tx.catalog.blocks}.AfterWrite(before, p.X, p.Z, y, y)
+	if !topKnown {
+		after = heights.Below(p, tx.catalog.blocks, func(i chunk.Index) voxel.Cell { return cells.At(i, tx.pin) })
 	}
 	if after != before || after.Unresolved {
 		target.heights.set(tx, p.X, p.Z, after)
@@ -130,11 +132,11 @@ func (t *pokeTarget) hasComponents(i chunk.Index) bool {
 	return t.owners != nil && t.owners.Has(components.Owner(i))
 }
 
-// approachToPoke makes the chunk of p the nearby one, ready for pokes.
-func (tx *Tx) approachToPoke(p voxel.Pos) (err error) {
-	near, target := &tx.near, &tx.near.target
-	near.pos, near.pokable = chunk.Of(p), false
-	target.key, target.item = item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p))), nil
+// openTarget makes the chunk of p, which is in the world, the target.
+func (tx *Tx) openTarget(p voxel.Pos) (err error) {
+	target, near := &tx.near.target, tx.near.slot(chunk.Of(p))
+	target.chunk, target.item, near.pos = nil, nil, chunk.Of(p)
+	target.key = item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
 	if near.cells, target.canPend, err = tx.draft.CellsToPoke(target.key); err != nil {
 		near.cells = draft.Cells{}
 		return err
@@ -147,11 +149,11 @@ func (tx *Tx) approachToPoke(p voxel.Pos) (err error) {
 	if err := target.heights.open(tx, target.key.Sibling(item.Heights)); err != nil {
 		return err
 	}
-	near.pokable = true
+	target.chunk = near
 	return nil
 }
 
-// loadDependents replaces the summaries of the nearby chunk by the values.
+// loadDependents replaces the target's summaries by the values.
 func (tx *Tx) loadDependents(withComponents, withHeights bool) (err error) {
 	target := &tx.near.target
 	if withComponents {
@@ -166,22 +168,24 @@ func (tx *Tx) loadDependents(withComponents, withHeights bool) (err error) {
 	return nil
 }
 
-// loadCells gives the nearby chunk a base with every poke so far, and ends its pending pokes.
+// loadCells gives the target a base with every poke so far, and ends its pending pokes.
 func (tx *Tx) loadCells() error {
-	cells, err := tx.draft.Get(tx.near.target.key)
+	target := &tx.near.target
+	cells, err := tx.draft.Get(target.key)
 	if err == nil {
-		tx.near.cells, tx.near.target.canPend = draft.Cells{Cells: snapshot.CellsOf(cells)}, false
+		target.chunk.cells, target.canPend = draft.Cells{Cells: snapshot.CellsOf(cells)}, false
 	}
 	return err
 }
 
-// copyCells makes the nearby chunk's base a copy that pokes may change in place.
+// copyCells makes the target's base a copy that pokes may change in place.
 func (tx *Tx) copyCells() {
-	cells := tx.near.cells.Base
+	target := &tx.near.target
+	cells := target.chunk.cells.Base
 	if cells == snapshot.Absent {
 		cells = nil
 	}
-	tx.near.target.item, tx.near.cells.Base = edit(tx, tx.near.target.key, cells)
+	target.item, target.chunk.cells.Base = edit(tx, target.key, cells)
 }
 
 func (tx *Tx) generateAndPoke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {

@@ -29,10 +29,10 @@ type queuedPoke struct {
 // queuedBytes is more than a full queue can add to a transaction.
 const queuedBytes = cache.PrefetchBatch * (256 << 10)
 
-// queuePoke queues a poke, if it cannot fail and is not near the last.
+// queuePoke queues a poke, if it cannot fail and is not in a nearby chunk.
 func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
-	q := &tx.world.queue
-	if !tx.catalog.loaded || !tx.world.shape.Contains(p) || q.losses != tx.snap.Cache.Losses() {
+	q, near := &tx.world.queue, tx.near.slot(chunk.Of(p))
+	if near.pos == chunk.Of(p) && near.cells.Base != nil && !tx.queued || !tx.catalog.loaded || !tx.world.shape.Contains(p) || q.losses != tx.snap.Cache.Losses() {
 		return false
 	}
 	key := item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
@@ -47,16 +47,16 @@ func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
 		return false
 	}
 	q.pokes, q.cells = append(q.pokes, queuedPoke{p, cell}), append(q.cells, cache.Cell{Key: key, Index: chunk.IndexOf(p), Y: p.Y})
-	tx.queued, tx.near.pokable, tx.near.cells.Base = true, false, nil
+	tx.queued, tx.near.target.chunk, near.cells.Base = true, nil, nil
 	return true
 }
 
-// noteReady lets later pokes to the nearby chunk be queued, if all that they need is in memory.
+// noteReady lets later pokes to the target be queued, if all that they need is in memory.
 func (tx *Tx) noteReady() {
 	q, target := &tx.world.queue, &tx.near.target
 	if losses := tx.snap.Cache.Losses(); losses != q.losses || q.ready == nil {
 		q.ready, q.losses = map[uint64]struct{}{}, losses
-	} else if target.canPend && tx.near.cells.Base != nil && target.owners == nil && target.heights.loaded && !target.heights.damaged {
+	} else if target.canPend && target.chunk.cells.Base != nil && target.owners == nil && target.heights.loaded && !target.heights.damaged {
 		q.ready[target.key.Hash()] = struct{}{}
 	}
 }
@@ -70,10 +70,10 @@ func (tx *Tx) flushPokes() {
 		tx.snap.Cache.PrefetchPokes(q.cells)
 	}
 	for i := 0; i < len(q.pokes) && tx.broken == nil; i++ {
-		if err := tx.approachToPoke(q.pokes[i].pos); err != nil {
+		if err := tx.openTarget(q.pokes[i].pos); err != nil {
 			tx.broken = err
 		} else {
-			tx.broken = tx.pokeNearby(q.pokes[i].pos, q.pokes[i].cell, false)
+			tx.broken = tx.pokeTarget(q.pokes[i].pos, q.pokes[i].cell, false)
 		}
 	}
 	if q.clear(); tx.broken != nil {

@@ -9,13 +9,17 @@ import (
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
 // SetRecord stores v under a key: a player, a setting. Values are as for
 // [Tx.SetComponent].
 func (tx *Tx) SetRecord(key string, v any) error {
-	return tx.write(func() error { return tx.setRecord(key, v) })
+	if err := tx.prepareWrite(); err != nil {
+		return tx.fail(err)
+	}
+	return tx.fail(tx.setRecord(key, v))
 }
 
 func (tx *Tx) setRecord(key string, v any) error {
@@ -34,7 +38,10 @@ func (tx *Tx) setRecord(key string, v any) error {
 	if err != nil || bytes.Equal(old, value) {
 		return err
 	}
-	tx.draft.Put(k, item.Raw(value))
+	if err := tx.draft.Reserve(int64(draft.ItemBytes + len(key) + len(value) - tx.draft.SizeOf(k))); err != nil {
+		return err
+	}
+	tx.draft.Change(k, old != nil, item.Raw(value), nil)
 	return nil
 }
 

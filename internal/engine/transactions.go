@@ -108,10 +108,7 @@ func (e *Engine) run(fn Transaction) (commit.Commit, error) {
 	if err := fn(&snap, &e.draft); err != nil {
 		return commit.Commit{}, err
 	}
-	c, err := e.draft.Finish()
-	if err != nil {
-		return c, err
-	}
+	c := e.draft.Finish()
 	return c, e.checkHeld(c.Changes)
 }
 

@@ -23,13 +23,10 @@ func (s *heightScan) add(k item.Key, cells *chunk.Chunk, blocks *schema.BlockTab
 	if s.incomplete || s.done {
 		return
 	}
-	if slab := (heights.Slab{Cells: cells, Base: k.Pos().Origin().Y, Blocks: blocks}).Surveyed(); cells != nil {
-		s.done = true
-		s.patch.Map(func(x, z int, c heights.Column) heights.Column {
-			c = slab.Resolve(c, x, z)
-			s.done = s.done && !c.Unresolved
-			return c
-		})
+	if cells != nil {
+		heights.Slab{Cells: cells, Base: k.Pos().Origin().Y, Blocks: blocks}.ResolveAll(s.patch)
+		_, highest := s.patch.Survey()
+		s.done = !highest.Unresolved
 	}
 }
 

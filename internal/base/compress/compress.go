@@ -20,7 +20,6 @@ type Level uint8
 const (
 	Fast  Level = iota // for a running world
 	Small              // for compaction: each encoder takes tens of megabytes
-	None               // for data too short to be worth compressing
 )
 
 const (
@@ -62,14 +61,19 @@ func must[T any](v T, err error) T {
 // (z = 1) if that is shorter and as it is (z = 0) if not.
 func Pack(dst, raw []byte, level Level) []byte {
 	start, header := len(dst), uint64(len(raw))<<1
-	if level != None && len(raw) >= minInput {
+	if len(raw) >= minInput {
 		dst = binary.AppendUvarint(dst, header|1)
 		body := len(dst)
 		if dst = encoders[level]().EncodeAll(raw, dst); len(dst)-body < len(raw) {
 			return dst
 		}
 	}
-	return append(binary.AppendUvarint(dst[:start], header), raw...)
+	return PackPlain(dst[:start], raw)
+}
+
+// PackPlain is [Pack] for data too short to repay compressing.
+func PackPlain(dst, raw []byte) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(raw))<<1), raw...)
 }
 
 // Unpack returns what was packed, in buf if it has room. The result never

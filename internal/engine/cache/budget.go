@@ -81,7 +81,7 @@ func (c *Cache) unloadOld(old oldVersion, payload []byte) bool {
 	switch e, v := old.entry, old.version; {
 	case c.closed != nil || !slices.Contains(e.old, v):
 	case payload != nil:
-		c.swap(e, v, build(Version{commit: v.commit, form: Encoded, base: v.commit, payload: payload, log: v.log}))
+		c.swap(e, v, build(content{commit: v.commit, form: Encoded, base: v.commit, payload: payload, log: v.log}))
 	case e.canUnload(v) && (e.holds == 0 || !e.diskHasBase(v)): // a held item never waits for the disk
 		c.swap(e, v, e.unloaded(v, nil))
 	default:

@@ -63,7 +63,7 @@ func (c *Cache) appendPokes(commit uint64, change *Change) {
 // version returns the version that follows previous. While an item's edits are much
 // smaller than its value they are kept too, so that the value can be evicted.
 func (change *Change) version(commit uint64, previous *Version) *Version {
-	v := Version{commit: commit, base: commit, value: change.Value}
+	v := content{commit: commit, base: commit, value: change.Value}
 	if change.Edits != nil && previous.log.bytes()+len(change.Edits) <= change.Value.MemoryBytes()/4 {
 		v.base, v.payload, v.log = previous.base, previous.payload, previous.log.withRoom(commit, change.Edits)
 		v.log.append(commit, change.Edits)
@@ -119,7 +119,7 @@ func (c *Cache) Restore(items []Replayed) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, it := range items {
-		v := Version{commit: it.Commit, form: Encoded, base: it.Replaced, payload: it.Payload}
+		v := content{commit: it.Commit, form: Encoded, base: it.Replaced, payload: it.Payload}
 		switch {
 		case it.Replaced == 0:
 			v.form = OnDisk

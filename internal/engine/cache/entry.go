@@ -14,9 +14,10 @@ type entry struct {
 	newest atomic.Pointer[Version]
 	used   atomic.Bool // since eviction last passed over it
 
-	dirty bool
-	holds int32
-	old   []*Version // oldest first
+	dirty   bool
+	chances uint8 // how many more times eviction will pass over it
+	holds   int32
+	old     []*Version // oldest first
 	// saved is the commit of the item on disk, or 0 if that is not known. A checkpoint
 	// sets saving before it writes, and saved afterwards.
 	saved, saving  uint64
@@ -47,7 +48,7 @@ func (e *entry) canUnload(v *Version) bool {
 
 // unloaded returns v without whatever can be made again.
 func (e *entry) unloaded(v *Version, summary *item.Summary) *Version {
-	next := Version{commit: v.commit, form: Encoded, base: v.base, payload: v.payload, log: v.log, summary: summary}
+	next := content{commit: v.commit, form: Encoded, base: v.base, payload: v.payload, log: v.log, summary: summary}
 	if e.diskHasBase(v) {
 		if next.form, next.payload = OnDisk, nil; v.last() <= e.saved {
 			next.log = nil
@@ -62,7 +63,7 @@ func (c *Cache) checkOut(k item.Key) *entry {
 	e := c.table.find(k)
 	if e == nil {
 		e = &entry{key: k}
-		e.newest.Store(build(Version{form: OnDisk}))
+		e.newest.Store(build(content{form: OnDisk}))
 		c.table.insert(e)
 		return e
 	}
@@ -86,6 +87,7 @@ func (c *Cache) checkIn(e *entry) {
 	case v.form == Loaded && v.size > c.capacity:
 		// It can never fit, so it must not push out everything else first.
 		e.used.Store(false)
+		e.chances = 0
 		e.linkBefore(c.lru.younger)
 	case v.form != OnDisk || v.summary != nil:
 		e.linkBefore(&c.lru)
@@ -152,14 +154,17 @@ func (e *entry) unlink() {
 }
 
 // evict unloads values, oldest first, until the cache fits. One that was used since
-// eviction last reached it gets a second chance. A value's summary outlasts it by
-// one trip through the list.
+// eviction last reached it is passed over. A value's summary outlasts it.
 func (c *Cache) evict() {
-	for secondChances := c.table.count; c.usage.Bytes > c.capacity && c.lru.younger != &c.lru; {
+	for budget := c.table.count; c.usage.Bytes > c.capacity && c.lru.younger != &c.lru; {
 		e := c.lru.younger
 		e.unlink()
-		if e.used.Swap(false) && secondChances > 0 {
-			secondChances--
+		if e.used.Swap(false) {
+			e.chances = chancesOf(e)
+		}
+		if e.chances > 0 && budget > 0 {
+			e.chances--
+			budget--
 			e.linkBefore(&c.lru)
 			continue
 		}
@@ -167,6 +172,17 @@ func (c *Cache) evict() {
 		c.losses.Add(1)
 		v := e.newest.Load()
 		c.swap(e, v, e.unloaded(v, item.Summarize(v.value)))
+		e.chances = chancesOf(e)
 		c.checkIn(e)
 	}
+}
+
+// chancesOf returns how often eviction passes over an entry after it was used. Pokes need
+// summaries, and need to know which chunks have no components. Those take a hundredth of
+// a chunk's memory, so they stay longer.
+func chancesOf(e *entry) uint8 {
+	if kind := e.key.Kind(); e.newest.Load().value == nil && (kind == item.Components || kind == item.Heights) {
+		return 16
+	}
+	return 1
 }

@@ -105,7 +105,7 @@ func (c *Cache) prefetchVersions(hashes []uint64, versions []*Version) []*Versio
 	}
 	var sum uint64
 	for _, v := range versions {
-		sum += v.commit
+		sum += v.commit + v.base
 	}
 	runtime.KeepAlive(sum)
 	return versions

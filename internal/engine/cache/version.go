@@ -1,6 +1,8 @@
 package cache
 
 import (
+	"sync/atomic"
+
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
@@ -22,26 +24,30 @@ const (
 // it: they are appended to its delta, and each pin sees those up to its own commit.
 // Nothing else that a reader uses ever changes, so readers take no lock.
 type Version struct {
-	// What a peek or a poke reads comes first, and fills one cache line.
+	fetched atomic.Bool // a reader has wanted the whole value
+	pokes   int32       // how many are in filter; only the writer reads it without the lock
+	filter  filter      // of the pokes after commit; nil unless it is Loaded and has some
+	content
+
+	applied uint32 // how many bytes of the log value includes
+	size    int64
+	holder  *Pin // whose budget pays for it, if it is not the newest; guarded by the cache's lock
+}
+
+// content is the part of a Version that the rest follows from.
+type content struct {
 	value  item.Value // if it is Loaded: the item as of commit
 	commit uint64     // the first that sees it; only a lower bound if it is OnDisk
-	filter filter     // of the pokes after commit; nil unless it is Loaded and has some
-	log    *deltaLog  // every edit since base; those after commit that its pins see are pokes
-	pokes  int32      // how many are in filter; only the writer changes or reads it unlocked
 	form   Form
 
-	applied uint32        // how many bytes of the log value includes
-	summary *item.Summary // of a value that was evicted; may be nil
+	log     *deltaLog     // every edit since base; those after commit that its pins see are pokes
 	base    uint64        // the commit that the log starts from
 	payload []byte        // the item as of base; nil unless the disk may lack that
-
-	// These are guarded by the cache's lock.
-	size   int64
-	holder *Pin // whose budget pays for it, if it is not the newest
+	summary *item.Summary // of a value that was evicted; may be nil
 }
 
 // uncached stands for every item that has no entry.
-var uncached = &Version{form: OnDisk}
+var uncached = build(content{form: OnDisk})
 
 // Form returns where v's base is.
 func (v *Version) Form() Form { return v.form }
@@ -51,6 +57,16 @@ func (v *Version) Base() item.Value { return v.value }
 
 // Summary returns what is known of a value that is not Loaded, or nil.
 func (v *Version) Summary() *item.Summary { return v.summary }
+
+// NoteFetched records that a reader has wanted the whole of v.
+func (v *Version) NoteFetched() {
+	if !v.fetched.Load() {
+		v.fetched.Store(true)
+	}
+}
+
+// Fetched reports whether [Version.NoteFetched] has been called.
+func (v *Version) Fetched() bool { return v.fetched.Load() }
 
 // Edited reports whether v has a delta, in which case its base has been found readable.
 func (v *Version) Edited() bool { return v.log != nil }
@@ -109,12 +125,12 @@ const overhead = 320
 // storedBytes is the memory that v would still take without its value.
 func (v *Version) storedBytes() int64 { return int64(overhead + cap(v.payload) + v.log.memoryBytes()) }
 
-// build returns a new version with the content of v, and works out the fields that
-// follow from that.
-func build(v Version) *Version {
-	v.filter, v.pokes, v.holder, v.size = nil, 0, nil, v.storedBytes()+int64(v.summary.MemoryBytes())
+// build returns a new version with the given content.
+func build(c content) *Version {
+	v := &Version{content: c}
+	v.size = v.storedBytes() + int64(v.summary.MemoryBytes())
 	if v.value == nil {
-		return &v
+		return v
 	}
 	v.size += int64(v.value.MemoryBytes())
 	if pokes := v.log.delta().After(v.commit); v.log != nil {
@@ -123,24 +139,24 @@ func build(v Version) *Version {
 			v.size += int64(v.filter.memoryBytes())
 		}
 	}
-	return &v
+	return v
 }
 
 // loaded returns v with a value that includes its edits up to a commit.
 func (v *Version) loaded(commit uint64, value item.Value) *Version {
-	return build(Version{commit: commit, value: value, base: v.base, payload: v.payload, log: v.log})
+	return build(content{commit: commit, value: value, base: v.base, payload: v.payload, log: v.log})
 }
 
 // withLog returns v with another delta.
 func (v *Version) withLog(log *deltaLog) *Version {
-	next := *v
+	next := v.content
 	next.log = log
 	return build(next)
 }
 
 // from returns a version with the same content as v that starts at a later commit.
 func (v *Version) from(commit uint64) *Version {
-	next := *v
+	next := v.content
 	next.commit = commit
 	if pokes := v.log.delta().After(v.commit).upTo(commit); v.form == Loaded && !pokes.Empty() {
 		cells := v.value.(*chunk.Chunk).Clone()

@@ -52,7 +52,7 @@ func (c *Cache) rebase(e *entry, it Prepared) {
 	if v.commit > it.Commit {
 		return
 	}
-	next := Version{commit: it.Commit, base: it.Commit, payload: it.Payload, log: newDeltaLog(v.log.delta().After(it.Commit), 0, 0)}
+	next := content{commit: it.Commit, base: it.Commit, payload: it.Payload, log: newDeltaLog(v.log.delta().After(it.Commit), 0, 0)}
 	switch {
 	case it.Payload == nil:
 	case v.form != Loaded:
@@ -93,7 +93,7 @@ func (c *Cache) Preserve(stored item.Stored, damaged bool) {
 		if !e.needsOldDisk(v) {
 			continue
 		}
-		kept := Version{commit: max(v.commit, stored.Commit), form: Encoded, base: stored.Commit, payload: stored.Payload, log: v.log}
+		kept := content{commit: max(v.commit, stored.Commit), form: Encoded, base: stored.Commit, payload: stored.Payload, log: v.log}
 		if damaged {
 			kept.form = Damaged
 		} else if stored.Payload == nil && v.log.delta().upTo(v.commit).Empty() {
@@ -115,7 +115,7 @@ func (c *Cache) Saved(items []Prepared) {
 		switch v := e.newest.Load(); {
 		case v.payload == nil || !e.diskHasBase(v):
 		case v.form == Loaded:
-			next := *v
+			next := v.content
 			next.payload = nil
 			c.swap(e, v, build(next))
 		default:
@@ -133,7 +133,7 @@ func (c *Cache) Abandon(k item.Key, commit uint64) {
 	defer c.mu.Unlock()
 	e := c.checkOut(k)
 	if v := e.newest.Load(); v.form == OnDisk {
-		c.swap(e, v, build(Version{commit: v.commit, form: OnDisk, log: newDeltaLog(v.log.delta().After(commit), 0, 0)}))
+		c.swap(e, v, build(content{commit: v.commit, form: OnDisk, log: newDeltaLog(v.log.delta().After(commit), 0, 0)}))
 	}
 	c.checkIn(e)
 }

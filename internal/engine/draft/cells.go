@@ -1,10 +1,13 @@
 package draft
 
 import (
+	"slices"
+
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -18,10 +21,8 @@ type Cells struct {
 	Pending *Item // nil if there are no pending pokes
 }
 
-// InBase reports whether Base is certain to have cell i.
-func (c *Cells) InBase(i chunk.Index) bool {
-	return c.Cells.InBase(i) && (c.Pending == nil || c.Pending.poked&(1<<(i%64)) == 0)
-}
+// Plain reports whether Base has every poke.
+func (c *Cells) Plain() bool { return c.Cells.Plain() && c.Pending == nil }
 
 // At returns cell i. Base must not be nil.
 func (c *Cells) At(i chunk.Index, pin *cache.Pin) voxel.Cell {
@@ -48,8 +49,8 @@ func (d *Draft) Cells(k item.Key) (c Cells, err error) {
 func (d *Draft) CellsToPoke(k item.Key) (c Cells, canPend bool, err error) {
 	switch it := d.items.find(k); {
 	case it == nil:
-		c.Cells, err = d.base.CellsToPoke(k)
-		return c, c.Base != snapshot.Absent, err
+		c.Cells, canPend, err = d.base.CellsToPoke(k)
+		return c, canPend, err
 	case it.pending():
 		return Cells{d.base.CachedCells(k), it}, true, nil
 	default:
@@ -81,6 +82,9 @@ func (d *Draft) LogPoke(it *Item, cells *chunk.Chunk, i chunk.Index, cell voxel.
 		d.Rewrite(it)
 	}
 	if !it.whole {
+		if cap(it.Edits)-len(it.Edits) < journal.PokeBytes {
+			it.Edits = slices.Grow(it.Edits, 3*len(it.Edits)) // a chunk with many pokes tends to get many more
+		}
 		it.Edits = it.Edits.Poke(i, cell)
 	}
 	d.resize(it, cells.MemoryBytes()+cap(it.Edits))

@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/ordered"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
@@ -71,6 +72,14 @@ const ItemBytes = 384
 // Size returns the memory that the draft holds.
 func (d *Draft) Size() int64 { return d.size }
 
+// SizeOf returns the memory that the draft holds for one item.
+func (d *Draft) SizeOf(k item.Key) int {
+	if it := d.items.find(k); it != nil {
+		return int(it.size)
+	}
+	return 0
+}
+
 // HasRoom reports whether the draft can take that many more bytes.
 func (d *Draft) HasRoom(bytes int64) bool { return bytes <= d.limit-d.size }
 
@@ -130,11 +139,11 @@ func (d *Draft) Edit(k item.Key, current item.Value) *Item {
 	return it
 }
 
-// Change gives an item a new value, which the draft takes over. Current is what Get
-// returns for it, and edits say how the two differ, or are nil.
-func (d *Draft) Change(k item.Key, current, v item.Value, edits journal.Edits) {
+// Change gives an item a new value, which the draft takes over. Edits say how it differs
+// from the old one, or are nil.
+func (d *Draft) Change(k item.Key, existed bool, v item.Value, edits journal.Edits) {
 	it, _ := d.touch(k)
-	if it.Value = v; current == nil {
+	if it.Value = v; !existed {
 		d.created.Add(k)
 	}
 	if edits == nil {
@@ -145,12 +154,7 @@ func (d *Draft) Change(k item.Key, current, v item.Value, edits journal.Edits) {
 }
 
 // Put replaces an item, or deletes it if v is nil. The draft takes v over.
-func (d *Draft) Put(k item.Key, v item.Value) {
-	it, _ := d.touch(k)
-	it.Value = v
-	d.created.Add(k)
-	d.Rewrite(it)
-}
+func (d *Draft) Put(k item.Key, v item.Value) { d.Change(k, false, v, nil) }
 
 // touch returns the item of k, and whether someone else needs its present value.
 func (d *Draft) touch(k item.Key) (it *Item, shared bool) {
@@ -175,12 +179,21 @@ func (d *Draft) Log(it *Item, edits journal.Edits) {
 	switch {
 	case it.whole:
 		edits = edits[:0] // to be written over, rather than allocated again
-	case len(edits) > maxEdits && (it.key.Kind() == item.Cells || len(edits) > size),
-		it.key.Kind() == item.Heights && len(edits) > size/4:
+	case len(edits) > maxEdits && (it.key.Kind() == item.Cells || len(edits) > size):
 		it.whole, edits = true, nil // a mark may have saved the start of them
 	}
 	it.Edits = edits
 	d.resize(it, size+cap(edits))
+}
+
+// LogColumn is [Draft.Log] for the setting of a column of patch, which is the value of it.
+func (d *Draft) LogColumn(it *Item, patch *heights.Patch, x, z int, c heights.Column) {
+	if len(it.Edits) > patch.MemoryBytes()/4 {
+		it.whole, it.Edits = true, nil
+	} else if !it.whole {
+		it.Edits = it.Edits.SetColumn(x, z, c)
+	}
+	d.resize(it, patch.MemoryBytes()+cap(it.Edits))
 }
 
 // Rewrite records that it.Value has changed in a way that edits do not describe.

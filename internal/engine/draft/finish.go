@@ -10,7 +10,7 @@ import (
 
 // Finish ends the draft, and returns what it changed, which may be nothing. The
 // result's Changes are valid until [Draft.Reset].
-func (d *Draft) Finish() (c commit.Commit, err error) {
+func (d *Draft) Finish() (c commit.Commit) {
 	const typicalKey = 8
 	size := 0
 	for _, it := range d.items.order {
@@ -27,7 +27,7 @@ func (d *Draft) Finish() (c commit.Commit, err error) {
 		change := cache.Change{Key: it.key, Value: it.Value}
 		switch {
 		case it.whole:
-			err = journalWhole(&c, change)
+			journalWhole(&c, change)
 		case len(it.Edits) == 0:
 			continue
 		default:
@@ -35,28 +35,25 @@ func (d *Draft) Finish() (c commit.Commit, err error) {
 				c.Record = c.Record.Append(journal.Entry{Key: it.key, Edits: it.Edits})
 			}
 		}
-		if err != nil {
-			return c, it.key.Wrap(err)
-		}
 		d.changes = append(d.changes, change)
 	}
 	c.Changes = d.changes
-	return c, nil
+	return c
 }
 
 // journalWhole adds the entry of an item that was replaced or deleted. Anything that
 // takes compressing is left for the log to encode when it writes the commit.
-func journalWhole(c *commit.Commit, change cache.Change) error {
+func journalWhole(c *commit.Commit, change cache.Change) {
 	raw, isRaw := change.Value.(item.Raw)
 	switch {
 	case change.Key.Kind() == item.Heights:
-	case change.Value == nil || isRaw && len(raw) < item.WorthCompressing:
-		payload, err := item.Encode(change.Key.Kind(), change.Value)
-		c.Record = c.Record.AppendReplace(change.Key, payload)
-		return err
+	case change.Value == nil:
+		c.Record = c.Record.AppendReplace(change.Key, nil)
+	case isRaw && len(raw) < item.WorthCompressing:
+		var buffer [item.WorthCompressing + 3]byte
+		c.Record = c.Record.AppendReplace(change.Key, raw.AppendShort(buffer[:0]))
 	default:
 		c.Record = c.Record.Append(journal.Entry{Key: change.Key, Edits: journal.Unencoded()})
 		c.Unencoded = append(c.Unencoded, change)
 	}
-	return nil
 }

@@ -33,12 +33,12 @@ func cellsOfLoaded(v *cache.Version) Cells {
 	return c
 }
 
-// InBase reports whether Base is certain to have cell i.
-func (c Cells) InBase(i chunk.Index) bool { return c.poked == nil || !c.poked.MayHavePoke(i) }
+// Plain reports whether Base has every poke.
+func (c Cells) Plain() bool { return c.poked == nil }
 
 // At returns cell i, as the pin that c was read with sees it.
 func (c Cells) At(i chunk.Index, pin *cache.Pin) voxel.Cell {
-	if !c.InBase(i) {
+	if c.poked != nil && c.poked.MayHavePoke(i) {
 		if cell, found := c.poked.PokeOf(i, pin); found {
 			return cell
 		}
@@ -72,27 +72,37 @@ func hasLongDelta(v *cache.Version) bool {
 	return v.PokeCount() >= least && v.PokeCount() >= v.Base().MemoryBytes()/bytesPerPoke
 }
 
+// NoteFetched records that a game has asked for the whole of a chunk.
+func (s *Snapshot) NoteFetched(k item.Key) {
+	if v := s.Cache.Peek(k, s.Pin); v != nil {
+		v.NoteFetched()
+	}
+}
+
 // CellsToPoke is Cells, but does not decode a chunk into a full cache. It only checks
 // that the chunk is stored intact, and returns the zero Cells.
-func (s *Snapshot) CellsToPoke(k item.Key) (Cells, error) {
-	v := s.Cache.Peek(k, s.Pin)
-	switch {
+//
+// It also reports whether pokes should go in the chunk's delta. They cannot if it is
+// absent. And a game that fetched the whole chunk after its last edit will probably do
+// so after the next, so a delta would only be folded at once.
+func (s *Snapshot) CellsToPoke(k item.Key) (c Cells, useDelta bool, err error) {
+	switch v := s.Cache.Peek(k, s.Pin); {
 	case v != nil && hasLongDelta(v):
 		value, err := s.Get(k)
-		return CellsOf(value), err
+		return CellsOf(value), true, err
 	case v != nil && v.Form() == cache.Loaded:
 		s.Hits++
-		return cellsOfLoaded(v), nil
+		return cellsOfLoaded(v), v.Base() != nil && (!v.Fetched() || v.Poked() || !v.Edited()), nil
 	case s.Cache.HasRoom():
-		return s.Cells(k)
 	case v != nil && v.Edited():
 		s.Hits++
-		return Cells{}, nil
+		return Cells{}, true, nil
+	default:
+		if state, err := s.read(k); err != nil || state.Payload != nil {
+			s.Misses++
+			return Cells{}, true, err
+		}
 	}
-	state, err := s.read(k)
-	if err == nil && state.Payload == nil {
-		return s.Cells(k)
-	}
-	s.Misses++
-	return Cells{}, err
+	c, err = s.Cells(k)
+	return c, c.Base != Absent, err
 }

@@ -70,8 +70,7 @@ func Patch(w World, key item.Key, p *heights.Patch) (*heights.Patch, error) {
 	if highest.Unresolved {
 		p = p.Clone()
 		err := descend(w, key, highest.Y, func(s heights.Slab) (int32, bool) {
-			s = s.Surveyed()
-			p.Map(func(x, z int, c heights.Column) heights.Column { return s.Resolve(c, x, z) })
+			s.ResolveAll(p)
 			_, highest = p.Survey()
 			return highest.Y, highest.Unresolved
 		})

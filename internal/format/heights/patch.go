@@ -72,21 +72,41 @@ func (p *Patch) At(x, z int) Column {
 	return p.rows[z&(chunk.Size-1)][x&(chunk.Size-1)]
 }
 
+var emptyRow [chunk.Size]Column
+
+// row returns row z, which must not be changed.
+func (p *Patch) row(z int) *[chunk.Size]Column {
+	if p.rows[z] == nil {
+		return &emptyRow
+	}
+	return p.rows[z]
+}
+
 // Set changes a column, by the low bits of x and z.
 func (p *Patch) Set(x, z int, c Column) {
 	if z &= chunk.Size - 1; p.owned&(1<<z) == 0 {
-		row := new([chunk.Size]Column)
-		old := p.rows[z]
-		if old != nil {
-			*row = *old
-		}
-		p.rows[z], p.owned = row, p.owned|1<<z
-		if old == nil || z > 0 && old == p.rows[z-1] || z < chunk.Size-1 && old == p.rows[z+1] {
-			p.recount()
-		}
+		p.own(z, new(*p.row(z)))
 	}
 	p.rows[z][x&(chunk.Size-1)] = c
 	p.floor = min(p.floor, c.floor())
+}
+
+func (p *Patch) setRow(z int, row [chunk.Size]Column) {
+	p.own(z, &row)
+	for _, c := range &row {
+		p.floor = min(p.floor, c.floor())
+	}
+}
+
+// own makes a row that nothing else refers to row z.
+func (p *Patch) own(z int, row *[chunk.Size]Column) {
+	old := p.rows[z]
+	p.rows[z], p.owned = row, p.owned|1<<z
+	if old == nil {
+		p.count++
+	} else if z > 0 && old == p.rows[z-1] || z < chunk.Size-1 && old == p.rows[z+1] {
+		p.recount()
+	}
 }
 
 // Floor returns a y below which no write changes any column. Digging lowers it, and

@@ -71,16 +71,18 @@ func Encode(kind Kind, v Value) ([]byte, error) {
 	if v == nil {
 		return nil, nil
 	}
+	if raw, ok := v.(Raw); ok && len(raw) < WorthCompressing {
+		return raw.AppendShort(make([]byte, 0, len(raw)+3)), nil
+	}
 	raw, err := v.AppendBinary(nil)
 	if err != nil || kind == Cells {
 		return raw, err
 	}
-	level := compress.Fast
-	if kind == Record && len(raw) < WorthCompressing {
-		level = compress.None
-	}
-	return compress.Pack([]byte{codecPacked}, raw, level), nil
+	return compress.Pack([]byte{codecPacked}, raw, compress.Fast), nil
 }
+
+// AppendShort appends the payload of a record that is not worth compressing.
+func (r Raw) AppendShort(dst []byte) []byte { return compress.PackPlain(append(dst, codecPacked), r) }
 
 var maxRaw = [endOfKinds]int{
 	Cells:      1 << 20,

@@ -53,17 +53,27 @@ func (rec Record) Entries() iter.Seq2[Entry, error] {
 }
 
 // Outline returns a record that names the same items and cells, without their
-// payloads. It cannot be replayed.
+// payloads if that makes it much shorter. It cannot be replayed.
 func (rec Record) Outline() Record {
-	var outline Record
+	kept := func(e Entry) Edits {
+		if e.Key.Kind() != item.Cells || e.Edits.Replaces() {
+			return e.Edits[:min(len(e.Edits), 2)]
+		}
+		return e.Edits
+	}
+	size := len(rec)
 	for e, err := range rec.Entries() {
 		if err != nil {
 			return rec
 		}
-		if e.Key.Kind() != item.Cells || e.Edits.Replaces() {
-			e.Edits = e.Edits[:min(len(e.Edits), 2)]
-		}
-		outline = outline.Append(e)
+		size -= len(e.Edits) - len(kept(e))
+	}
+	if size > len(rec)*3/4 {
+		return rec
+	}
+	outline := make(Record, 0, size)
+	for e := range rec.Entries() {
+		outline = outline.Append(Entry{e.Key, kept(e)})
 	}
 	return outline
 }

@@ -65,7 +65,7 @@ func FuzzKeys(f *testing.F) {
 func FuzzCompressed(f *testing.F) {
 	const limit = 1 << 20
 	f.Add(compress.Pack(nil, bytes.Repeat([]byte("a voxel world "), 40), compress.Fast))
-	f.Add(compress.Pack(nil, []byte("short"), compress.None))
+	f.Add(compress.PackPlain(nil, []byte("short")))
 	f.Fuzz(func(t *testing.T, packed []byte) {
 		if raw, err := compress.Unpack(nil, packed, limit); !corrupt(t, err) && len(raw) > limit {
 			t.Fatalf("unpacked %d bytes", len(raw))
@@ -87,7 +87,7 @@ func FuzzPayloads(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, n uint8, input []byte) {
 		kind := item.Kind(n)%item.Migration + 1
-		for _, payload := range [][]byte{input, compress.Pack([]byte{1}, input, compress.None)} {
+		for _, payload := range [][]byte{input, compress.PackPlain([]byte{1}, input)} {
 			v, err := item.Decode(kind, payload)
 			if corrupt(t, err) {
 				continue

@@ -29,7 +29,7 @@ import (
 
 var huge = binary.AppendUvarint(nil, 1<<40)
 
-func packed(raw []byte) []byte { return compress.Pack([]byte{1}, raw, compress.None) }
+func packed(raw []byte) []byte { return compress.PackPlain([]byte{1}, raw) }
 
 // bomb returns a payload that declares a kilobyte, and is a zstd frame of 4 GiB of zeros.
 func bomb() []byte {
