@@ -11,12 +11,12 @@ import (
 )
 
 type options struct {
-	world, anvil, chunkStories string
-	dir, chart, cpuProfile     string
-	workloads                  []workload.Workload
-	contestants                []string
-	peers, smoke               bool
-	rounds, scaleMB            int
+	world, anvil, chunkStories  string
+	dir, chart, cpuProfile      string
+	workloads                   []workload.Workload
+	contestants                 []string
+	peers, smoke                bool
+	rounds, longRounds, scaleMB int
 }
 
 // errUsage means that the flags were wrong, and that the user has been told.
@@ -32,6 +32,7 @@ func parseFlags(args []string, stderr io.Writer) (o options, err error) {
 	contestants := f.String("contestants", "", "run only these `contestants`, of "+strings.Join(workload.ContestantFlags(), ","))
 	f.BoolVar(&o.peers, "peers", true, "measure the peers; -peers=false leaves voxeldb, its release and the floors")
 	f.IntVar(&o.rounds, "rounds", 3, "how many times each contestant runs each workload")
+	f.IntVar(&o.longRounds, "long-rounds", 3, "the most rounds for scattered, latency and thrash, which wait for checkpoints")
 	f.IntVar(&o.scaleMB, "scale-mb", 0, "the `size` of the larger file in the scale rows, such as 1000 (default: ten times the world)")
 	f.StringVar(&o.dir, "dir", ".", "a `folder` on the disk to measure, for temporary files")
 	f.StringVar(&o.chart, "chart", "chart.svg", "write the chart to this `file`, unless it is empty")
@@ -45,8 +46,8 @@ func parseFlags(args []string, stderr io.Writer) (o options, err error) {
 	switch {
 	case f.NArg() > 0:
 		return o, fmt.Errorf("unexpected argument %q", f.Arg(0))
-	case o.rounds < 1:
-		return o, errors.New("-rounds must be at least 1")
+	case o.rounds < 1 || o.longRounds < 1:
+		return o, errors.New("-rounds and -long-rounds must be at least 1")
 	case o.scaleMB < 0:
 		return o, errors.New("-scale-mb cannot be negative")
 	}

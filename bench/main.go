@@ -82,7 +82,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 
 func (o options) config() (c workload.Config, err error) {
 	c = workload.Config{
-		Release: release, Rounds: o.rounds, Effort: workload.Full,
+		Release: release, Rounds: o.rounds, LongRounds: o.longRounds, Effort: workload.Full,
 		Anvil: o.anvil, ChunkStories: o.chunkStories, ScaleBytes: int64(o.scaleMB) * 1e6,
 	}
 	if err := c.Choose(o.contestants, o.peers); err != nil {
@@ -108,6 +108,9 @@ func (o options) config() (c workload.Config, err error) {
 
 func (o options) describe(c workload.Config) string {
 	world, rounds := "Generated terrain", fmt.Sprintf("rounds: %d", c.Rounds)
+	if c.LongRounds < c.Rounds {
+		rounds += fmt.Sprintf(" (%d for scattered, latency and thrash)", c.LongRounds)
+	}
 	if o.world != "" {
 		world = filepath.Base(o.world)
 	}

@@ -104,7 +104,10 @@ func TestOriginalFilesAreCompared(t *testing.T) {
 
 func TestBadFlagsAreRefused(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
-	for _, args := range [][]string{{"-only", "nothing"}, {"-contestants", "nobody"}, {"-contestants", "release"}, {"-rounds", "0"}, {"-world", missing}, {"-anvil", missing}, {"stray"}} {
+	for _, args := range [][]string{
+		{"-only", "nothing"}, {"-contestants", "nobody"}, {"-contestants", "release"}, {"-rounds", "0"}, {"-long-rounds", "0"},
+		{"-world", missing}, {"-anvil", missing}, {"stray"},
+	} {
 		if run(t.Context(), args, io.Discard, io.Discard) == nil {
 			t.Errorf("%q was accepted", args)
 		}

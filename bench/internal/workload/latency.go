@@ -23,7 +23,7 @@ func (s *Suite) latency() ([]report.Row, error) {
 	part := w.Part(w.Positions[:n])
 	// With this much room, it is the journal that starts the checkpoint.
 	o := contestant.Options{Shape: w.Shape, CacheBytes: max(256<<20, 16*chunk.Volume*int64(n))}
-	r, err := s.race(each(s.kinds(voxelDBWithWAL), func(k contestant.Kind, f figures) error {
+	r, err := s.longRace(each(s.kinds(voxelDBWithWAL), func(k contestant.Kind, f figures) error {
 		return s.trial(k, w, o, cached(part, func(st contestant.Store) ([]terrain.Edit, error) {
 			b := builder{world: st.(contestant.World), places: terrain.NewPlaces(part), editor: terrain.NewEditor(part)}
 			err := b.acrossCheckpoint(n, 100*s.Effort.repeats, f)

@@ -48,13 +48,20 @@ func (r results) list(m metric, u report.Unit) string {
 }
 
 // race runs every entrant that takes part once in each round, and lets another start each round.
-func (s *Suite) race(entrants ...entrant) (results, error) {
+func (s *Suite) race(entrants ...entrant) (results, error) { return s.raceFor(s.Rounds, entrants) }
+
+// longRace is race, for runs that take seconds each.
+func (s *Suite) longRace(entrants ...entrant) (results, error) {
+	return s.raceFor(min(s.Rounds, s.LongRounds), entrants)
+}
+
+func (s *Suite) raceFor(rounds int, entrants []entrant) (results, error) {
 	entrants = slices.DeleteFunc(entrants, func(e entrant) bool { return !s.runs(e.name) })
 	samples := make([]map[metric][]float64, len(entrants))
 	for i := range samples {
 		samples[i] = map[metric][]float64{}
 	}
-	for round := range s.Rounds {
+	for round := range rounds {
 		for turn := range entrants {
 			if err := s.ctx.Err(); err != nil {
 				return nil, err

@@ -20,7 +20,7 @@ func (s *Suite) scattered() ([]report.Row, error) {
 	e := s.Effort
 	sc := newScript(s.World, e.sustainedBatches, scatteredBatch, (*terrain.Places).Scattered)
 	entrants := each(s.durableKinds(), func(k contestant.Kind, f figures) error { return s.cachedTrial(k, s.sustain(sc, f)) })
-	r, err := s.race(append(entrants, s.appendFloor(sc))...)
+	r, err := s.longRace(append(entrants, s.appendFloor(sc))...)
 	return slices.Concat(inBothModes(report.Row{
 		Name: "scattered", Title: "Durable batch of 1000 scattered edits, sustained", Headline: true,
 		Series: r[cost], Rivals: peerNames(), Target: report.Faster(7),

@@ -19,7 +19,9 @@ type Config struct {
 	World  *terrain.World
 	Dir    string // empty, for the contestants' files
 	Rounds int
-	Effort Effort
+	// LongRounds is the most rounds for the workloads that wait for checkpoints.
+	LongRounds int
+	Effort     Effort
 
 	// Anvil and ChunkStories are folders of those games' own files, or empty.
 	Anvil, ChunkStories string

@@ -23,7 +23,7 @@ func (s *Suite) oversized() (*terrain.World, contestant.Options) {
 func (s *Suite) thrash() ([]report.Row, error) {
 	w, o := s.oversized()
 	sc := newScript(w, s.Effort.sustainedBatches, scatteredBatch, (*terrain.Places).Scattered)
-	r, err := s.race(each(s.durableKinds(), func(k contestant.Kind, f figures) error { return s.trial(k, w, o, s.sustain(sc, f)) })...)
+	r, err := s.longRace(each(s.durableKinds(), func(k contestant.Kind, f figures) error { return s.trial(k, w, o, s.sustain(sc, f)) })...)
 	return inBothModes(report.Row{
 		Name: "thrash", Title: "1000 random edits, world larger than the cache", Headline: true,
 		Series: r[cost], Rivals: peerNames(), Target: report.Faster(3),
