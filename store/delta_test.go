@@ -40,12 +40,12 @@ func heapInUse() int64 {
 func TestScatteredPokesToCachedChunksAllocateLittle(t *testing.T) {
 	const chunks, pokes = 500, 1000
 	w := newWorld(t, &store.Options{SyncInterval: time.Hour})
-	update(t, w, func(tx *store.Tx) { check(t, tx.Fill(box(0, 0, 0, 32*chunks, 32, 32), stone)) })
+	setRough(t, w, chunks, 0)
 	r := rand.New(rand.NewPCG(1, 1))
 	batch := func() {
 		update(t, w, func(tx *store.Tx) {
 			for range pokes {
-				if err := tx.Poke(voxel.At(r.IntN(32*chunks), r.IntN(30), r.IntN(32)), voxel.Block(voxel.BlockID(2+r.IntN(4)))); err != nil {
+				if err := tx.Poke(voxel.At(r.IntN(32*chunks), r.IntN(16), r.IntN(32)), voxel.Block(voxel.BlockID(2+r.IntN(4)))); err != nil {
 					t.Fatal(err)
 				}
 			}
