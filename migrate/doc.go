@@ -3,8 +3,8 @@
 // # Rewrites
 //
 // A game lists its [Migration] values, each some [Step] values, and calls [Open]
-// in place of store.Open. [Rewrite] applies steps without recording them, [Compact]
-// returns free space, and [Upgrade] follows the file format.
+// in place of store.Open. [Rewrite] applies steps without recording them, and [Compact]
+// returns free space.
 //
 // Each of them streams the world, which must not be open, into a new file beside
 // it, checks that file against what was written to it, and swaps it in atomically.

@@ -14,6 +14,12 @@ declare -A harnesses=(
   [errors]="faults -run AnyCallMayFailOnce -lifetimes 1"
   [full]="faults -run FullDisk|OutOfSpace"
   [serial]="serial -histories 100"
+  [ring-kills]="kills -run AKilledWorld -kills 800 -modes wal,wal-interval"
+  [ring-power]="faults -run APowerCutLeaves -images 1000 -modes wal,wal-interval"
+  [ring-errors]="faults -run ARingCommit|RacesACheckpoint"
+  [ring-full]="faults -run FullDisk -modes wal,wal-interval"
+  [ring-unit]="../../../store -run WAL|Ring"
+  [formats]="../compat -run Format"
 )
 
 mutant "skip the commit's syncs" internal/kv/boltkv/open.go \
@@ -30,7 +36,7 @@ mutant "acknowledge before the sync" internal/engine/transactions.go \
   'e.log.Commit(group)' 'func() error { go e.log.Commit(group); return nil }()' kills power serial
 mutant "drop the journal early" internal/engine/checkpoint/checkpoint.go \
   'for !p.done() || len(p.ready) > 0 {' \
-  'var early kv.Batch; journal.DropThrough(&early, pin.Commit()); w.Disk.Advance(pin.Commit(), 0, early)
+  'w.Log.Journal.Drop(pin.Commit(), func(early kv.Batch) error { return w.Disk.Advance(pin.Commit(), 0, early) })
    for !p.done() || len(p.ready) > 0 {' kills power
 mutant "skip the replay of heights" internal/engine/recovery/recovery.go \
   'err = r.forgetHeights(number, e)' 'err = nil' kills power
@@ -48,5 +54,45 @@ mutant "leak a descriptor" internal/files/stage/publish.go \
   'errors.Join(err, f.Close())' 'err' errors
 mutant "leave a failed copy behind" store/copy.go \
   'defer s.Discard()' '' full
+
+ring=internal/format/journal/ring.go
+mutant "ring: skip the sync" $ring \
+  'return written, r.value.Sync()' 'return written, nil' ring-power
+mutant "ring: overwrite an acknowledged commit" $ring \
+  'r.next+len(frame)' 'r.next' ring-kills ring-power
+mutant "ring: overwrite the headers of bbolt's page" internal/kv/boltkv/pages/locate.go \
+  ' + headerSize + elementSize + int64(len(key))' ' - DefaultPageSize' ring-power
+mutant "ring: start a generation without its marker" $ring \
+  'r.overwrite(marker, 0)' 'r.overwrite(nil, 0)' ring-power
+mutant "ring: disown the generation before the marker's" $ring \
+  'frameHeaderBytes], r.id.generation)' 'frameHeaderBytes], 0)' ring-power
+mutant "ring: spill without the ring's commits" $ring \
+  'b, _ := r.moveGroups()' 'var b kv.Batch' ring-kills ring-power
+mutant "ring: spill what a checkpoint has stored" $ring \
+  'if g.First > r.bucket.head {' 'if true {' ring-unit
+mutant "ring: checkpoint without moving the head" $ring \
+  'max(through, r.bucket.head)' 'r.bucket.head' ring-kills ring-power
+mutant "ring: let a checkpoint move the head back" $ring \
+  'max(through, r.bucket.head)' 'through' ring-power
+mutant "ring: leave a failed commit in it" $ring \
+  'if !r.erase(len(frame), written) {' 'if written < 0 {' ring-errors
+mutant "ring: erase without a sync" $ring \
+  'written == 0 || r.value.Sync() == nil' 'true' ring-errors
+mutant "ring: trust that a failed write stored nothing" $ring \
+  'err != nil || intact && g.generation == r.id.generation' 'err != nil && intact && g.First > 0' ring-errors
+mutant "ring: erase what was never written" $ring \
+  'err != nil || intact && g.generation == r.id.generation' 'err == nil || intact && g.First > 0' ring-full
+mutant "ring: call an unknown outcome a failure" $ring \
+  'fmt.Errorf("%w: %w", errs.ErrOutcomeUnknown, err)' 'err' ring-errors
+mutant "ring: show a commit that is only in the page cache" internal/engine/engine.go \
+  '_ = e.journal.Settle()' '' ring-errors
+mutant "ring: checkpoint a commit that is only in the page cache" internal/engine/checkpoint/checkpoint.go \
+  'w.Log.Journal.Settle()' 'error(nil)' ring-errors
+mutant "ring: share bbolt's descriptor" internal/kv/boltkv/overwrite.go \
+  'fn(e.store.overwrites)' 'fn(e.store.file)' ring-errors
+mutant "ring: leave it in use after Close" internal/engine/engine.go \
+  'err = e.journal.Finish()' '' ring-unit
+mutant "ring: use it in a world of format 1" $ring \
+  'g.Needs = max(g.Needs, disk.RingVersion)' 'g.Needs = min(g.Needs, disk.RingVersion)' formats
 
 exit $status

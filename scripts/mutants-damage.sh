@@ -10,6 +10,9 @@ declare -A harnesses=(
   [damage]="damage -run NeverSilent -failfast -damage.files 3000"
   [fuzz]="fuzz -run None -fuzz FuzzRecovery -fuzztime 60s -fuzzminimizetime 1x"
   [limits]="limits"
+  [ring-damage]="damage -run NeverSilent -failfast -damage.files 3000 -modes wal"
+  [ring-unit]="../../../store -run Ring"
+  [ring-repair]="../../../store/repair -run Ring"
 )
 
 mutant "skip the checksum" internal/format/seal/seal.go \
@@ -22,8 +25,8 @@ mutant "skip the meta page check" internal/kv/boltkv/pages/meta.go \
   'sum.Sum64() != order.Uint64(body[56:]) || order.Uint32(body) != magic' 'false' damage
 mutant "fall back on the other meta page" internal/kv/boltkv/pages/meta.go \
   $'case err != nil:\n\t\treturn Meta{}, err' $'case err != nil:\n\t\treturn first, nil' damage
-mutant "skip a damaged journal" internal/format/journal/journal.go \
-  'return fmt.Errorf("journal at commit %d: %w", commit+1, err)' 'return nil' damage
+mutant "skip a damaged journal" internal/format/journal/bucket.go \
+  'return atCommit(commit+1, err)' 'return nil' damage
 mutant "write to an unchecked file" internal/kv/boltkv/open.go \
   's.writer.check.start(state.Check)' '' damage
 mutant "keep quiet in verify" store/repair/verify_items.go \
@@ -40,5 +43,23 @@ mutant "trust the length of a backup's block" internal/format/stream/reader.go \
   'min(n, 1<<20)' 'n' limits
 mutant "unpack without a limit" internal/base/compress/compress.go \
   'zstd.WithDecodeAllCapLimit(true)' 'zstd.WithDecodeAllCapLimit(false)' limits
+
+frames=internal/format/journal/ring_format.go
+mutant "ring: write one copy" internal/format/journal/ring.go \
+  'int64(ringPadding + r.size/2 + offset)' 'int64(ringPadding + offset)' ring-damage
+mutant "ring: skip the checksum" $frames \
+  'sum == seal.Sum(data[:frameHeaderBytes+len(g.Payload)])' 'sum != 0' ring-damage
+mutant "ring: skip a gap" $frames \
+  'if g.First != commit+1 {' 'if false {' ring-damage
+mutant "ring: take a stale one for an empty one" $frames \
+  'if !current {' 'if false {' ring-unit
+mutant "ring: read another generation" $frames \
+  'g.generation == h.ring.generation && g.Commit > h.Commit' 'g.Commit > h.Commit' ring-unit
+mutant "ring: read another world's" $frames \
+  'if g.World != world {' 'if false {' ring-unit
+mutant "ring: verify and salvage without it" store/repair/ring.go \
+  'end.ring, end.ringDamage = end.head.ReadRing(t, world)' '_, end.ringDamage = end.head.ReadRing(t, world)' ring-damage
+mutant "ring: salvage only what a page leads to" store/repair/edits.go \
+  'r.carveRings()' 'map[uint64]version{}' ring-repair
 
 exit $status

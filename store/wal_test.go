@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -13,7 +14,9 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -217,4 +220,34 @@ func TestAGapInTheRingIsCorruptButALostEndIsATornWrite(t *testing.T) {
 	check(t, err)
 	wantRow(t, w, 4)
 	wantErr(t, st.Err(m.open(t, slices.Concat(m.pages[:]...)...)), store.ErrCorrupt)
+}
+
+func TestRingFramesOfAnotherWorldOrGenerationAreIgnored(t *testing.T) {
+	const worldAt, generationAt, lengthAt, payloadAt = 0, 16, 40, 44
+	for _, field := range []int{worldAt, generationAt} {
+		m := newRingImage(t)
+		for _, at := range m.pages[5] {
+			frame := m.data[at:][:payloadAt+binary.BigEndian.Uint32(m.data[at+lengthAt:])]
+			frame[field] ^= 1
+			binary.BigEndian.PutUint32(m.data[at+len(frame):], seal.Sum(frame))
+		}
+		w, err := m.open(t)
+		check(t, err)
+		wantRow(t, w, 4)
+	}
+}
+
+func TestAClosedWorldDependsOnNothingInItsRing(t *testing.T) {
+	w := newWorld(t, withRing(9))
+	pokeRow(t, w, 5)
+	check(t, w.Close())
+	file, err := boltkv.Open(w.Path(), boltkv.Options{})
+	check(t, err)
+	var b kv.Batch
+	b.Put(schema.BucketRing, []byte("ring"), []byte("anything"))
+	check(t, errors.Join(file.Apply(b), file.Close()))
+
+	w = openAt(t, w.Path(), withRing(9))
+	pokeRow(t, w, 3)
+	wantRow(t, openAt(t, crashedCopy(t, w), nil), 8)
 }

@@ -17,8 +17,8 @@ func migrateCommand() *cobra.Command {
 	var opts migrate.Options
 	cmd := &cobra.Command{
 		Use:   "migrate WORLD [STEP FLAGS] [--dry-run] [-o FILE]",
-		Short: "Upgrade a world's format, or change its blocks, data or shape",
-		Long: `With no step flags, upgrade a world's file format and list the migrations that its
+		Short: "Change a world's blocks, data or shape",
+		Long: `With no step flags, check a world's file format and list the migrations that its
 game has applied. Otherwise change the world: all of the steps land, or none.
 
 Steps run in the order in which their flags are listed below, and those up to

@@ -28,7 +28,8 @@
 //     store/open.go. An empty store must first be made into a world, which
 //     internal/format/bulk does for a new file.
 //
-// Transactions, subscriptions and backups then work unchanged. Creating, copying,
+// Transactions, subscriptions and backups then work unchanged. The write-ahead ring
+// needs an [Overwriter] as well. Creating, copying,
 // migrating and restoring a world write a bbolt file, and package store/repair
 // reads one, so those need their own support for a new engine.
 package kv

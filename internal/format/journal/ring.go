@@ -147,12 +147,12 @@ func (r *ring) Append(g Group) error {
 		defer r.mu.Unlock()
 		return r.bucket.Append(g)
 	}
-	size := frameBytes(payloadBytes(g.Records))
+	size, longest := frameBytes(payloadBytes(g.Records)), min(MaxFrameBytes, r.size/4)
 	// An epoch's first group starts a generation, and so is stored along with the epoch.
-	if r.id == (ringID{}) || r.next+min(size, MaxFrameBytes) > r.size/2 {
+	if r.id == (ringID{}) || r.next+min(size, longest) > r.size/2 {
 		return r.restart(g)
 	}
-	if size > MaxFrameBytes || g.Needs > r.bucket.store.Version() {
+	if size > longest || g.Needs > r.bucket.store.Version() {
 		return r.spill(nil, g, r.id)
 	}
 	return r.write(g, r.image[r.next:r.next+size])

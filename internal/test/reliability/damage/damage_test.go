@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/test/reliability/workload"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/repair"
@@ -41,14 +42,22 @@ func TestDamageIsNeverSilent(t *testing.T) {
 	for n := *first; n < *first+count && tally["failures"] < maxFailures; n++ {
 		if worlds == nil || n%filesPerWorld == 0 {
 			r := rand.New(rand.NewPCG(^*seed, uint64(n/filesPerWorld)))
-			big := makeWorlds(t, r, true)
-			worlds = slices.Concat(big, big, makeWorlds(t, r, false))
+			worlds = nil
+			for _, mode := range modes() {
+				big := makeWorlds(t, r, true, mode)
+				worlds = slices.Concat(worlds, big, big, makeWorlds(t, r, false, mode))
+			}
 		}
 		runTrial(t, n, worlds, tally)
 	}
 	for _, name := range slices.Sorted(maps.Keys(tally)) {
 		t.Logf("%6d  %s", tally[name], name)
 	}
+}
+
+// modes returns the modes to test. SyncInterval changes nothing in the file.
+func modes() []workload.Mode {
+	return slices.DeleteFunc(slices.Clone(workload.Modes), func(m workload.Mode) bool { return m.Options().SyncInterval > 0 })
 }
 
 // A trial is one damaged file.
@@ -192,7 +201,11 @@ func explains(findings []repair.Finding, p repair.Place) bool {
 
 func TestIntactWorldsPassAndAreSalvagedWhole(t *testing.T) {
 	r := rand.New(rand.NewPCG(*seed, 0))
-	for _, w := range makeWorlds(t, r, !testing.Short()) {
+	var worlds []*world
+	for _, mode := range modes() {
+		worlds = append(worlds, makeWorlds(t, r, !testing.Short(), mode)...)
+	}
+	for _, w := range worlds {
 		tr := trial{T: t, damager: &damager{Rand: r, world: w, intact: w.data, file: w.data}, dir: t.TempDir(), tally: map[string]int{}}
 		tr.path = tr.save("world.db", w.data)
 		if report := tr.verify(tr.read(w.latest())); report.DamageTotal > 0 || int(report.Commit) != len(w.byCommit)-1 {

@@ -46,6 +46,8 @@ func damage(t *testing.T, r *rand.Rand, w *world, path string) *damager {
 		d.rollBackPage()
 	case n < 8:
 		defer func() { d.truncate(t, path) }()
+	case n < 10 && w.generation() != nil:
+		d.zeroBothCopies()
 	default:
 		pick(r, byteHarms)()
 	}
@@ -54,6 +56,7 @@ func damage(t *testing.T, r *rand.Rand, w *world, path string) *damager {
 			pick(r, byteHarms)()
 		}
 	}
+	d.spareLastFrame()
 	storetest.Check(t, os.WriteFile(path, d.file, 0o666))
 	return d
 }

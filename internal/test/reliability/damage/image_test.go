@@ -44,6 +44,7 @@ func newImage(data []byte) image {
 		m.pages["free page"] = append(m.pages["free page"], span{id * pageSize, pageSize, headerSize})
 	}
 	m.walk("root", int(native.Uint64(meta[16:]))*pageSize)
+	m.findFrames()
 	return m
 }
 

@@ -1,6 +1,7 @@
 package damage
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/test/reliability/workload"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -24,7 +26,8 @@ type world struct {
 	image
 	name    string
 	crashed bool
-	earlier []image // earlier contents of the file, for harms that roll something back
+	options *store.Options // that it was written with
+	earlier []image        // earlier contents of the file, for harms that roll something back
 
 	*plan
 	byCommit []answers
@@ -134,11 +137,13 @@ func (p *plan) change(r *rand.Rand, tx *store.Tx) (err error) {
 }
 
 // makeWorlds returns one world at several stages of its life.
-func makeWorlds(t *testing.T, r *rand.Rand, big bool) (worlds []*world) {
+func makeWorlds(t *testing.T, r *rand.Rand, big bool, mode workload.Mode) (worlds []*world) {
 	p, path, size := newPlan(big), storetest.Path(t, "world.db"), "small"
 	if big {
 		size = "big"
 	}
+	options := mode.Options()
+	options.Shape, options.CacheBytes, options.SyncInterval = shape, 0, 0
 	var (
 		w        *store.World
 		byCommit []answers
@@ -149,7 +154,7 @@ func makeWorlds(t *testing.T, r *rand.Rand, big bool) (worlds []*world) {
 		byCommit = append(byCommit, observe(t, w, p.places))
 	}
 	keep := func(name, path string, crashed bool) {
-		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + name, crashed, earlier, p, byCommit})
+		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + string(mode) + "-" + name, crashed, options, earlier, p, byCommit})
 	}
 	const segments = 70 << 10
 	for session := range 3 {
@@ -157,7 +162,7 @@ func makeWorlds(t *testing.T, r *rand.Rand, big bool) (worlds []*world) {
 			storetest.Check(t, w.Close())
 			earlier = append(earlier, newImage(storetest.ReadFile(t, path)))
 		}
-		if w = storetest.Open(t, path, &store.Options{Shape: shape}); session == 0 {
+		if w = storetest.Open(t, path, options); session == 0 {
 			byCommit = append(byCommit, observe(t, w, p.places))
 			commit(p.populate)
 		}
@@ -168,6 +173,16 @@ func makeWorlds(t *testing.T, r *rand.Rand, big bool) (worlds []*world) {
 			if i == 2 {
 				earlier = append(earlier, newImage(storetest.ReadFile(t, path)))
 			}
+		}
+	}
+	// An earlier ring of the same generation would only lack the last commits, which no
+	// check can tell. So the ring is filled, and then given a few commits of its own.
+	if old := earlier[len(earlier)-1].generation(); old != nil {
+		for bytes.Equal(newImage(storetest.ReadFile(t, path)).generation(), old) {
+			commit(p.change)
+		}
+		for range 3 {
+			commit(p.change)
 		}
 	}
 	keep("crashed", path, true)

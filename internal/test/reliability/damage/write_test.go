@@ -57,7 +57,7 @@ func (tr trial) writes(before answers) (writes []write) {
 // commit. An intact copy gets the same successful writes, and gives the expected
 // answers.
 func (tr trial) write(before answers, report *repair.Report) {
-	w, control := storetest.Open(tr, tr.path, nil), storetest.Open(tr, tr.save("control.db", tr.intact), nil)
+	w, control := storetest.Open(tr, tr.path, tr.options), storetest.Open(tr, tr.save("control.db", tr.intact), nil)
 	refused := func(err error) bool {
 		if err != nil {
 			if tr.wantCorrupt(err); report.DamageTotal == 0 {

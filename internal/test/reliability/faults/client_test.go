@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/test/reliability/child"
@@ -51,9 +50,9 @@ type client struct {
 	halted   bool // the open world has returned ErrOutcomeUnknown
 }
 
-func newClient(t *testing.T, oracle *workload.Oracle, syncInterval time.Duration) *client {
+func newClient(t *testing.T, oracle *workload.Oracle, mode workload.Mode) *client {
 	path := filepath.Join(workload.Dir(t), "world.db")
-	c := &client{t: t, oracle: oracle, path: path, options: workload.Options(syncInterval), noLeaks: watchLeaks(t, filepath.Dir(path))}
+	c := &client{t: t, oracle: oracle, path: path, options: mode.Options(), noLeaks: watchLeaks(t, filepath.Dir(path))}
 	c.recorder = record(t, path)
 	t.Cleanup(func() { c.recorder.stop() })
 	return c
@@ -106,6 +105,7 @@ func (c *client) checkVisible() {
 func (c *client) open() (err error) {
 	c.t.Helper()
 	_, missing := os.Stat(c.path)
+	c.recorder.forgetDescriptors()
 	failedCalls := c.recorder.faultStatus().failedCalls
 	if c.world, err = store.Open(c.path, c.options); err != nil && missing != nil {
 		return c.checkError(err)
@@ -114,8 +114,13 @@ func (c *client) open() (err error) {
 	c.visible, err = c.oracle.Check(c.world, c.promised.commits)
 	storetest.Check(c.t, err)
 	c.halted, c.promised.exists = false, c.promised.exists || missing != nil
-	c.allowUpTo(c.visible)
-	if c.recorder.faultStatus().failedCalls == failedCalls {
+	// Until Open has had a write succeed, the ring may have a commit on disk that it lacks
+	// in the kernel's cache.
+	settled := c.recorder.faultStatus().failedCalls == failedCalls
+	if settled || !c.options.WAL {
+		c.allowUpTo(c.visible)
+	}
+	if settled {
 		c.promiseDurable(c.visible)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -23,11 +24,15 @@ var lifetimes = flag.Int("lifetimes", 0, "how many workloads to fail every call 
 
 // failCall runs the lifetime script with a fault at its nth call, and then cuts
 // the power at a few moments from there on. It reports whether there was such a call.
-func failCall(t *testing.T, oracle *workload.Oracle, mode string, how failure, n int, count *tally) bool {
+func failCall(t *testing.T, oracle *workload.Oracle, mode workload.Mode, how failure, n int, count *tally) bool {
 	r := rand.New(rand.NewPCG(oracle.Seed, uint64(n)))
-	c := newClient(t, oracle, workload.SyncModes[mode])
+	c := newClient(t, oracle, mode)
 	c.recorder.inject(fault{how, []unix.Errno{unix.EIO, unix.ENOSPC}[r.IntN(2)], r.IntN(2) == 0, nthCall(n)})
-	c.runScript(r, lifetime)
+	script := lifetime
+	if c.options.WAL {
+		script = slices.Concat(fillRing, lifetime)
+	}
+	c.runScript(r, script)
 	log, h := c.finish(), c.recorder.faultStatus()
 	storetest.Check(t, storetest.Err(oracle.CheckFile(c.path, c.promised.commits)))
 	storetest.Equal(t, "files left", fmt.Sprint(storetest.Beside(t, c.path)), "[world.db]")
@@ -49,9 +54,9 @@ func failEachCall(t *testing.T, how failure) {
 			if *lifetimes > 0 {
 				return 1
 			}
-			return 1 + r.IntN(240/workload.Count(0, 7))
+			return 1 + r.IntN(400/workload.Count(0, 7))
 		}
-		for _, mode := range []string{"synced", "interval"} {
+		for _, mode := range workload.Modes {
 			for n, triggered := stride(), true; triggered; n += stride() {
 				name := fmt.Sprint(mode, "-", oracle.Seed, "-call-", n)
 				if !t.Run(name, func(t *testing.T) { triggered = failCall(t, oracle, mode, how, n, &count) }) {
@@ -89,7 +94,7 @@ func eventually(t *testing.T, what string, done func() bool) {
 func TestAFailedCheckpointSurfacesAndARetryPersistsEverything(t *testing.T) {
 	intercepted(t, func() {
 		for _, kind := range []intercept.Kind{intercept.Write, intercept.Sync} {
-			c := newClient(t, workload.NewOracle(*seed), 0)
+			c := newClient(t, workload.NewOracle(*seed), workload.Synced)
 			// A large cache keeps every edit dirty, and the journal starts the
 			// checkpoint when the world is opened again.
 			c.options.CacheBytes = 0

@@ -32,7 +32,7 @@ func limitFiles(t *testing.T, size int) (lift func()) {
 
 // makeWorld returns the path of a closed world at a commit.
 func makeWorld(t *testing.T, commits int) string {
-	w := storetest.Open(t, filepath.Join(workload.Dir(t), "world.db"), workload.Options(0))
+	w := storetest.Open(t, filepath.Join(workload.Dir(t), "world.db"), workload.Synced.Options())
 	for range commits {
 		storetest.Check(t, w.Update(workload.Next(*seed)))
 	}
@@ -53,8 +53,8 @@ func fillUp(t *testing.T, w *store.World) uint64 {
 func TestAFullDiskCanBeOpenedAndReadAndIsWrittenOnceThereIsRoom(t *testing.T) {
 	child.Isolate(t, func() {
 		oracle := workload.NewOracle(*seed)
-		for mode, interval := range workload.SyncModes {
-			t.Run(mode, func(t *testing.T) {
+		for _, mode := range workload.Modes {
+			t.Run(string(mode), func(t *testing.T) {
 				path := makeWorld(t, 2)
 				noLeaks := watchLeaks(t, filepath.Dir(path))
 				check := func(w *store.World, allowed workload.Range) uint64 {
@@ -64,7 +64,7 @@ func TestAFullDiskCanBeOpenedAndReadAndIsWrittenOnceThereIsRoom(t *testing.T) {
 					return commit
 				}
 				limitFiles(t, len(storetest.ReadFile(t, path))+1<<20+64<<10)
-				w := storetest.Open(t, path, workload.Options(interval))
+				w := storetest.Open(t, path, mode.Options())
 				commit := check(w, workload.Exactly(fillUp(t, w)))
 
 				// With no room at all, Close cannot empty the journal, and nor can recovery.
@@ -73,7 +73,7 @@ func TestAFullDiskCanBeOpenedAndReadAndIsWrittenOnceThereIsRoom(t *testing.T) {
 				if err := w.Close(); err != nil {
 					storetest.WantErr(t, err, unix.EFBIG)
 				}
-				w = storetest.Open(t, path, workload.Options(interval))
+				w = storetest.Open(t, path, mode.Options())
 				check(w, workload.Range{Oldest: durable, Newest: commit})
 				commit = check(w, workload.Exactly(fillUp(t, w)))
 

@@ -98,11 +98,11 @@ func TestAPowerCutLeavesOneCommitAndLosesNoneThatWasAcknowledged(t *testing.T) {
 	intercepted(t, func() {
 		const imagesPerWorld = 50
 		var count tally
-		for i := range max(2, (workload.Count(*images, 300)+imagesPerWorld-1)/imagesPerWorld) {
-			seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
+		for i := range max(len(workload.Modes), (workload.Count(*images, 400)+imagesPerWorld-1)/imagesPerWorld) {
+			seed, mode := *seed+uint64(i), workload.NthMode(i)
 			passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {
 				r, oracle := rand.New(rand.NewPCG(seed, 0)), workload.NewOracle(seed)
-				c := newClient(t, oracle, workload.SyncModes[mode])
+				c := newClient(t, oracle, mode)
 				c.runScript(r, randomScript(r, workload.Count(0, 10+r.IntN(30))))
 				log := c.finish()
 				count.cutPower(t, r, oracle, log, someCuts(r, log, 0, workload.Count(0, imagesPerWorld)))
@@ -129,7 +129,7 @@ func cutAtEachSync(t *testing.T, oracle *workload.Oracle, log []event, start, im
 
 func TestAPowerCutDuringCreationLeavesNoWorldOrAnEmptyOne(t *testing.T) {
 	intercepted(t, func() {
-		c := newClient(t, workload.NewOracle(*seed), 0)
+		c := newClient(t, workload.NewOracle(*seed), workload.Synced)
 		storetest.Check(t, c.runStep(closeWorld))
 		cutAtEachSync(t, c.oracle, c.finish(), 0, workload.Count(0, 12))
 	})
@@ -152,7 +152,7 @@ func TestACommitWhoseLastSyncNeverHappenedIsSavedBeforeItIsBuiltOn(t *testing.T)
 		for _, how := range []failure{fatally, once} {
 			for name, last := range map[string]step{"commit": commit, "checkpoint": checkpoint} {
 				t.Run(fmt.Sprint(name, " fails ", how), func(t *testing.T) {
-					c := newClient(t, workload.NewOracle(*seed), 0)
+					c := newClient(t, workload.NewOracle(*seed), workload.Synced)
 					c.options.CacheBytes = 0 // so that no checkpoint starts by itself
 					storetest.Check(t, errors.Join(c.runStep(commit), c.runStep(commit)))
 					c.recorder.inject(fault{how: how, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
@@ -173,7 +173,7 @@ func TestAFileWhoseNameWasNeverSyncedKeepsItsCommits(t *testing.T) {
 	intercepted(t, func() {
 		for name, before := range map[string][]step{"created": nil, "replaced": {commit, closeWorld}} {
 			t.Run(name, func(t *testing.T) {
-				c := newClient(t, workload.NewOracle(*seed), 0)
+				c := newClient(t, workload.NewOracle(*seed), workload.Synced)
 				c.runScript(nil, before)
 				c.recorder.inject(fault{how: fatally, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
 					return c.Kind == intercept.Name

@@ -19,6 +19,12 @@ import (
 // An inode identifies a file, whatever its name. Zero is no file.
 type inode uint64
 
+// A descriptor is an open file.
+type descriptor struct {
+	fd   int
+	file inode
+}
+
 // An event is one of the types below.
 type event any
 
@@ -74,10 +80,14 @@ type recorder struct {
 	t    *testing.T
 	path string
 
-	mu           sync.Mutex
-	log          []event
-	named        inode
-	held         map[inode]int // descriptors kept open, so that no inode number is reused
+	mu    sync.Mutex
+	log   []event
+	named inode
+	held  map[inode]int // descriptors kept open, so that no inode number is reused
+	// unreported has an entry for each descriptor that has been used: the error, if any,
+	// of a sync that has since failed on another descriptor of the same file. As on
+	// Linux, its own next sync returns that.
+	unreported   map[descriptor]unix.Errno
 	fault        fault
 	failing      bool
 	failedCalls  int
@@ -85,7 +95,7 @@ type recorder struct {
 }
 
 func record(t *testing.T, path string) *recorder {
-	r := &recorder{t: t, path: path, held: map[inode]int{}}
+	r := &recorder{t: t, path: path, held: map[inode]int{}, unreported: map[descriptor]unix.Errno{}}
 	intercept.Handle(r.handle)
 	return r
 }
@@ -105,6 +115,13 @@ func (r *recorder) promise(p promise) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.log = append(r.log, p)
+}
+
+// forgetDescriptors is for when all have been closed, as their numbers are used again.
+func (r *recorder) forgetDescriptors() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	clear(r.unreported)
 }
 
 // inject replaces the fault, and returns the number of events so far. The zero
@@ -143,7 +160,14 @@ func (r *recorder) handle(c intercept.Call) unix.Errno {
 	r.failing, r.fault.trigger = r.fault.how != once, nil
 	switch {
 	case c.Kind == intercept.Sync && r.fault.how != fatally:
-		r.log = append(r.log, syncFailed{r.identify(c.FD)})
+		failed := descriptor{c.FD, r.identify(c.FD)}
+		r.log = append(r.log, syncFailed{failed.file})
+		for d := range r.unreported {
+			if d.file == failed.file {
+				r.unreported[d] = r.fault.errno
+			}
+		}
+		r.unreported[failed] = 0
 	case c.Kind == intercept.Write && triggered && r.fault.partial:
 		c.Size = c.Size / 2 &^ (sectorSize - 1)
 		_ = r.do(c) // it fails either way
@@ -161,7 +185,11 @@ func (r *recorder) do(c intercept.Call) unix.Errno {
 	if c.Kind == intercept.Name {
 		return 0
 	}
-	switch file := r.identify(c.FD); {
+	file := r.identify(c.FD)
+	d := descriptor{c.FD, file}
+	errno := r.unreported[d]
+	r.unreported[d] = errno
+	switch {
 	case c.Kind == intercept.Write:
 		data := make([]byte, c.Size)
 		if n, err := unix.Pread(r.held[file], data, c.Offset); n != len(data) {
@@ -173,7 +201,8 @@ func (r *recorder) do(c intercept.Call) unix.Errno {
 	case file == inodeAt(filepath.Dir(r.path)):
 		r.log = append(r.log, syncedDirectory{})
 	default:
-		r.log = append(r.log, synced{file})
+		r.log, r.unreported[d] = append(r.log, synced{file}), 0
+		return errno
 	}
 	return 0
 }

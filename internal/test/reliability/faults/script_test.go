@@ -4,7 +4,9 @@ package faults
 
 import (
 	"math/rand/v2"
+	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
@@ -15,6 +17,7 @@ const (
 	commit step = iota
 	flush
 	checkpoint
+	startCheckpoint // and go on while it runs
 	closeWorld
 	abandon
 	compact
@@ -23,8 +26,11 @@ const (
 // lifetime takes a world through creation, recovery and each other step.
 var lifetime = []step{commit, commit, flush, checkpoint, commit, flush, abandon, commit, compact, commit, closeWorld}
 
+// fillRing, in front of lifetime, fills the ring while a checkpoint runs.
+var fillRing = slices.Concat([]step{commit, flush, commit, flush, startCheckpoint}, slices.Repeat([]step{commit, flush}, 6))
+
 func randomScript(r *rand.Rand, steps int) (script []step) {
-	choices := []step{commit, commit, commit, commit, commit, commit, commit, flush, flush, checkpoint, closeWorld, abandon, compact}
+	choices := []step{commit, commit, commit, commit, commit, commit, commit, flush, flush, checkpoint, startCheckpoint, startCheckpoint, closeWorld, abandon, compact}
 	for range steps {
 		script = append(script, choices[r.IntN(len(choices))])
 	}
@@ -44,6 +50,9 @@ func (c *client) runStep(s step) error {
 		return c.sync()
 	case checkpoint:
 		return c.checkpoint()
+	case startCheckpoint:
+		bridge.StartCheckpoint(c.world)
+		return nil
 	case abandon:
 		return c.abandon()
 	}
@@ -82,8 +91,8 @@ func (c *client) recoverFromFault(r *rand.Rand) {
 	}
 	c.recorder.inject(fault{})
 	// Each of the two background writers may have a failure yet to report, and
-	// one more may already be waiting.
-	const reports = 3
+	// one more may already be waiting. So may one for each of the file's two descriptors.
+	const reports = 5
 	for failures := 0; ; failures++ {
 		if c.world != nil && c.halted {
 			_, _ = c.commit(), c.close()

@@ -20,7 +20,7 @@ const (
 
 func sampleBackup(f *testing.F) []byte {
 	var out bytes.Buffer
-	storetest.Check(f, storetest.Err(backup.Write(f.Context(), sampleWorld(f), &out, nil)))
+	storetest.Check(f, storetest.Err(backup.Write(f.Context(), sampleWorld(f, false), &out, nil)))
 	return out.Bytes()
 }
 

@@ -20,27 +20,33 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
+const ringBytes = 16 << 10
+
 var here = chunk.Pos{X: 1, Y: -1, Z: 2}
 
 // sampleWorld returns an open world with an item of each kind at commit 1, and
-// an edit of each sort in its journal.
-func sampleWorld(t testing.TB) *store.World {
-	at := here.Origin()
+// an edit of each sort in its journal. With WAL, one more commit is in its ring.
+func sampleWorld(t testing.TB, wal bool) *store.World {
+	at, options := here.Origin(), &store.Options{WAL: wal}
+	bridge.SetRingBytes(options, ringBytes)
 	w := storetest.Open(t, storetest.Make(t, nil, func(tx *store.Tx) error {
 		bridge.Put(tx, item.Named(item.Migration, "m"), item.Raw{0})
 		return errors.Join(tx.SetBlockType(schema.BlockType{ID: 1, Name: "stone"}), tx.Poke(at, voxel.Block(1)),
 			tx.SetComponent(at, "a", 1), tx.SetChunkComponent(here, "b", []any{"x", 1.5}), tx.SetRecord("r", map[string]int{"k": 1}))
-	}), nil)
+	}), options)
 	storetest.Check(t, w.Update(func(tx *store.Tx) error {
 		return errors.Join(tx.SetBlockType(schema.BlockType{ID: 1, Name: "rock"}), tx.Poke(at, voxel.Block(2)), tx.SetComponent(at, "c", 2),
 			tx.Fill(voxel.Span(at.Add(voxel.At(1, 1, 1)), at.Add(voxel.At(3, 3, 3))), voxel.Block(1)),
 			tx.SetChunk(chunk.Pos{}, chunk.New(voxel.Block(1))), tx.DeleteRecord("r"), tx.SetRecord("s", "text"))
 	}))
+	if wal {
+		storetest.Check(t, w.Poke(at, voxel.Block(3)))
+	}
 	return w
 }
 
 func sampleItems(t testing.TB) (items []item.Stored) {
-	storetest.Check(t, sampleWorld(t).View(func(tx *store.Tx) error {
+	storetest.Check(t, sampleWorld(t, false).View(func(tx *store.Tx) error {
 		for it, err := range bridge.SnapshotOf(tx).ExportChanges(item.All, 0) {
 			if storetest.Check(t, err); it.Payload != nil {
 				items = append(items, it)
@@ -64,8 +70,13 @@ type sealed struct {
 	disk.Part
 }
 
-func newSample(t testing.TB) (s sample) {
-	s.file = storetest.ReadFile(t, sampleWorld(t).Path())
+// bothSamples returns the sample without a ring, and the one with.
+func bothSamples(t testing.TB) map[bool]sample {
+	return map[bool]sample{false: newSample(t, false), true: newSample(t, true)}
+}
+
+func newSample(t testing.TB, wal bool) (s sample) {
+	s.file = storetest.ReadFile(t, sampleWorld(t, wal).Path())
 	f, err := pages.Open(bytes.NewReader(s.file), int64(len(s.file)))
 	storetest.Check(t, err)
 	s.file = s.file[:f.Meta().Size()]
@@ -82,9 +93,11 @@ func newSample(t testing.TB) (s sample) {
 	return s
 }
 
-func (s sample) addSeals(f *testing.F) {
-	for i, v := range s.seals {
-		f.Add(uint8(i), v.Commit, v.Payload)
+func addSeals(f *testing.F, samples map[bool]sample) {
+	for _, wal := range []bool{false, true} {
+		for i, v := range samples[wal].seals {
+			f.Add(wal, uint8(i), v.Commit, v.Payload)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"log/slog"
 	"os"
@@ -15,9 +16,12 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
+	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
 	"github.com/voxeldb/voxeldb/internal/kv/memkv"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/repair"
 )
@@ -32,9 +36,10 @@ func refused(t *testing.T, err error) bool {
 // The input takes the place of the format version, the header, the state, the
 // head, the epochs, an index node or a group of the journal.
 func FuzzRecovery(f *testing.F) {
-	s := newSample(f)
-	s.addSeals(f)
-	f.Fuzz(func(t *testing.T, which uint8, commit uint64, payload []byte) {
+	samples := bothSamples(f)
+	addSeals(f, samples)
+	f.Fuzz(func(t *testing.T, wal bool, which uint8, commit uint64, payload []byte) {
+		s := samples[wal]
 		const plenty = 1 << 20
 		memory := memkv.New()
 		storetest.Check(t, memory.Apply(slices.Concat(s.values, s.forge(which, commit, payload))))
@@ -61,9 +66,10 @@ func FuzzRecovery(f *testing.F) {
 }
 
 func FuzzRepairOfForgedValues(f *testing.F) {
-	s := newSample(f)
-	s.addSeals(f)
-	f.Fuzz(func(t *testing.T, which uint8, commit uint64, payload []byte) {
+	samples := bothSamples(f)
+	addSeals(f, samples)
+	f.Fuzz(func(t *testing.T, wal bool, which uint8, commit uint64, payload []byte) {
+		s := samples[wal]
 		path := save(t, s.file)
 		file, err := boltkv.Open(path, boltkv.Options{NoSync: true})
 		storetest.Check(t, err)
@@ -73,14 +79,42 @@ func FuzzRepairOfForgedValues(f *testing.F) {
 }
 
 func FuzzRepairOfOverwrittenBytes(f *testing.F) {
-	s := newSample(f)
-	for page := range len(s.file) / 4096 {
-		f.Add(uint8(page), uint16(10+page), []byte{0xFF, 0xFF, 0xFF, 0x7F})
+	samples := bothSamples(f)
+	for page := range len(samples[true].file) / 4096 {
+		f.Add(page%2 == 0, uint8(page), uint16(10+page), []byte{0xFF, 0xFF, 0xFF, 0x7F})
 	}
-	f.Fuzz(func(t *testing.T, page uint8, offset uint16, patch []byte) {
-		file := bytes.Clone(s.file)
+	f.Fuzz(func(t *testing.T, wal bool, page uint8, offset uint16, patch []byte) {
+		file := bytes.Clone(samples[wal].file)
 		copy(file[(int(page)*4096+int(offset)%4096)%len(file):], patch)
 		tryRepair(t, save(t, file))
+	})
+}
+
+// The input takes the place of one copy of the commit in the ring, with a valid checksum.
+func FuzzRing(f *testing.F) {
+	const page, commitsAt, payloadAt = 4096, 24, 44
+	s := newSample(f, true)
+	state, err := pages.Open(bytes.NewReader(s.file), int64(len(s.file)))
+	storetest.Check(f, err)
+	offset, size, err := state.Locate(schema.BucketRing, []byte("ring"))
+	storetest.Check(f, err)
+	start := offset + size - ringBytes + page
+	frame := s.file[start:][:page]
+	payload := frame[payloadAt:][:binary.BigEndian.Uint32(frame[payloadAt-4:])]
+	for _, commits := range [][2]uint64{{3, 3}, {4, 4}, {5, 5}, {2, 3}, {0, 3}, {3, 1 << 63}, {4, 3}} {
+		f.Add(commits[0], commits[1], payload)
+	}
+	f.Fuzz(func(t *testing.T, first, last uint64, payload []byte) {
+		forged := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(bytes.Clone(frame[:commitsAt]), first), last)
+		forged = append(binary.BigEndian.AppendUint32(forged, uint32(len(payload))), payload...)
+		file := bytes.Clone(s.file)
+		copy(file[start:][:page], binary.BigEndian.AppendUint32(forged, seal.Sum(forged)))
+		path := save(t, file)
+		tryRepair(t, path)
+		if w, err := store.Open(path, &store.Options{WAL: true}); !refused(t, err) {
+			corrupt(t, w.Poke(here.Origin(), 1))
+			corrupt(t, w.Close())
+		}
 	})
 }
 

@@ -41,9 +41,9 @@ func moveDiamond(tx *store.Tx) error {
 	return errors.Join(err, tx.Poke(voxel.At(to, 0, 0), chest), tx.SetComponent(voxel.At(to, 0, 0), "items", "diamond"))
 }
 
-// keepMovingDiamond moves the diamond for ever. Its arguments are the path and the sync mode.
+// keepMovingDiamond moves the diamond for ever. Its arguments are the path and the mode.
 func keepMovingDiamond(args []string) error {
-	w, err := store.Open(args[0], workload.Options(workload.SyncModes[args[1]]))
+	w, err := store.Open(args[0], workload.Mode(args[1]).Options())
 	for err == nil {
 		err = w.Update(moveDiamond)
 		if w.Stats().DurableCommit > 0 {
@@ -54,10 +54,10 @@ func keepMovingDiamond(args []string) error {
 }
 
 func TestAnItemThatMovesBetweenChestsAndAPlayerIsNeverDuplicatedOrLost(t *testing.T) {
-	for mode := range workload.SyncModes {
+	for _, mode := range workload.Modes {
 		r, path := rand.New(rand.NewPCG(*seed, 0)), filepath.Join(workload.Dir(t), "world.db")
-		for range workload.Count(0, 12) {
-			p := child.Start(t, "trader", path, mode)
+		for range workload.Count(0, 8) {
+			p := child.Start(t, "trader", path, string(mode))
 			for range 1 + r.IntN(12) {
 				p.Line()
 			}

@@ -54,9 +54,9 @@ func parseReport(t *testing.T, line string) (r report) {
 }
 
 // commitBatches opens, writes and closes a world, over and over. Its arguments
-// are the path, the sync mode, the seed and the commit that the world is at.
+// are the path, the mode, the seed and the commit that the world is at.
 func commitBatches(args []string) error {
-	path, interval := args[0], workload.SyncModes[args[1]]
+	path, options := args[0], workload.Mode(args[1]).Options()
 	seed, seedErr := strconv.ParseUint(args[2], 10, 64)
 	commit, err := strconv.ParseUint(args[3], 10, 64)
 	if err := errors.Join(seedErr, err); err != nil {
@@ -70,7 +70,7 @@ func commitBatches(args []string) error {
 		} else {
 			enter(recovering)
 		}
-		w, err := store.Open(path, workload.Options(interval))
+		w, err := store.Open(path, options)
 		if err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func commitBatches(args []string) error {
 			case r.IntN(5) == 0:
 				enter(checkpointing)
 				err, allowed.Oldest = bridge.Checkpoint(context.Background(), w), allowed.Newest
-			case interval == 0:
+			case options.SyncInterval == 0:
 				allowed.Oldest = allowed.Newest
 			case r.IntN(3) == 0:
 				err, allowed.Oldest = w.Sync(), allowed.Newest
@@ -130,7 +130,7 @@ type tally struct {
 	replayed, midCheckpoint int
 }
 
-func killOneWorld(t *testing.T, seed uint64, mode string, count *tally) {
+func killOneWorld(t *testing.T, seed uint64, mode workload.Mode, count *tally) {
 	r, oracle := rand.New(rand.NewPCG(seed, 0)), workload.NewOracle(seed)
 	path := filepath.Join(workload.Dir(t), "world.db")
 	var found workload.Found
@@ -142,7 +142,7 @@ func killOneWorld(t *testing.T, seed uint64, mode string, count *tally) {
 		if target == committing {
 			times += r.IntN(6)
 		}
-		p := child.Start(t, "batches", path, mode, fmt.Sprint(seed), fmt.Sprint(found.Commit))
+		p := child.Start(t, "batches", path, string(mode), fmt.Sprint(seed), fmt.Sprint(found.Commit))
 		last := killDuring(t, r, p, target, times)
 		count.phases[last.phase]++
 
@@ -163,9 +163,9 @@ func killOneWorld(t *testing.T, seed uint64, mode string, count *tally) {
 
 func TestAKilledWorldIsAtOneCommitAndLosesNoneThatWasAcknowledged(t *testing.T) {
 	count := tally{phases: map[phase]int{}}
-	worlds := max(2, (workload.Count(*kills, 64)+killsPerWorld-1)/killsPerWorld)
+	worlds := max(len(workload.Modes), (workload.Count(*kills, 64)+killsPerWorld-1)/killsPerWorld)
 	for i := range worlds {
-		seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
+		seed, mode := *seed+uint64(i), workload.NthMode(i)
 		if !t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) { killOneWorld(t, seed, mode, &count) }) {
 			return
 		}

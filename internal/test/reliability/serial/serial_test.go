@@ -19,6 +19,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/test/reliability/workload"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 )
@@ -121,8 +122,12 @@ func (c *race) slowView(r *rand.Rand) error {
 
 func (c *race) checkpoint(r *rand.Rand) error {
 	c.awaitCommits(uint64(1 + r.IntN(30)))
-	if r.IntN(2) == 0 {
+	switch r.IntN(3) {
+	case 0:
 		return c.world.Sync()
+	case 1:
+		bridge.StartCheckpoint(c.world)
+		return bridge.CheckOpen(c.world)
 	}
 	return bridge.Checkpoint(c.t.Context(), c.world)
 }
@@ -190,11 +195,12 @@ func (c *race) run(seed uint64) {
 
 func TestConcurrentTransactionsAreStrictlySerializable(t *testing.T) {
 	var transactions, backups, checkpoints int
-	count := max(4, workload.Count(*histories, 12))
+	count := max(len(workload.Modes), workload.Count(*histories, 16))
 	for i := range count {
-		seed, mode := *seed+uint64(i), []string{"synced", "interval"}[i%2]
+		seed, mode := *seed+uint64(i), workload.NthMode(i)
 		passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {
-			o := &store.Options{SyncInterval: workload.SyncModes[mode], CacheBytes: []int64{1, 64 << 10}[i/2%2]}
+			o := mode.Options()
+			o.Shape, o.CacheBytes = schema.Shape{}, []int64{1, 64 << 10}[i/len(workload.Modes)%2]
 			c := &race{t: t, world: storetest.Open(t, filepath.Join(workload.Dir(t), "world.db"), o)}
 			c.run(seed)
 			if !c.strictlySerializable() {

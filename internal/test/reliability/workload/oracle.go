@@ -4,20 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/store"
 )
-
-// Options returns the options for a world that takes batches. Its cache holds a few chunks, so
-// that most reads evict one and a checkpoint follows every few commits.
-func Options(syncInterval time.Duration) *store.Options {
-	return &store.Options{Shape: Shape, CacheBytes: 128 << 10, SyncInterval: syncInterval}
-}
-
-// SyncModes names a SyncInterval for each kind of durability.
-var SyncModes = map[string]time.Duration{"synced": 0, "interval": 4 * time.Millisecond}
 
 // An Oracle knows what a world must hold at each commit of one seed's batches.
 // It belongs to one goroutine.
@@ -86,9 +76,10 @@ func (o *Oracle) CheckFile(path string, allowed Range) (Found, error) {
 }
 
 // CheckResumes checks that the world at path, which is at a commit, can be
-// recovered for writing, take the next batch and be closed.
+// recovered for writing, take the next batch and be closed. Odd commits resume
+// with WAL and even ones without, whichever wrote the world.
 func (o *Oracle) CheckResumes(path string, commit uint64) error {
-	w, err := store.Open(path, Options(0))
+	w, err := store.Open(path, []Mode{Synced, WAL}[commit%2].Options())
 	if err != nil {
 		return err
 	}
