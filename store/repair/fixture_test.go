@@ -130,7 +130,7 @@ func zeroRoot(t *testing.T, path, bucket string) {
 		return nil
 	})
 	overwrite(t, path, func(file []byte) {
-		storetest.Equal(t, "flags of the root", binary.NativeEndian.Uint16(file[root*pageSize+8:]), 1)
+		storetest.Equal(t, "the root is a branch", binary.NativeEndian.Uint16(file[root*pageSize+8:]) == 1, bucket != schema.BucketRing)
 		clear(file[root*pageSize:][:pageSize])
 	})
 }

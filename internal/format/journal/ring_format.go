@@ -69,7 +69,7 @@ func frameBytes(payloadBytes int) int {
 
 // putFrame completes frame, in which g's payload is already in place.
 func (g RingGroup) putFrame(frame []byte) {
-	b := append(frame[:0], g.World[:]...)
+	b := frame[:copy(frame, g.World[:])]
 	for _, n := range [...]uint64{g.generation, g.First, g.Commit} {
 		b = binary.BigEndian.AppendUint64(b, n)
 	}

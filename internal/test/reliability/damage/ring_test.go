@@ -27,7 +27,7 @@ func (m image) generation() []byte {
 func (m image) findFrames() {
 	const generationAt, firstCommitAt, lengthAt, frameHeader = 16, 24, 40, 44
 	generation := m.generation()
-	if generation == nil {
+	if generation == nil || len(m.values[schema.BucketRing]) == 0 {
 		return
 	}
 	ring := m.values[schema.BucketRing][0]

@@ -129,6 +129,7 @@ func tryRepair(t *testing.T, path string) {
 	if report, err := repair.Verify(t.Context(), path, nil); !refused(t, err) && report.DamageTotal == 0 {
 		w := storetest.Open(t, path, &store.Options{ReadOnly: true})
 		storetest.Digest(t, w)
+		storetest.Check(t, w.Close())
 	}
 	refused(t, storetest.Err(repair.Salvage(t.Context(), path, path+".new", nil)))
 }
