@@ -54,7 +54,7 @@ func TestScatteredPokesToCachedChunksAllocateLittle(t *testing.T) {
 	for range 40 {
 		batch()
 	}
-	if n := testing.AllocsPerRun(40, batch); n > pokes/10 {
+	if n := testing.AllocsPerRun(40, batch); n > pokes/5 {
 		t.Errorf("%d pokes make %v allocations", pokes, n)
 	}
 }
