@@ -159,7 +159,8 @@ func (c *Chunk) run(i int) int {
 	return c.low[i/area].run(i % area)
 }
 
-// Contains reports whether match is true of any cell. It costs far less than
+// Contains reports whether match is true of any cell, and stops at the first.
+// It costs far less than
 // looking at each, and may call match on cells that c no longer holds.
 func (c *Chunk) Contains(match func(voxel.Cell) bool) bool {
 	if c.palette == nil {

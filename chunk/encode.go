@@ -38,6 +38,9 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 type encoder struct {
 	palette    []voxel.Cell
 	renumbered []uint16 // by the chunk's own entry; unnumbered until it is met
+	// The first entries of a chunk that was decoded or written whole keep their numbers.
+	// Adding same to eight entries sets the high bit of each that is not known to.
+	same uint64
 
 	low, high   plane
 	writer      planeWriter
@@ -48,7 +51,7 @@ type encoder struct {
 const unnumbered = Volume
 
 func (e *encoder) encode(c *Chunk) []byte {
-	e.palette = e.palette[:0]
+	e.palette, e.same = e.palette[:0], highBits
 	size := max(len(c.palette), maxPalette)
 	e.renumbered = slices.Grow(e.renumbered[:0], size)[:size]
 	fill(e.renumbered, unnumbered)
@@ -79,6 +82,9 @@ func (e *encoder) encode(c *Chunk) []byte {
 func (e *encoder) number(c *Chunk, entry int) uint16 {
 	if e.renumbered[entry] == unnumbered {
 		e.renumbered[entry], e.palette = uint16(len(e.palette)), append(e.palette, c.palette[entry])
+		if e.same == uint64(0x80-entry)*everyByte && entry+1 == len(e.palette) && entry < 0x80 {
+			e.same -= everyByte
+		}
 	}
 	return e.renumbered[entry]
 }
@@ -88,6 +94,10 @@ func (e *encoder) renumber(c *Chunk, from, to *layer) {
 	renumbered := (*[maxPalette]uint16)(e.renumbered)
 	for i := 0; i < area; i += group {
 		in, out := (*[group]uint8)(from[i:]), (*[group]uint8)(to[i:])
+		if word := binary.LittleEndian.Uint64(in[:]); (word+e.same|word)&highBits == 0 {
+			*out = *in
+			continue
+		}
 		try := func(j int) uint16 {
 			entry := renumbered[in[j]]
 			out[j] = uint8(entry)

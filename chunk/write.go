@@ -115,7 +115,8 @@ const worthAWriter = 128
 // A layerWriter writes many cells to a chunk, a layer at a time.
 type layerWriter struct {
 	chunk   *Chunk
-	entries int // how much of palette is a copy of the chunk's; 0 if it is out of date
+	scratch *layer // the next layer is written here, and the chunk takes it over if it can
+	entries int    // how much of palette is a copy of the chunk's; 0 if it is out of date
 	palette [maxPalette]voxel.Cell
 	guesses [1024]uint8 // by hash of a cell, its entry
 }
@@ -133,7 +134,12 @@ func (w *layerWriter) write(start int, src []voxel.Cell, r rows) (changed bool) 
 	if w.entries == 0 {
 		w.entries = copy(w.palette[:], c.palette)
 	}
-	scratch, fits := *c.low[y], c.wide == nil
+	if w.scratch == nil {
+		w.scratch = c.low[y].clone()
+	} else {
+		*w.scratch = *c.low[y]
+	}
+	scratch, fits := w.scratch, c.wide == nil
 	for row := 0; row < r.count && fits; row++ {
 		fits = w.number(src[row*r.stride:][:r.width], scratch[start%area+row*Size:][:r.width])
 	}
@@ -145,16 +151,15 @@ func (w *layerWriter) write(start int, src []voxel.Cell, r rows) (changed bool) 
 		return changed
 	}
 	c.palette = append(c.palette, w.palette[len(c.palette):w.entries]...)
-	switch {
-	case scratch == *c.low[y]:
+	switch uniform := &uniformLayers[scratch[0]]; {
+	case *scratch == *c.low[y]:
 		return false
-	case c.owned&(1<<y) != 0 && scratch != uniformLayers[scratch[0]]:
-		*c.low[y] = scratch
+	case *scratch == *uniform:
+		c.put(&c.low[y], uniform)
+		c.owned &^= 1 << y
 	default:
-		c.put(&c.low[y], scratch.kept())
-		if c.owned &^= 1 << y; !c.low[y].uniform() {
-			c.owned |= 1 << y
-		}
+		c.put(&c.low[y], scratch)
+		c.owned, w.scratch = c.owned|1<<y, nil
 	}
 	return true
 }

@@ -50,10 +50,17 @@ func (tx *Tx) noteStored(id voxel.BlockID) {
 }
 
 func (tx *Tx) noteStoredIn(cells *chunk.Chunk) {
-	if cells.Contains(func(c voxel.Cell) bool { return tx.isNew(c.ID()) }) {
-		for cell := range cells.Runs() {
-			tx.noteStored(cell.ID())
+	// A few new ids are found through the palette, which is far quicker than reading cells.
+	const few = 32
+	for range few {
+		var id voxel.BlockID
+		if !cells.Contains(func(c voxel.Cell) bool { id = c.ID(); return tx.isNew(id) }) {
+			return
 		}
+		tx.noteStored(id)
+	}
+	for cell := range cells.Runs() {
+		tx.noteStored(cell.ID())
 	}
 }
 

@@ -24,10 +24,10 @@ type Column struct {
 func (c Column) Surface() heightmap.Surface { return heightmap.Surface{Y: int(c.Y), ID: c.ID} }
 
 // reaches reports whether the surface may be at or above y.
-func (c Column) reaches(y int) bool { return c != Column{} && int(c.Y) >= y }
+func (c Column) reaches(y int) bool { return int(c.Y) >= y && (c.ID != voxel.Air || c.Unresolved) }
 
 // Above reports whether a write at y is certain to leave c as it is.
-func (c Column) Above(y int) bool { return c != Column{} && int(c.Y) > y }
+func (c Column) Above(y int) bool { return int(c.Y) > y && (c.ID != voxel.Air || c.Unresolved) }
 
 // AfterPoke returns what c becomes when the block at y becomes id, unless that
 // removes its top: then only the cells below can tell.
@@ -93,9 +93,15 @@ func (p *Patch) Set(x, z int, c Column) {
 
 func (p *Patch) setRow(z int, row [chunk.Size]Column) {
 	p.own(z, &row)
-	for _, c := range &row {
-		p.floor = min(p.floor, c.floor())
+	p.floor = min(p.floor, floorOf(&row))
+}
+
+func floorOf(row *[chunk.Size]Column) uint32 {
+	floor := uint32(math.MaxUint32)
+	for i := range row {
+		floor = min(floor, row[i].floor())
 	}
+	return floor
 }
 
 // own makes a row that nothing else refers to row z.
@@ -129,14 +135,8 @@ func (c Column) floor() uint32 {
 // RaiseFloor makes Floor as high as it can be.
 func (p *Patch) RaiseFloor() {
 	p.floor = math.MaxUint32
-	for _, row := range &p.rows {
-		if row == nil || p.floor == 0 {
-			p.floor = 0
-			return
-		}
-		for _, c := range row {
-			p.floor = min(p.floor, c.floor())
-		}
+	for z := 0; z < chunk.Size && p.floor > 0; z++ {
+		p.floor = min(p.floor, floorOf(p.row(z)))
 	}
 }
 
