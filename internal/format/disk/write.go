@@ -74,7 +74,7 @@ type writer struct {
 
 func (w *writer) add(it item.Stored) error {
 	const entryBytes = 32
-	w.bytes += entryBytes + len(it.Payload)
+	w.bytes += entryBytes + len(it.Key.Name()) + len(it.Payload)
 	w.entries = append(w.entries, index.Entry{Key: it.Key, Commit: it.Commit, Size: len(it.Payload), Sum: seal.Sum(it.Payload)})
 	at := addressOf(it.Key)
 	if at.framed {

@@ -2,7 +2,6 @@ package index
 
 import (
 	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/base/wire"
@@ -24,10 +23,19 @@ func (e Entry) Stamp() item.Stamp {
 	return item.Stamp{Key: e.Key, Commit: e.Commit, Exists: e.Size > 0}
 }
 
-// A node is immutable, and has at least one entry.
+// A node is immutable, and has at least one entry. It is searched in its stored form,
+// which takes a fraction of the memory of its entries and needs no decoding on a miss.
 type node struct {
-	level   uint8 // 0 for a leaf
-	entries []Entry
+	level       uint8 // 0 for a leaf
+	payload     []byte
+	restarts    []restart
+	restartKeys []byte
+}
+
+// A restart is an entry whose whole key is kept, so that decoding can start there.
+type restart struct {
+	offset int // of the entry in the payload
+	keyEnd int // in restartKeys
 }
 
 const (
@@ -35,19 +43,41 @@ const (
 	nodeBytes = 3900
 	// minFanout keeps the tree shallow when names are long.
 	minFanout = 4
+	// restartInterval is how many entries a search may have to decode.
+	restartInterval = 16
 )
 
 func search(entries []Entry, k item.Key) (int, bool) {
 	return slices.BinarySearchFunc(entries, k, func(e Entry, k item.Key) int { return e.Key.Compare(k) })
 }
 
-// child returns the entry of a branch that covers k. The first covers all below it.
-func (n *node) child(k item.Key) int {
-	i, found := search(n.entries, k)
-	if found || i == 0 {
-		return i
+func (n *node) restartKey(i int) []byte {
+	start := 0
+	if i > 0 {
+		start = n.restarts[i-1].keyEnd
 	}
-	return i - 1
+	return n.restartKeys[start:n.restarts[i].keyEnd]
+}
+
+// entries decodes all of n.
+func (n *node) entries() []Entry {
+	entries := make([]Entry, 0, len(n.restarts)*restartInterval)
+	for c := n.start(); c.advance(); {
+		entries = append(entries, c.entry())
+	}
+	return entries
+}
+
+// start returns a cursor that is before the first entry.
+func (n *node) start() *cursor {
+	c := &cursor{rest: *wire.NewReader(n.payload)}
+	c.isLeaf = c.rest.Byte() == 0
+	return c
+}
+
+func (n *node) memoryBytes() int64 {
+	const overhead, restartBytes = 256, 16
+	return int64(overhead + cap(n.payload) + restartBytes*cap(n.restarts) + cap(n.restartKeys))
 }
 
 // An encoder writes a node's entries, each key as a difference from the last.
@@ -72,31 +102,23 @@ func (enc *encoder) add(e Entry) {
 	enc.payload, enc.previous, enc.key = p, enc.key, enc.previous
 }
 
-func decodeNode(payload []byte) (*node, error) {
-	r := wire.NewReader(payload)
+// parseNode checks every entry of a payload, which the node then keeps.
+func parseNode(payload []byte) (*node, error) {
 	const shortEntry = 10 // bytes, as most chunks have
-	n := &node{level: r.Byte(), entries: make([]Entry, 0, min(len(payload), nodeBytes)/shortEntry)}
-	var key []byte
-	for last := (item.Key{}); r.Len() > 0; {
-		shared := r.Int(len(key))
-		key = append(key[:shared], r.Bytes()...)
-		k, ok := item.ParseKey(key)
-		e := Entry{Key: k, Commit: r.Uvarint()}
-		if n.level == 0 {
-			e.Size = r.Int(math.MaxInt32)
-		} else if e.Node = r.Uvarint(); e.Node == 0 {
-			ok = false
+	restarts := min(len(payload), nodeBytes)/shortEntry/restartInterval + 1
+	n := &node{level: wire.NewReader(payload).Byte(), payload: payload, restarts: make([]restart, 0, restarts)}
+	c := n.start()
+	for i, offset := 0, 1; c.advance(); i, offset = i+1, len(payload)-c.rest.Len() {
+		if !item.ValidKey(c.key) {
+			c.rest.Fail()
 		}
-		if e.Node != 0 || e.Size != 0 {
-			e.Sum = r.Uint32()
+		if i%restartInterval == 0 {
+			n.restartKeys = append(n.restartKeys, c.key...)
+			n.restarts = append(n.restarts, restart{offset, len(n.restartKeys)})
 		}
-		if !ok || k.Compare(last) <= 0 {
-			r.Fail()
-		}
-		n.entries, last = append(n.entries, e), k
 	}
-	if len(n.entries) == 0 {
-		r.Fail()
+	if len(n.restarts) == 0 {
+		c.rest.Fail()
 	}
-	return n, r.Close("node")
+	return n, c.rest.Close("node")
 }

@@ -5,6 +5,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 
@@ -38,6 +39,7 @@ func nodeKey(id uint64) []byte { return binary.BigEndian.AppendUint64(nil, id) }
 // anyLevel is what the root's level must be below.
 const anyLevel = 64
 
+// top returns the root, which has no entries if the tree is empty.
 func (t Tree) top() (*node, error) {
 	if t.Root.Node == 0 {
 		return &node{}, nil
@@ -74,21 +76,27 @@ func (t Tree) read(ref Entry) (*node, error) {
 	if v.Commit != ref.Commit || seal.Sum(v.Payload) != ref.Sum {
 		return nil, errs.Corrupt("stale value")
 	}
-	return decodeNode(v.Payload)
+	return parseNode(bytes.Clone(v.Payload))
 }
 
 // Get returns the entry of k, which has only its key if there is none.
 func (t Tree) Get(k item.Key) (Entry, error) {
-	n, err := t.top()
-	for err == nil && n.level > 0 {
-		n, err = t.load(n.entries[n.child(k)], n.level)
+	if t.Root.Node == 0 {
+		return Entry{Key: k}, nil
 	}
-	if err == nil {
-		if i, found := search(n.entries, k); found {
-			return n.entries[i], nil
+	const typicalKey = 32
+	key, c := k.Append(make([]byte, 0, typicalKey)), cursor{key: make([]byte, 0, typicalKey)}
+	n, err := t.top()
+	for ; err == nil; n, err = t.load(c.fields, n.level) {
+		if c.seek(n, key); c.isLeaf {
+			break
 		}
 	}
-	return Entry{Key: k}, err
+	if err != nil || !bytes.Equal(c.key, key) {
+		return Entry{Key: k}, err
+	}
+	c.fields.Key = k
+	return c.fields, nil
 }
 
 // A Query selects the entries in Keys, from From on, whose commit is above Since.
@@ -102,7 +110,7 @@ type Query struct {
 // reads no node that cannot hold one.
 func (t Tree) Scan(q Query, fn func(Entry) bool) error {
 	s := scan{tree: t, Query: q, fn: fn}
-	if s.seek(q.From); s.done {
+	if s.seek(q.From); s.done || t.Root.Node == 0 {
 		return nil
 	}
 	n, err := t.top()
@@ -117,6 +125,7 @@ type scan struct {
 	Query
 	fn   func(Entry) bool
 	done bool
+	key  []byte // scratch space
 }
 
 // seek advances From to the first wanted key that is not below k.
@@ -128,34 +137,29 @@ func (s *scan) seek(k item.Key) {
 	}
 }
 
+// binaryFrom returns From in binary form, which is valid until the next call.
+func (s *scan) binaryFrom() []byte {
+	s.key = s.From.Append(s.key[:0])
+	return s.key
+}
+
 func (s *scan) visit(n *node) error {
-	if n.level == 0 {
-		i, _ := search(n.entries, s.From)
-		for _, e := range n.entries[i:] {
-			if s.seek(e.Key); !s.done && s.From == e.Key {
-				s.done = e.Commit > s.Since && !s.fn(e)
-				s.From = e.Key.Next()
+	var c cursor
+	c.seek(n, s.binaryFrom())
+	for more := true; more; more = !s.done && c.advance() {
+		e := c.entry()
+		switch s.seek(e.Key); {
+		case s.done || e.Commit <= s.Since:
+		case c.isLeaf && s.From == e.Key:
+			s.done, s.From = !s.fn(e), e.Key.Next()
+		case !c.isLeaf && !c.nextIsAtMost(s.binaryFrom()):
+			child, err := s.tree.load(e, n.level)
+			if err == nil {
+				err = s.visit(child)
 			}
-			if s.done {
-				break
+			if err != nil {
+				return err
 			}
-		}
-		return nil
-	}
-	for i := n.child(s.From); i < len(n.entries); i++ {
-		e := n.entries[i]
-		if s.seek(e.Key); s.done {
-			break
-		}
-		if e.Commit <= s.Since || i+1 < len(n.entries) && n.entries[i+1].Key.Compare(s.From) <= 0 {
-			continue
-		}
-		child, err := s.tree.load(e, n.level)
-		if err == nil {
-			err = s.visit(child)
-		}
-		if err != nil {
-			return err
 		}
 	}
 	return nil

@@ -39,14 +39,15 @@ type update struct {
 
 // rewrite applies changes below n, and returns the nodes that take its place.
 func (u *update) rewrite(n *node, id uint64, changes []Entry) ([]Entry, error) {
+	old := n.entries()
 	if n.level == 0 {
-		return u.write(0, id, u.merge(n.entries, changes)), nil
+		return u.write(0, id, u.merge(old, changes)), nil
 	}
-	entries := make([]Entry, 0, len(n.entries)+1)
-	for i, ref := range n.entries {
+	entries := make([]Entry, 0, len(old)+1)
+	for i, ref := range old {
 		count := len(changes)
-		if i+1 < len(n.entries) {
-			count, _ = search(changes, n.entries[i+1].Key)
+		if i+1 < len(old) {
+			count, _ = search(changes, old[i+1].Key)
 		}
 		if count == 0 {
 			entries = append(entries, ref)

@@ -57,8 +57,12 @@ func (w *walk) node(ref Entry, parentLevel uint8, bounds Gap) error {
 		return nil
 	}
 	n, err := w.find(ref, parentLevel)
+	var entries []Entry
+	if err == nil {
+		entries = n.entries()
+	}
 	// Bounds keep a node from being reached twice.
-	if err == nil && (!bounds.Has(n.entries[0].Key) || !bounds.Has(n.entries[len(n.entries)-1].Key)) {
+	if err == nil && (!bounds.Has(entries[0].Key) || !bounds.Has(entries[len(entries)-1].Key)) {
 		err = errs.Corrupt("index node %d has keys that belong elsewhere", ref.Node)
 	}
 	if errors.Is(err, errs.ErrCorrupt) {
@@ -66,13 +70,13 @@ func (w *walk) node(ref Entry, parentLevel uint8, bounds Gap) error {
 		slices.SortFunc(ends, item.Key.Compare)
 		return w.Gap(Gap{ends[1], ends[2], err})
 	}
-	for i := 0; err == nil && i < len(n.entries); i++ {
-		e, child := n.entries[i], bounds
+	for i := 0; err == nil && i < len(entries); i++ {
+		e, child := entries[i], bounds
 		if i > 0 {
 			child.From = e.Key
 		}
-		if i+1 < len(n.entries) {
-			child.To = n.entries[i+1].Key
+		if i+1 < len(entries) {
+			child.To = entries[i+1].Key
 		}
 		if n.level > 0 {
 			err = w.node(e, n.level, child)
@@ -92,7 +96,7 @@ func (w *walk) find(ref Entry, parentLevel uint8) (*node, error) {
 		return n, err
 	}
 	for _, payload := range w.Copies(nodeKey(ref.Node), ref.Commit) {
-		if n, bad := decodeNode(payload); bad == nil && seal.Sum(payload) == ref.Sum && n.level < parentLevel {
+		if n, bad := parseNode(payload); bad == nil && seal.Sum(payload) == ref.Sum && n.level < parentLevel {
 			return n, nil
 		}
 	}
@@ -101,12 +105,12 @@ func (w *walk) find(ref Entry, parentLevel uint8) (*node, error) {
 
 // Leaf returns the entries in the payload of a node: none if it is a branch.
 func Leaf(payload []byte) ([]Entry, error) {
-	n, err := decodeNode(payload)
+	n, err := parseNode(payload)
 	if err != nil {
 		return nil, fmt.Errorf("index: %w", err)
 	}
 	if n.level > 0 {
 		return nil, nil
 	}
-	return n.entries, nil
+	return n.entries(), nil
 }

@@ -159,17 +159,31 @@ func ParseKey(b []byte) (k Key, ok bool) {
 	return k, k.Valid()
 }
 
+// ValidKey reports whether [ParseKey] accepts b. It allocates nothing.
+func ValidKey(b []byte) bool {
+	if len(b) > 0 && !Kind(b[0]).Spatial() {
+		return Kind(b[0]).allowsName(len(b) - 1)
+	}
+	_, ok := ParseKey(b)
+	return ok
+}
+
 // Valid reports whether an item can have this key.
 func (k Key) Valid() bool {
-	switch k.Kind() {
-	case Cells, Components, Heights:
-		y := k.Pos().Y
-		return uint8(k.column) < columnsPerRegion && y >= math.MinInt32/chunk.Size && y <= math.MaxInt32/chunk.Size &&
-			(k.Kind() != Heights || y == 0)
+	if !k.Kind().Spatial() {
+		return k.Kind().allowsName(len(k.name))
+	}
+	y := k.Pos().Y
+	return uint8(k.column) < columnsPerRegion && y >= math.MinInt32/chunk.Size && y <= math.MaxInt32/chunk.Size &&
+		(k.Kind() != Heights || y == 0)
+}
+
+func (k Kind) allowsName(length int) bool {
+	switch k {
 	case Record, Migration:
-		return k.name != "" && len(k.name) <= components.MaxNameBytes
+		return length > 0 && length <= components.MaxNameBytes
 	case Blocks, StoredIDs:
-		return k.name == ""
+		return length == 0
 	}
 	return false
 }
