@@ -56,7 +56,8 @@ func (w *World) Subscribe(from Cursor) (*Subscription, error) {
 
 // SubscribeBox is [World.Subscribe] for the changes to cells in b and to the
 // components of chunks that b touches. It leaves out records, the block table
-// and commits that have nothing else.
+// and commits that have nothing else. Its cost follows what changed in b, however
+// large the commit.
 func (w *World) SubscribeBox(from Cursor, b voxel.Box) (*Subscription, error) {
 	spans, err := space.Split(w.shape, b)
 	if err != nil {
@@ -115,7 +116,11 @@ func (s *Subscription) advance() (Change, <-chan struct{}, error) {
 func (s *Subscription) describe(rec journal.Record) (Change, error) {
 	var c Change
 	places := map[chunk.Pos]int{}
-	for e, err := range rec.Entries() {
+	entries := rec.Entries()
+	if s.boxed {
+		entries = s.world.engine.Feed.Touching(s.commit+1, rec, s.spans)
+	}
+	for e, err := range entries {
 		switch kind := e.Key.Kind(); {
 		case err != nil:
 			return Change{}, err

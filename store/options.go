@@ -62,7 +62,8 @@ type Options struct {
 	HeldBytes int64
 
 	// FeedBytes is the memory for recent commits that subscribers have yet to
-	// read: 8 MiB by default, which is about half a million scattered pokes.
+	// read: 8 MiB by default, which is about half a million scattered pokes,
+	// or half that while SubscribeBox keeps an index of them.
 	FeedBytes int64
 
 	// Generator, if set, fills absent chunks. A read-only world ignores it.

@@ -14,15 +14,21 @@ type Feed struct {
 	capacity int64
 
 	mu      sync.Mutex
-	records []journal.Record // the commits up to last
+	records []journal.Record  // the commits up to last
+	indexes map[uint64]*index // of some of them
 	last    uint64
-	bytes   int64
+	bytes   int64         // of both; a new index may exceed the capacity until the next commit
 	more    chan struct{} // closed at the next commit; nil if nobody waits
 	closed  bool
 }
 
 // New returns a feed that keeps about capacity bytes of the commits after last.
-func New(capacity int64, last uint64) *Feed { return &Feed{capacity: capacity, last: last} }
+func New(capacity int64, last uint64) *Feed {
+	return &Feed{capacity: capacity, last: last, indexes: map[uint64]*index{}}
+}
+
+// forgotten returns the last commit that f does not have.
+func (f *Feed) forgotten() uint64 { return f.last - uint64(len(f.records)) }
 
 func cost(rec journal.Record) int64 {
 	const overhead = 48
@@ -43,6 +49,10 @@ func (f *Feed) Publish(rec journal.Record) {
 		f.bytes -= cost(f.records[0])
 		f.records[0] = nil
 		f.records = f.records[1:]
+		if ix := f.indexes[f.forgotten()]; ix != nil {
+			f.bytes -= ix.bytes
+			delete(f.indexes, f.forgotten())
+		}
 	}
 	f.wake()
 }
@@ -60,7 +70,7 @@ func (f *Feed) After(commit uint64) (journal.Record, <-chan struct{}, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
-	case commit < f.last-uint64(len(f.records)):
+	case commit < f.forgotten():
 		return nil, nil, errs.ErrBehind
 	case commit < f.last:
 		return f.records[len(f.records)-int(f.last-commit)], nil, nil

@@ -52,6 +52,13 @@ func (rec Record) Entries() iter.Seq2[Entry, error] {
 	}
 }
 
+// Cut returns the first entry, whose edits alias rec, and the entries after it.
+func (rec Record) Cut() (first Entry, rest Record, err error) {
+	r := wire.NewReader(rec)
+	first, rest = Entry{readKey(r), r.Bytes()}, r.Rest()
+	return first, rest, r.Close("journal record")
+}
+
 // Outline returns a record that names the same items and cells, without their
 // payloads if that makes it much shorter. It cannot be replayed.
 func (rec Record) Outline() Record {
