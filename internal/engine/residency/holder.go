@@ -3,6 +3,7 @@ package residency
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -13,7 +14,7 @@ import (
 // A Holder holds claims, each a list of units.
 type Holder struct {
 	Name      string
-	claims    map[Claim][]*Unit
+	claims    map[Claim][]*Unit // each list is replaced, never changed
 	abandoned bool
 }
 
@@ -134,6 +135,8 @@ type Usage struct {
 	Abandoned              bool
 }
 
+// usage lets go of the lock while it measures each claim, so that Stats holds up
+// neither readers nor tokens.
 func (m *Manager) usage(h *Holder) Usage {
 	usage := Usage{Name: h.Name, Abandoned: h.abandoned}
 	for claim, units := range h.claims {
@@ -145,11 +148,13 @@ func (m *Manager) usage(h *Holder) Usage {
 		default:
 			usage.Chunks += len(units)
 		}
+		m.mu.Unlock()
 		for _, u := range units {
 			if u.Ready() {
 				usage.Bytes += m.source.Bytes(u.key)
 			}
 		}
+		m.mu.Lock()
 	}
 	return usage
 }
@@ -163,14 +168,17 @@ func (m *Manager) Abandon(h *Holder) (Usage, bool) {
 	return m.usage(h), len(h.claims) > 0
 }
 
-// Usage lists those who hold anything, largest first.
+// Usage lists those who hold anything, largest first. Claims that change meanwhile
+// may or may not be counted.
 func (m *Manager) Usage() []Usage {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	var all []Usage
-	for h := range m.holders {
-		all = append(all, m.usage(h))
+	m.mu.Lock()
+	for _, h := range slices.Collect(maps.Keys(m.holders)) {
+		if len(h.claims) > 0 {
+			all = append(all, m.usage(h))
+		}
 	}
+	m.mu.Unlock()
 	slices.SortFunc(all, func(a, b Usage) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name)) })
 	return all
 }
