@@ -27,6 +27,7 @@ import (
 	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/internal/base/ordered"
+	"github.com/voxeldb/voxeldb/internal/engine/gaps"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
@@ -47,6 +48,9 @@ type Cache struct {
 	lru    entry // the sentinel of the circular list of entries that may be evicted
 	usage  Usage
 	closed error
+
+	gaps      gaps.Set // of the head
+	recorders []*gapRecorder
 }
 
 // Usage is what a cache holds.

@@ -3,6 +3,7 @@ package cache
 import (
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/engine/gaps"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
@@ -41,6 +42,7 @@ func (c *Cache) Install(head, commit uint64, changes []Change) {
 		if change.Value == nil && change.Key.Kind() == item.Cells {
 			c.losses.Add(1)
 		}
+		c.splitGaps(change.Key)
 		e := c.checkOut(change.Key)
 		c.supersede(e, change.version(commit, e.newest.Load()))
 		c.checkIn(e)
@@ -75,7 +77,7 @@ func (change *Change) version(commit uint64, previous *Version) *Version {
 func (c *Cache) Rollback(p *Pin) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.head = p.commit
+	c.head, c.gaps = p.commit, gaps.Set{}
 	c.losses.Add(1)
 	for _, k := range slices.Collect(c.dirty.From(item.Key{})) {
 		e := c.checkOut(k)

@@ -4,11 +4,11 @@ package draft
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/ordered"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
+	"github.com/voxeldb/voxeldb/internal/engine/gaps"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -22,6 +22,7 @@ type Draft struct {
 
 	items   table
 	created ordered.Set[item.Key] // at least the items that base does not list
+	gaps    gaps.Set
 	size    int64
 
 	foldedBytes int // of the chunks that only reading has given a Value
@@ -134,7 +135,7 @@ func (d *Draft) Edit(k item.Key, current item.Value) *Item {
 	}
 	// A checkpoint may yet find that the base's heights have no surface, and drop them.
 	if current == nil || shared && k.Kind() == item.Heights {
-		d.created.Add(k)
+		d.noteCreated(k)
 	}
 	return it
 }
@@ -144,7 +145,7 @@ func (d *Draft) Edit(k item.Key, current item.Value) *Item {
 func (d *Draft) Change(k item.Key, existed bool, v item.Value, edits journal.Edits) {
 	it, _ := d.touch(k)
 	if it.Value = v; !existed {
-		d.created.Add(k)
+		d.noteCreated(k)
 	}
 	if edits == nil {
 		d.Rewrite(it)
@@ -209,46 +210,4 @@ func (d *Draft) Rewrite(it *Item) {
 func (d *Draft) resize(it *Item, bytes int) {
 	size := int64(ItemBytes + len(it.key.Name()) + bytes)
 	d.size, it.size = d.size+size-it.size, size
-}
-
-// Keys yields, in order, the items in keys that exist. The draft may change
-// meanwhile. An error ends it.
-func (d *Draft) Keys(keys item.Range) iter.Seq2[item.Key, error] {
-	return func(yield func(item.Key, error) bool) {
-		var from item.Key
-		// ownBefore yields the draft's new items below end, or all if end is nil.
-		ownBefore := func(end *item.Key) bool {
-			for {
-				k, ok := first(keys.Select(&d.created, from))
-				if !ok || end != nil && k.Compare(*end) >= 0 {
-					return true
-				}
-				from = k.Next()
-				if it := d.items.find(k); it != nil && it.exists() && !yield(k, nil) {
-					return false
-				}
-			}
-		}
-		for k, err := range d.base.Keys(keys) {
-			if err != nil {
-				yield(k, err)
-				return
-			}
-			if !ownBefore(&k) {
-				return
-			}
-			from = k.Next()
-			if it := d.items.find(k); (it == nil || it.exists()) && !yield(k, nil) {
-				return
-			}
-		}
-		ownBefore(nil)
-	}
-}
-
-func first[T any](seq iter.Seq[T]) (v T, ok bool) {
-	for v := range seq {
-		return v, true
-	}
-	return v, false
 }

@@ -50,6 +50,7 @@ func (d *Draft) Keep() {
 // Undo closes the innermost mark and discards what was written since.
 func (d *Draft) Undo() {
 	m := d.pop()
+	d.splitGapsSince(m)
 	for _, u := range slices.Backward(d.undo[m.undo:]) {
 		*u.item = u.was
 	}

@@ -4,34 +4,42 @@ import (
 	"cmp"
 	"iter"
 
+	"github.com/voxeldb/voxeldb/internal/engine/gaps"
 	"github.com/voxeldb/voxeldb/internal/format/index"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
 // Keys yields, in order, the items in keys that exist. An error ends it.
 func (s *Snapshot) Keys(keys item.Range) iter.Seq2[item.Key, error] {
-	return func(yield func(item.Key, error) bool) {
-		for stamp, err := range s.Changes(keys, 0) {
-			if (err != nil || stamp.Exists) && !yield(stamp.Key, err) {
-				return
-			}
-		}
-	}
+	stamps := func(keys item.Range) iter.Seq2[item.Stamp, error] { return s.stamps(index.Query{Keys: keys}) }
+	return gaps.Keys(keys, stamps, func() gaps.Recorder { return s.Cache.RecordGaps(s.Pin) })
 }
 
 // Changes yields, in order, the items in keys that were written or deleted
 // after a commit. Deletions below the horizon may be missing. An error ends it.
 func (s *Snapshot) Changes(keys item.Range, since uint64) iter.Seq2[item.Stamp, error] {
 	return func(yield func(item.Stamp, error) bool) {
+		for stamp, err := range s.stamps(index.Query{Keys: keys, Since: since}) {
+			if (err != nil || stamp.Commit > since) && !yield(stamp, err) {
+				return
+			}
+		}
+	}
+}
+
+// stamps yields what s sees of the items that a query selects, and of every dirty one
+// in its range. So it includes those that only a later commit has created.
+func (s *Snapshot) stamps(query index.Query) iter.Seq2[item.Stamp, error] {
+	return func(yield func(item.Stamp, error) bool) {
 		// Many callers want only the first few, so pages start small.
 		const firstPage, largestPage = 8, 512
-		q := index.Query{Keys: keys, Since: since}
+		q := query
 		for size, more := firstPage, true; more; size = min(4*size, largestPage) {
 			var page []item.Stamp
 			var err error
 			page, more, err = s.page(&q, size)
 			for _, stamp := range page {
-				if stamp.Commit > since && !yield(stamp, nil) {
+				if !yield(stamp, nil) {
 					return
 				}
 			}
