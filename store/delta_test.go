@@ -284,3 +284,27 @@ func TestPokesToAChunkThatIsThenDamagedAreSetAside(t *testing.T) {
 	}
 	equal(t, "chunks with edits set aside", setAside, lost)
 }
+
+// The chunk is plain, so its delta soon takes more memory than its cells.
+func TestAViewThatReadsAWholeChunkKeepsLaterPokes(t *testing.T) {
+	w := newWorld(t, nil)
+	update(t, w, func(tx *store.Tx) { check(t, tx.Fill(chunk.Bounds(), stone)) })
+	pokeRow := func(z int) {
+		update(t, w, func(tx *store.Tx) {
+			for x := range 30 {
+				check(t, tx.Poke(voxel.At(x, 0, z), dirt))
+			}
+		})
+	}
+	pokeRow(0)
+	old, release := holdView(w)
+	defer release()
+	for z := 1; z < 5; z++ {
+		pokeRow(z)
+	}
+	_, _, err := old.Chunk(chunk.Pos{})
+	check(t, err)
+	wantCell(t, old, voxel.At(0, 0, 4), stone)
+	wantCell(t, w, voxel.At(0, 0, 4), dirt)
+	wantCell(t, reopen(t, w, nil), voxel.At(0, 0, 4), dirt)
+}

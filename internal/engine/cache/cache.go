@@ -133,7 +133,8 @@ func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 	}
 	switch newest, folded := v == e.newest.Load(), edits.last() > v.commit; {
 	case newest && folded && v.log.memoryBytes() > value.MemoryBytes():
-		c.supersede(e, build(content{commit: commit, base: commit, value: value})) // the delta no longer saves memory
+		// The delta no longer saves memory, so keep only the pokes that value lacks.
+		c.supersede(e, build(content{commit: commit, base: commit, value: value, log: v.log.after(commit)}))
 	case newest && folded:
 		c.supersede(e, v.loaded(commit, value))
 	case !folded && (v.form == OnDisk || v.form == Encoded && newest):

@@ -114,6 +114,9 @@ func (l *deltaLog) delta() Delta {
 	return Delta{origin: l.origin, marks: l.marks[:l.count.Load()], edits: l.edits}
 }
 
+// after returns a copy of the edits that were made after a commit, or nil if there are none.
+func (l *deltaLog) after(commit uint64) *deltaLog { return newDeltaLog(l.delta().After(commit), 0, 0) }
+
 // bytes returns the length of the edits in l, which may be nil.
 func (l *deltaLog) bytes() int {
 	if l == nil {

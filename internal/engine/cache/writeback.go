@@ -52,7 +52,7 @@ func (c *Cache) rebase(e *entry, it Prepared) {
 	if v.commit > it.Commit {
 		return
 	}
-	next := content{commit: it.Commit, base: it.Commit, payload: it.Payload, log: newDeltaLog(v.log.delta().After(it.Commit), 0, 0)}
+	next := content{commit: it.Commit, base: it.Commit, payload: it.Payload, log: v.log.after(it.Commit)}
 	switch {
 	case it.Payload == nil:
 	case v.form != Loaded:
@@ -133,7 +133,7 @@ func (c *Cache) Abandon(k item.Key, commit uint64) {
 	defer c.mu.Unlock()
 	e := c.checkOut(k)
 	if v := e.newest.Load(); v.form == OnDisk {
-		c.swap(e, v, build(content{commit: v.commit, form: OnDisk, log: newDeltaLog(v.log.delta().After(commit), 0, 0)}))
+		c.swap(e, v, build(content{commit: v.commit, form: OnDisk, log: v.log.after(commit)}))
 	}
 	c.checkIn(e)
 }
