@@ -77,6 +77,7 @@ linters:
             - github.com/voxeldb/voxeldb/components/internal
             - github.com/voxeldb/voxeldb/internal/base/arg
             - github.com/voxeldb/voxeldb/internal/base/errs
+            - github.com/voxeldb/voxeldb/internal/base/ordered
         schema:
           files:
             - "**/schema/*.go"
@@ -91,6 +92,7 @@ linters:
             - github.com/voxeldb/voxeldb/internal/base/arg
             - github.com/voxeldb/voxeldb/internal/base/errs
             - github.com/voxeldb/voxeldb/internal/base/idset
+            - github.com/voxeldb/voxeldb/internal/base/ordered
             - github.com/voxeldb/voxeldb/internal/base/wire
         no-files:
           files:

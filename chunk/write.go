@@ -151,10 +151,10 @@ func (w *layerWriter) write(start int, src []voxel.Cell, r rows) (changed bool) 
 		return changed
 	}
 	c.palette = append(c.palette, w.palette[len(c.palette):w.entries]...)
-	switch uniform := &uniformLayers[scratch[0]]; {
-	case *scratch == *c.low[y]:
+	switch uniform := &uniformLayers[scratch[0]]; *scratch {
+	case *c.low[y]:
 		return false
-	case *scratch == *uniform:
+	case *uniform:
 		c.put(&c.low[y], uniform)
 		c.owned &^= 1 << y
 	default:
