@@ -64,8 +64,6 @@ mutant "ring: overwrite the headers of bbolt's page" internal/kv/boltkv/pages/lo
   ' + headerSize + elementSize + int64(len(key))' ' - DefaultPageSize' ring-power
 mutant "ring: start a generation without its marker" $ring \
   'r.overwrite(marker, 0)' 'r.overwrite(nil, 0)' ring-power
-mutant "ring: disown the generation before the marker's" $ring \
-  'frameHeaderBytes], r.id.generation)' 'frameHeaderBytes], 0)' ring-power
 mutant "ring: spill without the ring's commits" $ring \
   'b, _ := r.moveGroups()' 'var b kv.Batch' ring-kills ring-power
 mutant "ring: spill what a checkpoint has stored" $ring \

@@ -180,9 +180,10 @@ func (r *ring) restart(g Group) error {
 	if r.image == nil {
 		r.image = make([]byte, r.size/2)
 	}
+	// The marker must be on disk before the head names its generation. It replaces that
+	// of a full ring, whose groups show as well that it is not stale.
 	marker := r.image[:ringPage]
-	previous := binary.BigEndian.AppendUint64(marker[frameHeaderBytes:frameHeaderBytes], r.id.generation)
-	RingGroup{Value: seal.Value{Payload: previous}, World: r.world, generation: id.generation}.putFrame(marker)
+	RingGroup{World: r.world, generation: id.generation}.putFrame(marker)
 
 	var b kv.Batch
 	switch found, err := r.find(); {

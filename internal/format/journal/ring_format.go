@@ -51,8 +51,7 @@ type RingGroup struct {
 }
 
 // isMarker reports whether g holds no commits, and only shows that the ring has
-// reached its generation. Its payload is the generation before, which stays valid
-// until the head names the new one.
+// reached its generation. That tells an empty ring from a stale one.
 func (g RingGroup) isMarker() bool { return g.First == 0 }
 
 func (g RingGroup) follows(commit uint64) error {
@@ -135,12 +134,12 @@ func (h Head) ReadRing(r kv.Reader, world [16]byte) (groups []RingGroup, err err
 	if err != nil {
 		return nil, fmt.Errorf("the write-ahead ring: %w", err)
 	}
-	current, generation := false, binary.BigEndian.AppendUint64(nil, h.ring.generation)
+	current := false
 	for g := range frames(value[ringPadding:]) {
 		if g.World != world {
 			continue
 		}
-		current = current || g.generation == h.ring.generation || g.isMarker() && bytes.Equal(g.Payload, generation)
+		current = current || g.generation == h.ring.generation
 		if h.Continues(g) {
 			g.Payload = bytes.Clone(g.Payload)
 			groups = append(groups, g)

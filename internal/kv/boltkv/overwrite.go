@@ -44,8 +44,10 @@ func (s *Store) OpenValue(bucket string, key []byte) (kv.Value, error) {
 		return nil, err
 	}
 	v := &extent{store: s}
-	err := s.View(func(r kv.Reader) (err error) {
-		v.start, v.size, err = r.(*pages.File).Locate(bucket, key)
+	err := s.view(func(state *pages.File, mapping []byte) (err error) {
+		if v.start, v.size, err = state.Locate(bucket, key); v.size > 0 {
+			uncache(s.overwrites, mapping, v.start, v.size)
+		}
 		return err
 	})
 	if err != nil || v.size == 0 {

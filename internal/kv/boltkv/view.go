@@ -14,7 +14,12 @@ import (
 // If the disk fails or the file shrinks, touching a slice from the Reader is a
 // memory fault. On fn's own goroutine that ends fn, and View returns
 // [errs.ErrCorrupt]. Any other panic in fn passes through.
-func (s *Store) View(fn func(kv.Reader) error) (err error) {
+func (s *Store) View(fn func(kv.Reader) error) error {
+	return s.view(func(state *pages.File, _ []byte) error { return fn(state) })
+}
+
+// view is [Store.View] with the state's pages, and the mapping that they are in.
+func (s *Store) view(fn func(state *pages.File, mapping []byte) error) (err error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.closed {
@@ -58,5 +63,5 @@ func (s *Store) View(fn func(kv.Reader) error) (err error) {
 		err = errs.Corrupt("page %d: cannot be read: the disk failed or the file was truncated",
 			(fault.Addr()-info.Data)/uintptr(info.PageSize))
 	}()
-	return fn(pages.Mapped(data, meta))
+	return fn(pages.Mapped(data, meta), data)
 }
