@@ -64,6 +64,8 @@ mutant "ring: overwrite the headers of bbolt's page" internal/kv/boltkv/pages/lo
   ' + headerSize + elementSize + int64(len(key))' ' - DefaultPageSize' ring-power
 mutant "ring: start a generation without its marker" $ring \
   'r.overwrite(marker, 0)' 'r.overwrite(nil, 0)' ring-power
+mutant "ring: replace the marker of one that has no groups" $ring \
+  'r.next+min(size, longest) > r.size/2' 'r.next+size > r.size/2' ring-unit
 mutant "ring: spill without the ring's commits" $ring \
   'b, _ := r.moveGroups()' 'var b kv.Batch' ring-kills ring-power
 mutant "ring: spill what a checkpoint has stored" $ring \

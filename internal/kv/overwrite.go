@@ -7,9 +7,10 @@ import "io"
 type Overwriter interface {
 	Store
 
-	// OpenValue returns the value of key for overwriting, or nil unless it is alone
-	// in its bucket and larger than a page. The Value is valid until a batch writes
-	// to that bucket. OpenValue fails if Apply would refuse every batch.
+	// OpenValue returns the value of key for overwriting, or nil if it is missing or
+	// could move. One that is alone in its bucket and larger than a page stays in
+	// place, and the Value is valid, until a batch writes to that bucket. OpenValue
+	// fails if Apply would refuse every batch.
 	OpenValue(bucket string, key []byte) (Value, error)
 }
 

@@ -147,6 +147,7 @@ func (r *ring) Append(g Group) error {
 		defer r.mu.Unlock()
 		return r.bucket.Append(g)
 	}
+	// The longest frame fits in an empty ring, so only a ring with groups counts as full.
 	size, longest := frameBytes(payloadBytes(g.Records)), min(MaxFrameBytes, r.size/4)
 	// An epoch's first group starts a generation, and so is stored along with the epoch.
 	if r.id == (ringID{}) || r.next+min(size, longest) > r.size/2 {

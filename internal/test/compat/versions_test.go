@@ -71,3 +71,28 @@ func TestWhatIsMadeFromAWorldHasItsFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsMadeFromAWALWorldHasTheCommitsInItsRingButNoRing(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	w := st.Open(t, in("world"), &store.Options{Shape: v1Shape, WAL: true})
+	st.Check(t, w.Update(first))
+	full, err := backup.WriteFile(ctx, w, in("full"), nil)
+	st.Check(t, errors.Join(err, w.Update(second), w.Poke(chestAt, stone)))
+	st.Check(t, os.WriteFile(in("crashed"), st.ReadFile(t, in("world")), 0o600))
+
+	crashed := st.Open(t, in("crashed"), &store.Options{ReadOnly: true})
+	st.Check(t, errors.Join(
+		st.Err(w.CopyTo(ctx, in("copy"), nil)),
+		st.Err(crashed.CopyTo(ctx, in("crashed copy"), nil)),
+		st.Err(backup.WriteFile(ctx, crashed, in("next"), &backup.Options{Since: &full})),
+		crashed.Close(),
+		st.Err(backup.Restore(ctx, backup.Files(in("full"), in("next")), in("restore"), nil)),
+		st.Err(repair.Salvage(ctx, in("crashed"), in("salvage"), nil)),
+		st.Err(migrate.Compact(ctx, in("crashed"), nil)),
+	))
+	for _, name := range []string{"copy", "crashed copy", "restore", "salvage", "crashed"} {
+		st.Equal(t, name, st.FileDigest(t, in(name)), st.Digest(t, w))
+		st.Equal(t, name+" is smaller than a ring", len(st.ReadFile(t, in(name))) < 4<<20, true)
+	}
+}
