@@ -57,6 +57,8 @@ mutant "ring: read another generation" $frames \
   'g.generation == h.ring.generation && g.Commit > h.Commit' 'g.Commit > h.Commit' ring-unit
 mutant "ring: read another world's" $frames \
   'if g.World != world {' 'if false {' ring-unit
+mutant "ring: drop a generation that the head has lost" $frames \
+  'g.First > last+1 {' 'false {' ring-unit
 mutant "ring: verify and salvage without it" store/repair/ring.go \
   'end.ring, end.ringDamage = end.head.ReadRing(t, world)' '_, end.ringDamage = end.head.ReadRing(t, world)' ring-damage
 mutant "ring: salvage only what a page leads to" store/repair/edits.go \

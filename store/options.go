@@ -36,9 +36,10 @@ type Options struct {
 
 	// WAL makes commits quicker. They are written to a write-ahead ring of 4 MiB
 	// inside the file, which takes one sync instead of two and does not wait for a
-	// checkpoint. They are as durable as without it. The one difference is in a
-	// world that was not closed: if damage then destroys both copies of its last
-	// commits, it opens without them, where it would otherwise be ErrCorrupt.
+	// checkpoint, unless the ring is full or the commit takes over 128 KiB. They are
+	// as durable as without it. The one difference is in a world that was not closed:
+	// if damage then destroys both copies of its last commits, it opens without them,
+	// where it would otherwise be ErrCorrupt.
 	//
 	// The first commit with WAL raises the world to format 2 for good, which
 	// releases that have no WAL refuse. The world can still be opened without it.

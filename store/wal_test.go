@@ -237,6 +237,21 @@ func TestRingFramesOfAnotherWorldOrGenerationAreIgnored(t *testing.T) {
 	}
 }
 
+// A commit whose outcome was unknown may stay on disk after the next Open has gone on without it.
+func TestARingThatIsNotInUseMayHoldTheNextCommit(t *testing.T) {
+	m := newRingImage(t)
+	w, err := m.open(t, slices.Concat(m.pages[2:]...)...)
+	check(t, err)
+	check(t, w.Close())
+	data := st.ReadFile(t, w.Path())
+	for _, at := range m.pages[2] {
+		copy(data[at:at+4096], m.data[at:])
+	}
+	w, err = ringImage{data: data}.open(t)
+	check(t, err)
+	wantRow(t, w, 1)
+}
+
 func TestAClosedWorldDependsOnNothingInItsRing(t *testing.T) {
 	w := newWorld(t, withRing(9))
 	pokeRow(t, w, 5)
@@ -250,4 +265,35 @@ func TestAClosedWorldDependsOnNothingInItsRing(t *testing.T) {
 	w = openAt(t, w.Path(), withRing(9))
 	pokeRow(t, w, 3)
 	wantRow(t, openAt(t, crashedCopy(t, w), nil), 8)
+}
+
+// If the disk loses the write of bbolt's newest meta page, the file is intact but one
+// transaction old. That transaction may have named the generation of many later commits.
+func TestARingGenerationThatTheHeadHasLostIsCorrupt(t *testing.T) {
+	for name, prepare := range map[string]func(*testing.T, *store.World) *store.World{
+		"after a full ring": func(t *testing.T, w *store.World) *store.World { check(t, w.Checkpoint()); return w },
+		"after Close": func(t *testing.T, w *store.World) *store.World {
+			check(t, w.Close())
+			return openAt(t, w.Path(), withRing(9))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, withRing(9))
+			pokeRow(t, w, 10)
+			w = prepare(t, w)
+			metaPages := st.ReadFile(t, w.Path())[:2*4096]
+			pokeRow(t, w, 4)
+			path, data := tempPath(t), st.ReadFile(t, w.Path())
+			copy(data, metaPages)
+			check(t, os.WriteFile(path, data, 0o600))
+			for _, o := range []*store.Options{nil, {ReadOnly: true}, withRing(9)} {
+				if w, err := store.Open(path, o); err == nil {
+					t.Errorf("it opened at commit %d of 14", w.Stats().LastCommit)
+					check(t, w.Close())
+				} else {
+					wantErr(t, err, store.ErrCorrupt)
+				}
+			}
+		})
+	}
 }

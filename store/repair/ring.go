@@ -16,7 +16,7 @@ import (
 type journalEnd struct {
 	head       journal.Head
 	ring       []journal.RingGroup // in order
-	ringDamage error               // why the ring cannot be read, if it is in use
+	ringDamage error               // why the ring cannot be read, or does not agree with the head
 }
 
 // readEnd returns the end of the journal in t. It fails only if the head is damaged.
@@ -26,6 +26,9 @@ func readEnd(t *tree, world [16]byte, worldKnown bool) (end journalEnd, err erro
 	}
 	if end.ring, end.ringDamage = end.head.ReadRing(t, world); end.ringDamage != nil && !worldKnown {
 		end.ringDamage = errs.Corrupt("the write-ahead ring cannot be checked without the world's header")
+	}
+	if end.ringDamage == nil {
+		end.ringDamage = journal.CheckEnd(t, world, end.last())
 	}
 	return end, nil
 }

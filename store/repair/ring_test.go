@@ -44,6 +44,23 @@ func TestSalvageFindsTheCommitsInARingThatNothingLeadsTo(t *testing.T) {
 	}
 }
 
+func TestSalvageFindsARingGenerationThatTheHeadHasLost(t *testing.T) {
+	path, output := sample(t), storetest.Path(t, "salvaged.db")
+	crashWithRing(t, path, "makes the ring")
+	check(t, storetest.Open(t, path, nil).Close())
+	metaPages := storetest.ReadFile(t, path)[:2*4096]
+	crashWithRing(t, path, "in the bucket", "in the ring", "last")
+	data := storetest.ReadFile(t, path)
+	copy(data, metaPages)
+	check(t, os.WriteFile(path, data, 0o666))
+
+	report, err := repair.Verify(t.Context(), path, nil)
+	check(t, err)
+	storetest.Equal(t, "verify reports the journal", slices.ContainsFunc(report.Damage, func(f repair.Finding) bool { return f.Kind == repair.Journal }), true)
+	check(t, storetest.Err(repair.Salvage(t.Context(), path, output, nil)))
+	wantRecord(t, output, "ada", "last")
+}
+
 func TestARingThatBboltsToolsMovedIsReadAndWrittenWhereItNowIs(t *testing.T) {
 	original := sample(t)
 	crashWithRing(t, original, "in the bucket", "in the ring")

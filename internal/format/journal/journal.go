@@ -75,6 +75,14 @@ func Open(c Config) (Journal, Head, error) {
 		}
 		head.Commit = g.Commit
 	}
+	// The View's own error is an unreadable page of the ring, which a closed world does not need.
+	_ = c.Store.View(func(r kv.Reader) error {
+		err = CheckEnd(r, c.World, head.Commit)
+		return nil
+	})
+	if err != nil {
+		return nil, Head{}, err
+	}
 	head.Epochs = head.Epochs.Extend(head.Commit + 1)
 	base := plain{store: c.Store, head: stored.Commit, epochs: head.Epochs}
 	if c.RingBytes == 0 && stored.ring == (ringID{}) {

@@ -151,3 +151,22 @@ func (h Head) ReadRing(r kv.Reader, world [16]byte) (groups []RingGroup, err err
 	slices.SortStableFunc(groups, func(a, b RingGroup) int { return cmp.Compare(a.First, b.First) })
 	return slices.CompactFunc(groups, func(a, b RingGroup) bool { return a.First == b.First }), nil
 }
+
+// CheckEnd returns ErrCorrupt if the ring shows that the journal does not end at last.
+// That happens when the disk loses the batch that named a generation, and with it all
+// the commits of that generation. A ring that cannot be read shows nothing.
+func CheckEnd(r kv.Reader, world [16]byte, last uint64) error {
+	value, _ := r.Get(schema.BucketRing, []byte(ringKey))
+	half := (len(value) - ringPadding) / 2
+	if half <= ringPage {
+		return nil
+	}
+	// Every generation puts its first group just after the marker. One that starts at
+	// last+1 shows nothing, as it may be a commit whose outcome was unknown.
+	for _, start := range [...]int{ringPadding, ringPadding + half} {
+		if g, intact := parseFrame(value[start+ringPage:]); intact && g.World == world && g.First > last+1 {
+			return errs.Corrupt("the journal ends at commit %d, but the write-ahead ring has commit %d", last, g.First)
+		}
+	}
+	return nil
+}
