@@ -249,9 +249,9 @@ func TestReadingDoesNotUseUpTxBytes(t *testing.T) {
 	})
 }
 
-func TestPokesToAChunkThatIsThenDamagedAreSetAside(t *testing.T) {
-	w, tap := crowded(t, 120, store.Options{})
-	update(t, w, func(tx *store.Tx) { bury(t, tx, 80, 0) })
+// damageRegions overwrites every stored chunk.
+func damageRegions(t *testing.T, tap *tap) {
+	t.Helper()
 	var damage kv.Batch
 	check(t, tap.View(func(r kv.Reader) error {
 		return r.Scan(schema.BucketRegions, nil, func(key, _ []byte) bool {
@@ -259,7 +259,14 @@ func TestPokesToAChunkThatIsThenDamagedAreSetAside(t *testing.T) {
 			return true
 		})
 	}))
-	check(t, errors.Join(tap.Apply(damage), w.Checkpoint()))
+	check(t, tap.Apply(damage))
+}
+
+func TestPokesToAChunkThatIsThenDamagedAreSetAside(t *testing.T) {
+	w, tap := crowded(t, 120, store.Options{})
+	update(t, w, func(tx *store.Tx) { bury(t, tx, 80, 0) })
+	damageRegions(t, tap)
+	check(t, w.Checkpoint())
 	equal(t, "journal bytes", w.Stats().JournalBytes, 0)
 	equal(t, "dirty bytes", w.Stats().DirtyBytes, 0)
 	lost := 0
@@ -307,4 +314,17 @@ func TestAViewThatReadsAWholeChunkKeepsLaterPokes(t *testing.T) {
 	wantCell(t, old, voxel.At(0, 0, 4), stone)
 	wantCell(t, w, voxel.At(0, 0, 4), dirt)
 	wantCell(t, reopen(t, w, nil), voxel.At(0, 0, 4), dirt)
+}
+
+func TestAViewThatReadsReplacedChunksDoesNotKeepThemAll(t *testing.T) {
+	const chunks, cacheBytes = 200, 1 << 20
+	w, _ := crowded(t, chunks, store.Options{})
+	old, release := holdView(w)
+	defer release()
+	update(t, w, func(tx *store.Tx) { check(t, tx.Fill(box(0, 0, 0, 32*chunks, 1, 2), chest)) })
+	check(t, w.Poke(voxel.Pos{}, dirt))
+	wantRough(t, old, chunks, 0)
+	if kept := w.Stats().SnapshotBytes; kept > cacheBytes {
+		t.Errorf("the View keeps %d bytes beside a cache of %d", kept, cacheBytes)
+	}
 }

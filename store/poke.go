@@ -77,8 +77,10 @@ func (tx *Tx) pokeTarget(p voxel.Pos, cell voxel.Cell, keepComponents bool) erro
 		}
 		newBlock = old.ID() != cell.ID()
 	}
-	if err := tx.draft.Reserve(pokeBytes); err != nil {
-		return err
+	if !tx.queued { // a queued poke was given its room when it was accepted
+		if err := tx.draft.Reserve(pokeBytes); err != nil {
+			return err
+		}
 	}
 
 	// Work out what becomes of the components and the surface.

@@ -26,13 +26,16 @@ type queuedPoke struct {
 	cell voxel.Cell
 }
 
-// queuedBytes is more than a full queue can add to a transaction.
+// queuedBytes is more than a full queue can copy. Pokes that remove components can count
+// for more, since a transaction counts all the components of a chunk although it shares them.
 const queuedBytes = cache.PrefetchBatch * (256 << 10)
 
 // queuePoke queues a poke, if it cannot fail and is not in a nearby chunk.
 func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
 	q, near := &tx.world.queue, tx.near.slot(chunk.Of(p))
-	if near.pos == chunk.Of(p) && near.cells.Base != nil && !tx.queued || !tx.catalog.loaded || !tx.world.shape.Contains(p) || q.losses != tx.snap.Cache.Losses() {
+	atHand := near.pos == chunk.Of(p) && near.cells.Base != nil && !tx.queued
+	// Only a Tx that can still write has its catalog loaded.
+	if atHand || !tx.catalog.loaded || !tx.world.shape.Contains(p) || q.losses != tx.snap.Cache.Losses() {
 		return false
 	}
 	key := item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
@@ -40,6 +43,7 @@ func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
 		return false
 	}
 	if tx.queued {
+		// A second poke in a row to one chunk suggests more, which need no prefetching.
 		if len(q.pokes) == cache.PrefetchBatch || key == q.cells[len(q.cells)-1].Key {
 			return false
 		}
@@ -47,6 +51,7 @@ func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
 		return false
 	}
 	q.pokes, q.cells = append(q.pokes, queuedPoke{p, cell}), append(q.cells, cache.Cell{Key: key, Index: chunk.IndexOf(p), Y: p.Y})
+	// Forgetting the target and this chunk makes the next use of either flush the queue.
 	tx.queued, tx.near.target.chunk, near.cells.Base = true, nil, nil
 	return true
 }
@@ -62,11 +67,11 @@ func (tx *Tx) noteReady() {
 }
 
 // flushPokes makes the queued pokes. One can fail only if its chunk has just been evicted
-// and then cannot be read. Its caller has been told that it succeeded, so the whole
-// transaction fails.
+// and then cannot be read. Its caller has been told that it succeeded, so the
+// innermost savepoint fails, or else the whole transaction.
 func (tx *Tx) flushPokes() {
 	q := &tx.world.queue
-	if tx.queued = false; len(q.cells) > 2 {
+	if len(q.cells) > 2 {
 		tx.snap.Cache.PrefetchPokes(q.cells)
 	}
 	for i := 0; i < len(q.pokes) && tx.broken == nil; i++ {
@@ -76,7 +81,8 @@ func (tx *Tx) flushPokes() {
 			tx.broken = tx.pokeTarget(q.pokes[i].pos, q.pokes[i].cell, false)
 		}
 	}
-	if q.clear(); tx.broken != nil {
+	q.clear()
+	if tx.queued = false; tx.broken != nil {
 		tx.near, tx.catalog = nearby{}, catalog{}
 	}
 }

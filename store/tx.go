@@ -25,7 +25,7 @@ type Tx struct {
 
 	near     nearby
 	queued   bool  // the world's queue has pokes of this Tx
-	broken   error // a queued poke failed, so nothing can be committed
+	broken   error // a queued poke failed, so every call fails until it is undone
 	resident resident
 	deleted  []item.Key // chunks, though a savepoint may have brought some back
 	catalog  catalog
@@ -85,7 +85,7 @@ func (tx *Tx) atomically(fn func() error) error {
 	defer func() {
 		if tx.near = (nearby{}); !kept {
 			tx.world.queue.clear()
-			tx.queued = false
+			tx.queued, tx.broken = false, nil // the queue was empty at the mark
 			d.Undo()
 			tx.catalog, tx.resident = catalog{}, resident{}
 		}

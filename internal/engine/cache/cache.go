@@ -126,11 +126,22 @@ func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 		return
 	}
 	e := c.checkOut(k)
-	v := e.at(p.commit)
+	// Eviction cannot free an old version, so only a few of those are decoded.
+	if v := e.at(p.commit); v == e.newest.Load() || e.holds > 0 || c.hasRoomForOld(v.size+memoryOf(value)) {
+		c.fill(e, v, p, commit, value)
+	}
+	c.checkIn(e)
+	c.evict()
+}
+
+// fill is Fill for the version of a checked-out entry that p sees.
+func (c *Cache) fill(e *entry, v *Version, p *Pin, commit uint64, value item.Value) {
 	edits := v.log.delta().upTo(p.commit)
 	if v.form == OnDisk && edits.Empty() {
 		e.saved = max(e.saved, commit)
 	}
+	// A folded value has pokes that some of v's pins must not see, so it starts a new
+	// version. Any other value suits them all, and takes the place of v.
 	switch newest, folded := v == e.newest.Load(), edits.last() > v.commit; {
 	case newest && folded && v.log.memoryBytes() > value.MemoryBytes():
 		// The delta no longer saves memory, so keep only the pokes that value lacks.
@@ -140,8 +151,6 @@ func (c *Cache) Fill(k item.Key, p *Pin, commit uint64, value item.Value) {
 	case !folded && (v.form == OnDisk || v.form == Encoded && newest):
 		c.swap(e, v, v.loaded(max(commit, v.commit), value))
 	}
-	c.checkIn(e)
-	c.evict()
 }
 
 // Close makes every pin fail with err, and frees everything.

@@ -91,7 +91,8 @@ func (c *Cache) Rollback(p *Pin) {
 		if v := e.newest.Load(); v.last() > p.commit {
 			c.swap(e, v, v.withLog(newDeltaLog(v.log.delta().upTo(p.commit), 0, 0)))
 		}
-		// A checkpoint may have saved some of the pokes of a version that was not the newest.
+		// A checkpoint rebases only the newest version. If it saved pokes of this one while
+		// it was old, pins from before them can no longer share it: it could not be evicted.
 		if v := e.newest.Load(); v.commit < e.saving {
 			c.supersede(e, v.from(e.saving))
 		}

@@ -35,8 +35,9 @@ func (e *entry) at(commit uint64) *Version {
 	return v
 }
 
-// diskHasBase reports whether the disk and v's delta can give every pin that sees
-// v what it must see.
+// diskHasBase reports whether v could be made again from the disk and its delta. The
+// disk must have reached the start of the delta, and must not be, or be about to be,
+// newer than the oldest pin that may see v.
 func (e *entry) diskHasBase(v *Version) bool {
 	return v.base <= e.saved && max(e.saved, e.saving) <= v.commit
 }
@@ -83,7 +84,7 @@ func (c *Cache) checkIn(e *entry) {
 		}
 	}
 	switch {
-	case e.holds > 0 || e.dirty && !e.canUnload(v):
+	case e.holds > 0 || e.dirty && !e.canUnload(v): // it cannot be evicted
 	case v.form == Loaded && v.size > c.capacity:
 		// It can never fit, so it must not push out everything else first.
 		e.used.Store(false)
@@ -133,12 +134,15 @@ func (c *Cache) supersede(e *entry, v *Version) {
 	if p == nil {
 		return
 	}
-	if c.usage.OldBytes+previous.size > c.capacity/4 && e.holds == 0 && previous.value != nil && e.canUnload(previous) {
+	if !c.hasRoomForOld(previous.size) && e.holds == 0 && previous.value != nil && e.canUnload(previous) {
 		previous = e.unloaded(previous, nil)
 	}
 	e.old = append(e.old, previous)
 	c.retain(p, e, previous)
 }
+
+// hasRoomForOld reports whether a decoded old version of that size is worth keeping.
+func (c *Cache) hasRoomForOld(bytes int64) bool { return c.usage.OldBytes+bytes <= c.capacity/4 }
 
 // linkBefore puts e in the LRU list, just older than next.
 func (e *entry) linkBefore(next *entry) {

@@ -34,19 +34,13 @@ func (c *Cache) NewestOnDisk(k item.Key) bool {
 func (c *Cache) HeldGrowth(changes []Change) (bytes int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	memory := func(v item.Value) int64 {
-		if v == nil {
-			return 0
-		}
-		return int64(v.MemoryBytes())
-	}
 	for _, change := range changes {
 		switch e := c.table.find(change.Key); {
 		case e == nil || e.holds == 0:
 		case change.Value == nil && change.Edits != nil:
 			bytes += int64(len(change.Edits))
 		default:
-			bytes += memory(change.Value) - memory(e.newest.Load().value)
+			bytes += memoryOf(change.Value) - memoryOf(e.newest.Load().value)
 		}
 	}
 	return bytes

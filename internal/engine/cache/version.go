@@ -29,7 +29,7 @@ type Version struct {
 	filter  filter      // of the pokes after commit; nil unless it is Loaded and has some
 	content
 
-	applied uint32 // how many bytes of the log value includes
+	applied uint32 // where in the log's edits those that value lacks start
 	size    int64
 	holder  *Pin // whose budget pays for it, if it is not the newest; guarded by the cache's lock
 }
@@ -40,7 +40,9 @@ type content struct {
 	commit uint64     // the first that sees it; only a lower bound if it is OnDisk
 	form   Form
 
-	log     *deltaLog     // every edit since base; those after commit that its pins see are pokes
+	unreadable bool // it is OnDisk, where a checkpoint has found it damaged
+
+	log     *deltaLog     // every edit since base; later versions may share it, and append to it
 	base    uint64        // the commit that the log starts from
 	payload []byte        // the item as of base; nil unless the disk may lack that
 	summary *item.Summary // of a value that was evicted; may be nil
@@ -68,8 +70,8 @@ func (v *Version) NoteFetched() {
 // Fetched reports whether [Version.NoteFetched] has been called.
 func (v *Version) Fetched() bool { return v.fetched.Load() }
 
-// Edited reports whether v has a delta, in which case its base has been found readable.
-func (v *Version) Edited() bool { return v.log != nil }
+// Edited reports whether v has a delta whose base was readable when it was last looked at.
+func (v *Version) Edited() bool { return v.log != nil && !v.unreadable }
 
 // Poked reports whether a Loaded version may have pokes that its base lacks.
 func (v *Version) Poked() bool { return v.filter != nil }
@@ -125,6 +127,14 @@ const overhead = 320
 // storedBytes is the memory that v would still take without its value.
 func (v *Version) storedBytes() int64 { return int64(overhead + cap(v.payload) + v.log.memoryBytes()) }
 
+// memoryOf returns the memory of a value, which may be nil.
+func memoryOf(v item.Value) int64 {
+	if v == nil {
+		return 0
+	}
+	return int64(v.MemoryBytes())
+}
+
 // build returns a new version with the given content.
 func build(c content) *Version {
 	v := &Version{content: c}
@@ -154,7 +164,8 @@ func (v *Version) withLog(log *deltaLog) *Version {
 	return build(next)
 }
 
-// from returns a version with the same content as v that starts at a later commit.
+// from returns a version that starts at a later commit than v, and shows the pins from
+// there on what v does.
 func (v *Version) from(commit uint64) *Version {
 	next := v.content
 	next.commit = commit

@@ -133,7 +133,7 @@ func (c *Cache) Abandon(k item.Key, commit uint64) {
 	defer c.mu.Unlock()
 	e := c.checkOut(k)
 	if v := e.newest.Load(); v.form == OnDisk {
-		c.swap(e, v, build(content{commit: v.commit, form: OnDisk, log: v.log.after(commit)}))
+		c.swap(e, v, build(content{commit: v.commit, form: OnDisk, unreadable: true, log: v.log.after(commit)}))
 	}
 	c.checkIn(e)
 }
