@@ -37,8 +37,8 @@ mutant "salvage only what a page leads to" store/repair/items.go \
   'r.carveFor(kind, missing)' '' damage
 mutant "salvage without what was set aside" store/repair/edits.go \
   'r.readAside()' '' damage
-mutant "trust a length in the index" internal/format/index/node.go \
-  'r.Int(len(key))' 'r.Int(math.MaxInt32)' fuzz
+mutant "trust a length in the index" internal/format/index/cursor.go \
+  'suffix := r.Int(len(c.key))' 'suffix := r.Int(math.MaxInt32)' fuzz
 mutant "trust the length of a backup's block" internal/format/stream/reader.go \
   'min(n, 1<<20)' 'n' limits
 mutant "unpack without a limit" internal/base/compress/compress.go \
