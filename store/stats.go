@@ -14,6 +14,10 @@ type Stats struct {
 	CacheHits     uint64 // by finished transactions
 	CacheMisses   uint64
 
+	// The size of the file, and how much of it holds nothing. Later writes reuse free
+	// space, and compacting returns it. Both are 0 if the file is closed or unreadable.
+	FileBytes, FreeBytes int64
+
 	HeldBytes int64        // of Options.HeldBytes
 	Tokens    []TokenStats // those that hold anything, largest first
 }
@@ -28,7 +32,7 @@ type TokenStats struct {
 
 // Stats returns the present figures.
 func (w *World) Stats() Stats {
-	s := w.engine.Stats()
+	s, space := w.engine.Stats(), w.engine.Space()
 	var tokens []TokenStats
 	for _, usage := range w.residency.Usage() {
 		tokens = append(tokens, TokenStats(usage))
@@ -37,5 +41,6 @@ func (w *World) Stats() Stats {
 		LastCommit: s.Visible, DurableCommit: s.Durable, Commits: s.Commits, Checkpoints: s.Checkpoints,
 		CacheBytes: s.Bytes, DirtyBytes: s.DirtyBytes, SnapshotBytes: s.OldBytes, JournalBytes: s.JournalBytes,
 		CacheHits: s.Hits, CacheMisses: s.Misses, HeldBytes: s.HeldBytes, Tokens: tokens,
+		FileBytes: space.FileBytes, FreeBytes: space.FreeBytes,
 	}
 }

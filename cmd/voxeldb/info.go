@@ -34,9 +34,20 @@ func infoCommand() *cobra.Command {
 	return cmd
 }
 
+// compactAdvice is empty unless much of the file is free. A world in use always has
+// some, but a large amount slows commits, whatever the size of the file.
+func compactAdvice(s *inspect.Summary) string {
+	const usual, large = 32 << 20, 256 << 20
+	if s.FreeBytes < min(max(s.FileBytes/4, usual), large) {
+		return ""
+	}
+	return `; run "voxeldb compact" to shrink the file and speed up commits`
+}
+
 func printInfo(w io.Writer, s *inspect.Summary) {
 	fmt.Fprintf(w, "World\t%s\n", s.Path)
 	fmt.Fprintf(w, "File\t%s, format %d\n", byteSize(s.FileBytes), s.FormatVersion)
+	fmt.Fprintf(w, "Free space\t%s%s\n", byteSize(s.FreeBytes), compactAdvice(s))
 	fmt.Fprintf(w, "Shape\t%v\n", schema.Shape(s.Shape))
 	fmt.Fprintf(w, "Commit\t%d\n", s.Commit)
 	fmt.Fprintf(w, "Chunks\t%s in %s\n", grouped(s.Chunks), counted(s.Regions, "region"))

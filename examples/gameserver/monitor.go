@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"runtime/metrics"
 	"slices"
 	"time"
@@ -33,12 +32,8 @@ func (m *monitor) tick(took time.Duration) {
 	ms := func(percentile int) float64 { return m.ticks[(len(m.ticks)-1)*percentile/100].Seconds() * 1000 }
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(heap)
-	var file int64
-	if info, err := os.Stat(m.world.Path()); err == nil {
-		file = info.Size()
-	}
 	s := m.world.Stats()
 	fmt.Fprintf(m.out, "%7v | %16.2f %7.2f %7.2f | %14d %7d %7d %7d | %11d\n", time.Since(m.start).Round(time.Second),
-		ms(50), ms(99), ms(100), heap[0].Value.Uint64()>>20, s.HeldBytes>>20, s.CacheBytes>>20, file>>20, s.Checkpoints)
+		ms(50), ms(99), ms(100), heap[0].Value.Uint64()>>20, s.HeldBytes>>20, s.CacheBytes>>20, s.FileBytes>>20, s.Checkpoints)
 	m.ticks, m.last = m.ticks[:0], time.Now()
 }

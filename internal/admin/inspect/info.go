@@ -19,6 +19,7 @@ import (
 type Summary struct {
 	Path          string  `json:"path"`
 	FileBytes     int64   `json:"fileBytes"`
+	FreeBytes     int64   `json:"freeBytes"`
 	FormatVersion int     `json:"formatVersion"`
 	Shape         Shape   `json:"shape"`
 	Commit        uint64  `json:"commit"`
@@ -51,7 +52,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Path: path, FileBytes: file.Size(), Shape: Shape(w.Shape())}
+	s := &Summary{Path: path, FileBytes: file.Size(), FreeBytes: w.Stats().FreeBytes, Shape: Shape(w.Shape())}
 	err = w.View(func(tx *store.Tx) error {
 		blocks, err := tx.BlockTable()
 		if err != nil {

@@ -19,6 +19,20 @@ func (f *File) CheckFreelistHeader() error {
 	return err
 }
 
+// FreeBytes returns the size of the pages in the freelist, if there is one, and of
+// the file after its last page.
+func (f *File) FreeBytes() (int64, error) {
+	unused := f.source.size - f.meta.Size()
+	if !f.meta.HasFreelist() {
+		return unused, nil
+	}
+	l, err := f.freelist()
+	if err != nil {
+		return 0, err
+	}
+	return unused + (l.end-l.start)/idSize*int64(f.meta.PageSize), nil
+}
+
 func (f *File) freelist() (freelist, error) {
 	var l freelist
 	if err := f.load(&l.page, f.meta.Freelist, f.meta.Page); err != nil {
