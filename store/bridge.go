@@ -29,7 +29,7 @@ func init() {
 	bridge.Put = func(t bridge.Tx, k item.Key, v item.Value) {
 		tx := t.(*Tx)
 		_ = tx.readable() // for its queued pokes; a failure also fails the Update
-		tx.near, tx.catalog = nearby{}, catalog{}
+		tx.near, tx.catalog, tx.surfaces = nearby{}, catalog{}, nil
 		tx.draft.Put(k, v)
 	}
 	bridge.NoteStored = func(t bridge.Tx, ids []voxel.BlockID) error {

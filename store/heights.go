@@ -30,7 +30,14 @@ func (tx *Tx) Surface(x, z int) (heightmap.Surface, error) {
 	if err != nil {
 		return heightmap.Surface{}, tx.fail(err)
 	}
-	column, err := surface.Column(tx.items, key, patch.At(p.X, p.Z), p.X, p.Z)
+	column := patch.At(p.X, p.Z)
+	if column.Unresolved {
+		if tx.surfaces == nil {
+			tx.surfaces = new(surface.Memo)
+		}
+		tx.near.target.chunk = nil // so that the next poke tells the memo of its chunk
+		column, err = tx.surfaces.Column(tx.items, key, column, p.X, p.Z)
+	}
 	return column.Surface(), tx.fail(err)
 }
 
@@ -143,6 +150,7 @@ func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
 // followHeights updates heights after a write to a local box of the chunk at p,
 // which is now cells, or absent if that is nil.
 func (tx *Tx) followHeights(p chunk.Pos, local voxel.Box, cells *chunk.Chunk) error {
+	tx.surfaces.Forget(item.At(item.Cells, p))
 	var h heightsEdit
 	slab := heights.Slab{Cells: cells, Base: p.Origin().Y, Blocks: tx.catalog.blocks}
 	if err := h.open(tx, item.Above(p)); err != nil || slab.Base+local.Max.Y <= h.floor {

@@ -139,6 +139,7 @@ func (tx *Tx) openTarget(p voxel.Pos) (err error) {
 	target, near := &tx.near.target, tx.near.slot(chunk.Of(p))
 	target.chunk, target.item, near.pos = nil, nil, chunk.Of(p)
 	target.key = item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	tx.surfaces.Forget(target.key)
 	if near.cells, target.canPend, err = tx.draft.CellsToPoke(target.key); err != nil {
 		near.cells = draft.Cells{}
 		return err

@@ -29,6 +29,7 @@ type Tx struct {
 	resident resident
 	deleted  []item.Key // chunks, though a savepoint may have brought some back
 	catalog  catalog
+	surfaces *surface.Memo // nil until Surface meets an unresolved column
 }
 
 func (tx *Tx) end() { *tx = Tx{world: tx.world, pin: tx.pin} }
@@ -87,7 +88,7 @@ func (tx *Tx) atomically(fn func() error) error {
 			tx.world.queue.clear()
 			tx.queued, tx.broken = false, nil // the queue was empty at the mark
 			d.Undo()
-			tx.catalog, tx.resident = catalog{}, resident{}
+			tx.catalog, tx.resident, tx.surfaces = catalog{}, resident{}, nil
 		}
 	}()
 	err := fn()

@@ -10,7 +10,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
-	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // A World is one consistent state.
@@ -27,7 +26,7 @@ func descend(w World, patch item.Key, y int32, fn func(heights.Slab) (y int32, m
 		return err
 	}
 	top, bottom := patch.Pos(), patch.Pos()
-	top.Y, bottom.Y = chunk.Of(voxel.At(0, int(y), 0)).Y, math.MinInt32/chunk.Size
+	top.Y, bottom.Y = chunkY(y), math.MinInt32/chunk.Size
 	for k, err := range w.Keys(item.Within(item.Cells, bottom, top)) {
 		if err != nil {
 			return err
@@ -46,21 +45,6 @@ func descend(w World, patch item.Key, y int32, fn func(heights.Slab) (y int32, m
 		}
 	}
 	return nil
-}
-
-// Column resolves c, which is at x, z in the patch with the given key.
-func Column(w World, patch item.Key, c heights.Column, x, z int) (heights.Column, error) {
-	if !c.Unresolved {
-		return c, nil
-	}
-	err := descend(w, patch, c.Y, func(s heights.Slab) (int32, bool) {
-		c = s.Resolve(c, x, z)
-		return c.Y, c.Unresolved
-	})
-	if c.Unresolved {
-		c = heights.Column{}
-	}
-	return c, err
 }
 
 // Patch returns p with every column resolved, or nil if it has no surface. With

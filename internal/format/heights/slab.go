@@ -84,6 +84,40 @@ func (s Slab) ResolveAll(p *Patch) {
 	}
 }
 
+// A ColumnSet is some of a chunk's columns: bit x of row z.
+type ColumnSet [chunk.Size]uint32
+
+// AllColumns returns the set of every column.
+func AllColumns() (all ColumnSet) {
+	for z := range all {
+		all[z] = math.MaxUint32
+	}
+	return all
+}
+
+// Has reports whether the column at x, z, in any chunk, is in c.
+func (c *ColumnSet) Has(x, z int) bool { return c[z&(chunk.Size-1)]&(1<<(x&(chunk.Size-1))) != 0 }
+
+// Occupied returns the columns of s that have a surface block.
+func (s Slab) Occupied() (occupied ColumnSet) {
+	s.dropCellsWithoutSurface()
+	for z := 0; z < chunk.Size && s.Cells != nil; z++ {
+		var cells, previous [chunk.Size]voxel.Cell // previous starts as air
+		for y := range chunk.Size {
+			if s.Cells.Read(chunk.IndexOf(voxel.At(0, y, z)), cells[:]); cells == previous {
+				continue
+			}
+			for x, cell := range cells {
+				if s.Blocks.IsSurface(cell.ID()) {
+					occupied[z] |= 1 << x
+				}
+			}
+			previous = cells
+		}
+	}
+	return occupied
+}
+
 // dropCellsWithoutSurface saves searching a chunk of air.
 func (s *Slab) dropCellsWithoutSurface() {
 	if s.Cells != nil && !s.Cells.Contains(func(c voxel.Cell) bool { return s.Blocks.IsSurface(c.ID()) }) {
