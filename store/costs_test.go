@@ -239,7 +239,11 @@ func TestSurfaceDescendsOnceForAllColumns(t *testing.T) {
 				check(t, tx.Fill(roof, voxel.Empty))
 				descend("in an Update", tx, nothing, nothing)
 			})
-			view(t, w, func(tx *store.Tx) { descend("in a View", tx, nothing, nothing) })
+			wantCheap(t, "in a View each", columns-1, mostBytes*uint64(*costScale), func(i int) {
+				view(t, w, func(tx *store.Tx) {
+					wantSurface(t, tx, (i+1)%chunk.Size, (i+1)/chunk.Size, heightmap.Surface{ID: stone.ID()})
+				})
+			})
 		})
 	}
 }
@@ -321,4 +325,26 @@ func TestStatsShowTheSpaceThatDeletingFrees(t *testing.T) {
 	equal(t, "the records' space is free", stats.FreeBytes >= records*recordBytes, true)
 	check(t, w.Close())
 	equal(t, "FileBytes when closed", w.Stats().FileBytes, 0)
+}
+
+func TestABoxSubscriberDoesNotPayForOtherPlayers(t *testing.T) {
+	players := 2000 * *costScale
+	w, subscriptions := newWorld(t, &unsynced), make([]*store.Subscription, players)
+	home := func(i int) voxel.Pos { return voxel.At(i%50*64, 0, i/50*64) }
+	for i := range players {
+		var err error
+		subscriptions[i], err = w.SubscribeBox(cursorOf(t, w), chunk.Of(home(i)).Box())
+		check(t, err)
+	}
+	update(t, w, func(tx *store.Tx) {
+		for i := range players {
+			// Parsing a record's entry allocates its key, so the test can count that.
+			check(t, errors.Join(tx.Poke(home(i), stone), tx.SetRecord(jobKey(i), i)))
+		}
+	})
+	wantCheap(t, "Next", players, 4<<10, func(i int) {
+		change, err := subscriptions[i].Next(t.Context())
+		check(t, err)
+		equal(t, "chunks", len(change.Chunks), 1)
+	})
 }

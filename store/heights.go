@@ -32,13 +32,28 @@ func (tx *Tx) Surface(x, z int) (heightmap.Surface, error) {
 	}
 	column := patch.At(p.X, p.Z)
 	if column.Unresolved {
-		if tx.surfaces == nil {
-			tx.surfaces = new(surface.Memo)
-		}
 		tx.near.target.chunk = nil // so that the next poke tells the memo of its chunk
-		column, err = tx.surfaces.Column(tx.items, key, column, p.X, p.Z)
+		column, err = tx.surfaceMemo().Column(tx.items, key, column, p.X, p.Z)
 	}
 	return column.Surface(), tx.fail(err)
+}
+
+// A viewMemo is a memo that a View has left for the next View of its commit.
+type viewMemo struct {
+	commit uint64
+	memo   *surface.Memo
+}
+
+func (tx *Tx) surfaceMemo() *surface.Memo {
+	if tx.surfaces == nil && tx.draft == nil {
+		if left := tx.world.viewMemo.Swap(nil); left != nil && left.commit == tx.pin.Commit() {
+			tx.surfaces = left.memo
+		}
+	}
+	if tx.surfaces == nil {
+		tx.surfaces = new(surface.Memo)
+	}
+	return tx.surfaces
 }
 
 // Tile returns a copy of the surface of 256×256 columns, and whether any of

@@ -176,7 +176,13 @@ func TestSurfaceFollowsWritesBetweenItsDescents(t *testing.T) {
 			wantSurface(t, tx, x, 0, surfaceOf(tx, x))
 		}
 	}
-	for range 20 {
+	for range 300 {
+		update(t, w, step)
+		for x := range width {
+			view(t, w, func(tx *store.Tx) { wantSurface(t, tx, x, 0, surfaceOf(tx, x)) })
+		}
+	}
+	for range 10 {
 		update(t, w, func(tx *store.Tx) {
 			for i := range 300 {
 				if step(tx); i%50 == 0 {

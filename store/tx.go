@@ -32,7 +32,12 @@ type Tx struct {
 	surfaces *surface.Memo // nil until Surface meets an unresolved column
 }
 
-func (tx *Tx) end() { *tx = Tx{world: tx.world, pin: tx.pin} }
+func (tx *Tx) end() {
+	if tx.surfaces != nil && tx.draft == nil {
+		tx.world.viewMemo.Store(&viewMemo{tx.pin.Commit(), tx.surfaces})
+	}
+	*tx = Tx{world: tx.world, pin: tx.pin}
+}
 
 // Shape returns the world's shape.
 func (tx *Tx) Shape() schema.Shape { return tx.world.shape }

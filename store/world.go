@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
@@ -27,6 +28,7 @@ type World struct {
 	engine    *engine.Engine
 	residency *residency.Manager
 	queue     pokeQueue
+	viewMemo  atomic.Pointer[viewMemo]
 }
 
 // Path returns the path that the world was opened with.

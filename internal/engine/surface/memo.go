@@ -11,8 +11,8 @@ import (
 )
 
 // A Memo resolves single columns. It remembers the chunks that one has passed through,
-// so that its neighbours can skip them. It belongs to one transaction, which must tell
-// it of each chunk that it writes. The zero value is empty.
+// so that its neighbours can skip them. One transaction uses it at a time, and must
+// tell it of each chunk that it writes. The zero value is empty.
 type Memo struct{ spans ordered.Set[span] }
 
 // mostSpans bounds the memory of a Memo, which starts afresh when it gets there.
