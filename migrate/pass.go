@@ -210,7 +210,7 @@ func (p *pass) load(at chunk.Pos) (*chunkData, error) {
 	if c.cells, _, err = p.source.Chunk(at); err != nil {
 		return nil, err
 	}
-	set, err := bridge.SnapshotOf(p.source).Get(item.At(item.Components, at))
+	set, err := bridge.SnapshotOf(p.source).Get(item.Main.At(item.Components, at))
 	if err != nil {
 		return nil, within(p.path, err)
 	}

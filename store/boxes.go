@@ -22,7 +22,7 @@ func (tx *Tx) readBox(b voxel.Box, dst []voxel.Cell) error {
 	if err := tx.readable(); err != nil {
 		return err
 	}
-	spans, err := space.Split(tx.world.shape, b)
+	spans, err := space.Split(tx.shape, b)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (tx *Tx) readBox(b voxel.Box, dst []voxel.Cell) error {
 	}
 	clear(dst[:b.Volume()])
 	for piece := range space.Pieces(spans) {
-		cells, err := get[*chunk.Chunk](tx, item.At(item.Cells, piece.Chunk))
+		cells, err := get[*chunk.Chunk](tx, tx.dimension.At(item.Cells, piece.Chunk))
 		if err != nil {
 			return err
 		}
@@ -53,11 +53,11 @@ func wrongLength(b voxel.Box, length int) error {
 // Cells whose block id changes lose their components.
 func (tx *Tx) Fill(b voxel.Box, cell voxel.Cell) error {
 	return tx.write(func() error {
-		spans, err := space.SplitWhole(tx.world.shape, b)
+		spans, err := space.SplitWhole(tx.shape, b)
 		if err != nil {
 			return err
 		}
-		if cell == voxel.Empty && tx.world.generator == nil {
+		if cell == voxel.Empty && tx.generator == nil {
 			return tx.clear(spans)
 		}
 		if err := tx.draft.Reserve(space.CountChunks(spans) * 2 * draft.ItemBytes); err != nil {
@@ -76,7 +76,7 @@ func (tx *Tx) Fill(b voxel.Box, cell voxel.Cell) error {
 // clear fills with Empty, which leaves absent chunks absent.
 func (tx *Tx) clear(spans []space.Span) error {
 	for _, span := range spans {
-		for k, err := range tx.items.Keys(span.Keys(item.Cells)) {
+		for k, err := range tx.items.Keys(span.Keys(tx.dimension, item.Cells)) {
 			if err == nil {
 				err = tx.fillPiece(span.Piece(k.Pos()), snapshot.Absent)
 			}
@@ -131,7 +131,7 @@ func (tx *Tx) WriteBox(b voxel.Box, src []voxel.Cell) error {
 }
 
 func (tx *Tx) writeBox(b voxel.Box, src []voxel.Cell) error {
-	spans, err := space.SplitWhole(tx.world.shape, b)
+	spans, err := space.SplitWhole(tx.shape, b)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (tx *Tx) writePiece(piece space.Piece, b voxel.Box, src []voxel.Cell) error
 	if err := tx.generate(piece.Chunk); err != nil {
 		return err
 	}
-	stored, err := tx.exists(item.At(item.Cells, piece.Chunk))
+	stored, err := tx.exists(tx.dimension.At(item.Cells, piece.Chunk))
 	if err != nil || !stored && isEmpty(piece, b, src) {
 		return err
 	}

@@ -24,14 +24,15 @@ func (s bridgedSnapshot) Export() bulk.World { return s.engine.Export(s.Snapshot
 func init() {
 	bridge.SnapshotOf = func(t bridge.Tx) bridge.Snapshot {
 		tx := t.(*Tx)
-		return bridgedSnapshot{tx.snap, tx.world.engine}
+		return bridgedSnapshot{tx.snap, tx.db.engine}
 	}
 	bridge.Put = func(t bridge.Tx, k item.Key, v item.Value) {
 		tx := t.(*Tx)
 		_ = tx.readable() // for its queued pokes; a failure also fails the Update
-		tx.near, tx.catalog, tx.surfaces = nearby{}, catalog{}, nil
+		tx.forgetReads()
 		tx.draft.Put(k, v)
 	}
+	bridge.DimensionOf = func(t bridge.Tx) item.Dimension { return t.(*Tx).dimension }
 	bridge.NoteStored = func(t bridge.Tx, ids []voxel.BlockID) error {
 		tx := t.(*Tx)
 		return tx.write(func() error {
@@ -47,8 +48,8 @@ func init() {
 		snap := engineOf(w).Snapshot(cache.System)
 		return bridgedSnapshot{&snap, engineOf(w)}
 	}
-	bridge.CheckOpen = func(w bridge.World) error { return engineOf(w).Err() }
-	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).lifetime }
+	bridge.CheckOpen = func(w bridge.World) error { return w.(*World).err() }
+	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).dimension.lifetime }
 	bridge.TrySync = func(w bridge.World) { engineOf(w).TrySync() }
 	bridge.RaiseFormat = func(w bridge.World, v disk.Version) error { return engineOf(w).Format.ApplyAs(v, nil) }
 	bridge.TxBytes = func(w bridge.World) int64 { return w.(*World).txBytes }

@@ -31,11 +31,11 @@ func (tx *Tx) Peek(p voxel.Pos) (voxel.Cell, error) {
 	if at != near.pos || near.cells.Base == nil || !tx.pin.Live() {
 		// A View goes straight to the cache. The fewer instructions that takes, the more
 		// peeks the processor can have waiting for memory at once.
-		shape := &tx.world.shape
+		shape := &tx.shape
 		if tx.draft != nil || tx.snap == nil || !shape.Contains(p) || !tx.pin.Live() {
 			return tx.peekFar(p)
 		}
-		if near.pos, near.cells.Cells = at, tx.snap.CachedCells(item.At(item.Cells, chunk.Of(shape.Wrap(p)))); near.cells.Base == nil {
+		if near.pos, near.cells.Cells = at, tx.snap.CachedCells(tx.dimension.At(item.Cells, chunk.Of(shape.Wrap(p)))); near.cells.Base == nil {
 			return tx.peekFar(p)
 		}
 		tx.snap.Hits++
@@ -48,10 +48,10 @@ func (tx *Tx) Peek(p voxel.Pos) (voxel.Cell, error) {
 }
 
 func (tx *Tx) peekFar(p voxel.Pos) (_ voxel.Cell, err error) {
-	if err := tx.readable(); err != nil || !tx.world.shape.Contains(p) {
+	if err := tx.readable(); err != nil || !tx.shape.Contains(p) {
 		return voxel.Empty, tx.fail(err)
 	}
-	near, key := tx.near.slot(chunk.Of(p)), item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	near, key := tx.near.slot(chunk.Of(p)), tx.dimension.At(item.Cells, chunk.Of(tx.shape.Wrap(p)))
 	if tx.near.target.chunk == near {
 		tx.near.target.chunk = nil
 	}

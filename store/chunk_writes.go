@@ -21,7 +21,7 @@ type cellChange func(cells *chunk.Chunk) (changed bool, edits journal.Edits)
 
 // changeCells applies a change to a local box of the chunk at p.
 func (tx *Tx) changeCells(p chunk.Pos, local voxel.Box, change cellChange) error {
-	key := item.At(item.Cells, p)
+	key := tx.dimension.At(item.Cells, p)
 	stored, err := tx.items.Get(key)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (tx *Tx) changeCells(p chunk.Pos, local voxel.Box, change cellChange) error
 
 // replaceCells makes cells the chunk at p, which may be damaged.
 func (tx *Tx) replaceCells(p chunk.Pos, cells *chunk.Chunk) error {
-	key := item.At(item.Cells, p)
+	key := tx.dimension.At(item.Cells, p)
 	old, err := get[*chunk.Chunk](tx, key)
 	if errors.Is(err, ErrCorrupt) {
 		_, err = tx.exists(key) // a damaged index could not record the new chunk
@@ -53,7 +53,7 @@ func (tx *Tx) replaceCells(p chunk.Pos, cells *chunk.Chunk) error {
 // followCells updates what depends on a local box of the chunk at p, now that it is
 // cells. If old is nil, the old block ids are unknown and count as changed.
 func (tx *Tx) followCells(p chunk.Pos, local voxel.Box, old, cells *chunk.Chunk) error {
-	set, err := get[*components.Set](tx, item.At(item.Components, p))
+	set, err := get[*components.Set](tx, tx.dimension.At(item.Components, p))
 	if err != nil {
 		return err
 	}

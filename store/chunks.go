@@ -23,8 +23,8 @@ func (tx *Tx) Chunk(p chunk.Pos) (c *chunk.Chunk, found bool, err error) {
 	if err := tx.readable(); err != nil {
 		return nil, false, tx.fail(err)
 	}
-	if p, ok := space.ChunkIn(tx.world.shape, p); ok {
-		key := item.At(item.Cells, p)
+	if p, ok := space.ChunkIn(tx.shape, p); ok {
+		key := tx.dimension.At(item.Cells, p)
 		if c, err = get[*chunk.Chunk](tx, key); err != nil {
 			return nil, false, tx.fail(err)
 		}
@@ -38,11 +38,11 @@ func (tx *Tx) Chunk(p chunk.Pos) (c *chunk.Chunk, found bool, err error) {
 
 // HasChunk reports whether the chunk at p is stored, without loading it.
 func (tx *Tx) HasChunk(p chunk.Pos) (bool, error) {
-	p, ok := space.ChunkIn(tx.world.shape, p)
+	p, ok := space.ChunkIn(tx.shape, p)
 	if err := tx.readable(); err != nil || !ok {
 		return false, tx.fail(err)
 	}
-	found, err := tx.exists(item.At(item.Cells, p))
+	found, err := tx.exists(tx.dimension.At(item.Cells, p))
 	return found, tx.fail(err)
 }
 
@@ -61,13 +61,13 @@ func (tx *Tx) setChunk(p chunk.Pos, c *chunk.Chunk) error {
 	if c == nil {
 		return errors.New("the chunk is nil; use DeleteChunk to remove one")
 	}
-	if inside := tx.world.shape.Clip(at.Box()); inside != at.Box() {
+	if inside := tx.shape.Clip(at.Box()); inside != at.Box() {
 		outside := c.Clone()
 		if err := outside.Fill(inside.Sub(at.Origin()), voxel.Empty); err != nil {
 			return err
 		}
 		if !outside.Equal(snapshot.Absent) {
-			return fmt.Errorf("chunk %v has cells %w (%v)", p, ErrOutOfBounds, tx.world.shape)
+			return fmt.Errorf("chunk %v has cells %w (%v)", p, ErrOutOfBounds, tx.shape)
 		}
 	}
 	return tx.replaceCells(at, c.Clone())
@@ -81,11 +81,11 @@ func (tx *Tx) DeleteChunk(p chunk.Pos) error {
 		if err != nil {
 			return err
 		}
-		if stored, err := tx.delete(item.At(item.Cells, at)); !stored {
+		if stored, err := tx.delete(tx.dimension.At(item.Cells, at)); !stored {
 			return err
 		}
-		tx.deleted, tx.resident = append(tx.deleted, item.At(item.Cells, at)), resident{}
-		if _, err := tx.delete(item.At(item.Components, at)); err != nil {
+		tx.deleted, tx.resident = append(tx.deleted, tx.dimension.At(item.Cells, at)), resident{}
+		if _, err := tx.delete(tx.dimension.At(item.Components, at)); err != nil {
 			return err
 		}
 		return tx.followHeights(at, chunk.Bounds(), nil)
@@ -102,9 +102,9 @@ func (tx *Tx) delete(k item.Key) (bool, error) {
 }
 
 func (tx *Tx) chunkToWrite(p chunk.Pos) (chunk.Pos, error) {
-	wrapped, ok := space.ChunkIn(tx.world.shape, p)
+	wrapped, ok := space.ChunkIn(tx.shape, p)
 	if !ok {
-		return p, fmt.Errorf("chunk %v is %w (%v)", p, ErrOutOfBounds, tx.world.shape)
+		return p, fmt.Errorf("chunk %v is %w (%v)", p, ErrOutOfBounds, tx.shape)
 	}
 	return wrapped, nil
 }
@@ -139,9 +139,9 @@ func (tx *Tx) walkRegions(b voxel.Box, kind item.Kind, emit func(region.Pos) boo
 
 // walk visits the items of a kind that b touches, until visit returns false or an error.
 func (tx *Tx) walk(b voxel.Box, kind item.Kind, visit func(item.Key, space.Piece) (bool, error)) error {
-	spans, err := space.Split(tx.world.shape, b)
+	spans, err := space.Split(tx.shape, b)
 	for _, span := range spans {
-		for k, err := range tx.items.Keys(span.Keys(kind)) {
+		for k, err := range tx.items.Keys(span.Keys(tx.dimension, kind)) {
 			if err != nil {
 				return err
 			}

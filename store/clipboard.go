@@ -36,15 +36,15 @@ func (tx *Tx) Copy(b voxel.Box) (*Clipboard, error) {
 	if b.Empty() {
 		return c, nil
 	}
-	c.box = b.Sub(b.Min.Sub(tx.world.shape.Wrap(b.Min)))
-	room := tx.world.txBytes
+	c.box = b.Sub(b.Min.Sub(tx.shape.Wrap(b.Min)))
+	room := tx.db.txBytes
 	spend := func(bytes int) error {
 		if room -= int64(bytes); room < 0 {
 			return fmt.Errorf("box %v is %w to copy: the limit is TxBytes", b, ErrTooLarge)
 		}
 		return nil
 	}
-	if _, err := space.Split(tx.world.shape, b); err != nil {
+	if _, err := space.Split(tx.shape, b); err != nil {
 		return nil, tx.fail(err)
 	}
 	err := tx.walk(c.box, item.Cells, func(k item.Key, piece space.Piece) (bool, error) {
@@ -110,7 +110,7 @@ func (tx *Tx) Paste(c *Clipboard, p voxel.Pos, opts *PasteOptions) error {
 		if c == nil {
 			return errors.New("the clipboard is nil")
 		}
-		return paste.run(tx.world.shape.Wrap(p))
+		return paste.run(tx.shape.Wrap(p))
 	})
 }
 
@@ -131,7 +131,7 @@ func (p *paste) run(corner voxel.Pos) error {
 	if target.Empty() { // it overflowed
 		return fmt.Errorf("a box of %v at %v reaches %w", p.Size(), corner, ErrOutOfBounds)
 	}
-	spans, err := space.SplitWhole(p.tx.world.shape, target)
+	spans, err := space.SplitWhole(p.tx.shape, target)
 	if err := cmp.Or(err, p.tx.draft.Reserve(space.CountChunks(spans)*draft.ItemBytes)); err != nil {
 		return err
 	}
@@ -180,7 +180,7 @@ func (p *paste) piece(piece space.Piece) error {
 			cells[i] = cell.WithID(p.Remap(cell.ID()))
 		}
 	}
-	set, err := get[*components.Set](tx, item.At(item.Components, piece.Chunk))
+	set, err := get[*components.Set](tx, tx.dimension.At(item.Components, piece.Chunk))
 	for _, i := range ownersIn(set, piece.Local) {
 		if p.covers(piece.Origin.Add(i.Local()).Sub(p.offset)) {
 			set = tx.dropComponents(piece.Chunk, set, components.Owner(i))

@@ -107,7 +107,7 @@ type owner struct {
 }
 
 func (tx *Tx) cellOwner(p voxel.Pos) owner {
-	return owner{chunk.Of(tx.world.shape.Wrap(p)), components.Owner(chunk.IndexOf(p)), tx.checkInside(p)}
+	return owner{chunk.Of(tx.shape.Wrap(p)), components.Owner(chunk.IndexOf(p)), tx.checkInside(p)}
 }
 
 func (tx *Tx) chunkOwner(p chunk.Pos) owner {
@@ -115,7 +115,7 @@ func (tx *Tx) chunkOwner(p chunk.Pos) owner {
 	return owner{at, components.WholeChunk, err}
 }
 
-func (o owner) key() item.Key { return item.At(item.Components, o.chunk) }
+func (tx *Tx) keyOf(o owner) item.Key { return tx.dimension.At(item.Components, o.chunk) }
 
 func (o owner) wrap(name string, err error) error {
 	const shown = 64
@@ -135,7 +135,7 @@ func (tx *Tx) component(o owner, name string, dst any) (bool, error) {
 	if err := tx.readable(); err != nil || o.outside != nil {
 		return false, tx.fail(err)
 	}
-	set, err := get[*components.Set](tx, o.key())
+	set, err := get[*components.Set](tx, tx.keyOf(o))
 	value, found := set.Get(o.id, name)
 	if found {
 		err = o.wrap(name, value.Decode(dst))
@@ -172,18 +172,18 @@ func (tx *Tx) changeComponents(o owner, change func() error) error {
 
 // putComponent takes value over. If it fails, it has changed no content.
 func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
-	cells := item.At(item.Cells, o.chunk)
+	cells := tx.dimension.At(item.Cells, o.chunk)
 	stored, err := tx.exists(cells)
 	// The value is held once in the set and once in its edits.
 	if err := cmp.Or(err, tx.draft.Reserve(2*int64(len(value)+draft.ItemBytes))); err != nil {
 		return err
 	}
-	set, err := get[*components.Set](tx, o.key())
+	set, err := get[*components.Set](tx, tx.keyOf(o))
 	if old, found := set.Get(o.id, name); err != nil || found && bytes.Equal(old, value) {
 		return err
 	}
 	c := components.Entry{Owner: o.id, Name: name, Value: value}
-	it, set := edit(tx, o.key(), set)
+	it, set := edit(tx, tx.keyOf(o), set)
 	if err := set.Put(c); err != nil {
 		return o.wrap(name, err)
 	}
@@ -199,14 +199,14 @@ func (tx *Tx) deleteComponent(o owner, name string) error {
 		return tx.fail(err)
 	}
 	return tx.changeComponents(o, func() error {
-		set, err := get[*components.Set](tx, o.key())
+		set, err := get[*components.Set](tx, tx.keyOf(o))
 		if _, found := set.Get(o.id, name); !found {
 			return err
 		}
 		if err := tx.draft.Reserve(int64(len(name) + draft.ItemBytes)); err != nil {
 			return err
 		}
-		it, set := edit(tx, o.key(), set)
+		it, set := edit(tx, tx.keyOf(o), set)
 		set.Delete(o.id, name)
 		tx.draft.Log(it, it.Edits.DeleteComponent(o.id, name))
 		return nil
@@ -216,7 +216,7 @@ func (tx *Tx) deleteComponent(o owner, name string) error {
 // dropComponents removes all of one owner's components from a chunk's set, and
 // returns the set as it is then.
 func (tx *Tx) dropComponents(p chunk.Pos, set *components.Set, id components.Owner) *components.Set {
-	it, set := edit(tx, item.At(item.Components, p), set)
+	it, set := edit(tx, tx.dimension.At(item.Components, p), set)
 	for _, c := range slices.Collect(set.Of(id)) {
 		set.Delete(id, c.Name)
 		tx.draft.Log(it, it.Edits.DeleteComponent(id, c.Name))

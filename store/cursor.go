@@ -37,14 +37,14 @@ func (c *Cursor) UnmarshalText(text []byte) error {
 
 // Cursor returns the commit that tx reads. In an Update, it is of use only if
 // the Update succeeds.
-func (tx *Tx) Cursor() Cursor { return tx.world.cursorAt(tx.pin.Commit()) }
+func (tx *Tx) Cursor() Cursor { return tx.db.cursorAt(tx.pin.Commit()) }
 
-func (w *World) cursorAt(commit uint64) Cursor {
-	return Cursor{w.engine.Epochs.EpochOf(commit), commit}
+func (db *database) cursorAt(commit uint64) Cursor {
+	return Cursor{db.engine.Epochs.EpochOf(commit), commit}
 }
 
-func (w *World) checkCursor(c Cursor, head uint64) error {
-	if !w.engine.Epochs.Has(c.Epoch, c.Commit, head) {
+func (db *database) checkCursor(c Cursor, head uint64) error {
+	if !db.engine.Epochs.Has(c.Epoch, c.Commit, head) {
 		return fmt.Errorf("%w: commit %v does not lead to this world's commit %d: it was lost in a crash, or is another world's or a later one", ErrUnknownCursor, c, head)
 	}
 	return nil
@@ -62,7 +62,7 @@ func (tx *Tx) since(c Cursor, walk func() error) error {
 		}
 		return err
 	}
-	if err := cmp.Or(tx.world.checkCursor(c, tx.pin.Commit()), checkHorizon()); err != nil {
+	if err := cmp.Or(tx.db.checkCursor(c, tx.pin.Commit()), checkHorizon()); err != nil {
 		return err
 	}
 	if err := walk(); err != nil {
@@ -78,9 +78,9 @@ func (tx *Tx) since(c Cursor, walk func() error) error {
 func (tx *Tx) ChunksChangedSince(c Cursor, b voxel.Box) iter.Seq2[chunk.Pos, error] {
 	return list(tx, func(emit func(chunk.Pos) bool) error {
 		return tx.since(c, func() error {
-			spans, err := space.Split(tx.world.shape, b)
+			spans, err := space.Split(tx.shape, b)
 			for _, span := range spans {
-				if more, err := tx.changedIn(span, c.Commit, emit); !more {
+				if more, err := tx.changedIn(span, max(c.Commit, tx.created), emit); !more {
 					return err
 				}
 			}
@@ -91,10 +91,10 @@ func (tx *Tx) ChunksChangedSince(c Cursor, b voxel.Box) iter.Seq2[chunk.Pos, err
 
 func (tx *Tx) changedIn(span space.Span, since uint64, emit func(chunk.Pos) bool) (more bool, err error) {
 	for _, kind := range [...]item.Kind{item.Cells, item.Components} {
-		for stamp, err := range tx.snap.Changes(span.Keys(kind), since) {
+		for stamp, err := range tx.snap.Changes(span.Keys(tx.dimension, kind), since) {
 			var cells item.Stamp
 			if err == nil && kind == item.Components {
-				cells, err = tx.snap.Stat(item.At(item.Cells, stamp.Key.Pos()))
+				cells, err = tx.snap.Stat(tx.dimension.At(item.Cells, stamp.Key.Pos()))
 			}
 			if err != nil {
 				return false, err

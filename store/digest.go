@@ -20,9 +20,10 @@ type DigestOptions struct {
 	Progress Progress // may be nil
 }
 
-// Digest returns a hash, in hex, of the world's content: its shape, block table,
-// stored chunks, components and records. It does not depend on commit numbers, on
-// compression, or on how equal values were encoded.
+// Digest returns a hash, in hex, of the world's content: its block table and records,
+// and the name, shape, stored chunks and components of every dimension.
+// It does not depend on commit numbers, on compression,
+// or on how equal values were encoded.
 func (tx *Tx) Digest(ctx context.Context, opts *DigestOptions) (string, error) {
 	if err := tx.readable(); err != nil {
 		return "", tx.fail(err)
@@ -31,25 +32,48 @@ func (tx *Tx) Digest(ctx context.Context, opts *DigestOptions) (string, error) {
 	if err != nil {
 		return "", tx.fail(err)
 	}
-	d := digester{hash: sha256.New()}
-	s := tx.world.shape
-	d.fact('s', "", s.SizeX, s.SizeZ, s.MinY, s.MaxY)
-	for k, err := range tx.items.Keys(item.All) {
-		if err = cmp.Or(err, ctx.Err()); err == nil {
-			err = d.item(tx, k)
-		}
-		if err != nil {
-			return "", tx.fail(err)
-		}
-		step()
+	d := digester{ctx: ctx, hash: sha256.New(), step: step}
+	if err := d.world(tx); err != nil {
+		return "", tx.fail(err)
 	}
 	return hex.EncodeToString(d.hash.Sum(nil)), nil
 }
 
 // A digester hashes a world as the list of facts that docs/format.md defines.
 type digester struct {
+	ctx  context.Context
+	step func()
 	hash hash.Hash
 	buf  []byte
+}
+
+// world takes dimensions in order of name, since their numbers are not content.
+func (d *digester) world(tx *Tx) error {
+	table, err := tx.dimensionTable()
+	if err != nil {
+		return err
+	}
+	for _, name := range table.Names() {
+		e, err := tx.findDimension(name)
+		if err != nil {
+			return err
+		}
+		d.fact('s', name, e.Shape.SizeX, e.Shape.SizeZ, e.Shape.MinY, e.Shape.MaxY)
+		keys := []item.Range{e.Number.OfKind(item.Cells), e.Number.OfKind(item.Components), e.Number.OfKind(item.Heights)}
+		if e.Number == item.Main {
+			keys = append(keys, item.OfKind(item.Record), item.OfKind(item.Blocks), item.OfKind(item.StoredIDs), item.OfKind(item.Migration))
+		}
+		for k, err := range tx.items.Keys(item.Union(keys)) {
+			if err = cmp.Or(err, d.ctx.Err()); err == nil {
+				err = d.item(tx, k)
+			}
+			if err != nil {
+				return err
+			}
+			d.step()
+		}
+	}
+	return nil
 }
 
 func (d *digester) fact(tag byte, name string, numbers ...int) {

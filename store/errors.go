@@ -30,8 +30,8 @@ var (
 	ErrOutOfBounds = errs.ErrOutOfBounds
 	// ErrReadOnly means a write in a View, or to a world opened with [Options.ReadOnly].
 	ErrReadOnly = errs.ErrReadOnly
-	// ErrClosed means that the world has been closed, or that a Tx was used after
-	// its function had returned.
+	// ErrClosed means that the world has been closed, that a dimension has been dropped
+	// or its handle closed, or that a Tx was used after its function had returned.
 	ErrClosed = errs.ErrClosed
 	// ErrTooLarge means that a limit was exceeded: [Options.TxBytes], or one of
 	// those in package components.
@@ -41,6 +41,9 @@ var (
 	// ErrBlockConflict means that a block type contradicts the block table, or
 	// the blocks that are already stored.
 	ErrBlockConflict = errors.New("conflicts with the world's blocks")
+	// ErrNoDimension means that the world has no dimension of some name. Its text lists
+	// those that there are.
+	ErrNoDimension = errors.New("unknown dimension")
 	// ErrReleased means that every token let go of something before it was loaded.
 	ErrReleased = errs.ErrReleased
 	// ErrBehind means that a subscription's next commit is no longer remembered.
@@ -57,8 +60,14 @@ var (
 	ErrBackground = errs.ErrBackground
 )
 
-// txDoneError is an ErrClosed that does not claim that the world is closed.
-type txDoneError struct{}
+// A closedError is an ErrClosed that does not claim that the world is closed.
+type closedError string
 
-func (txDoneError) Error() string { return "transaction used after its function returned" }
-func (txDoneError) Unwrap() error { return ErrClosed }
+func (e closedError) Error() string { return string(e) }
+func (closedError) Unwrap() error   { return ErrClosed }
+
+const (
+	errTxDone       closedError = "transaction used after its function returned"
+	errHandleClosed closedError = "this handle on the dimension has been closed"
+	errDropped      closedError = "the dimension has been dropped"
+)

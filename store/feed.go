@@ -47,11 +47,13 @@ type Subscription struct {
 // The world remembers [Options.FeedBytes] of recent commits. A subscriber that
 // needs an older one gets [ErrBehind]. It catches up by opening a View, asking
 // [Tx.ChunksChangedSince] its [Subscription.Cursor], and subscribing from that View.
+//
+// A change has the chunks of this dimension alone, and the records and block table of the world.
 func (w *World) Subscribe(from Cursor) (*Subscription, error) {
-	if err := cmp.Or(w.engine.Err(), w.checkCursor(from, w.engine.Stats().Head)); err != nil {
+	if err := cmp.Or(w.err(), w.checkCursor(from, w.engine.Stats().Head)); err != nil {
 		return nil, named(w.path, err)
 	}
-	return &Subscription{world: w, commit: from.Commit}, nil
+	return &Subscription{world: w, commit: max(from.Commit, w.dimension.Created)}, nil
 }
 
 // SubscribeBox is [World.Subscribe] for the changes to cells in b and to the
@@ -59,7 +61,7 @@ func (w *World) Subscribe(from Cursor) (*Subscription, error) {
 // and commits that have nothing else. Its cost follows what changed in b, however
 // large the commit.
 func (w *World) SubscribeBox(from Cursor, b voxel.Box) (*Subscription, error) {
-	spans, err := space.Split(w.shape, b)
+	spans, err := space.Split(w.Shape(), b)
 	if err != nil {
 		return nil, named(w.path, err)
 	}
@@ -89,6 +91,8 @@ func (s *Subscription) Next(ctx context.Context) (Change, error) {
 		}
 		select {
 		case <-more:
+		case <-s.world.closed:
+		case <-s.world.dimension.lifetime.Done():
 		case <-ctx.Done():
 			return Change{}, ctx.Err()
 		}
@@ -99,6 +103,11 @@ func (s *Subscription) Next(ctx context.Context) (Change, error) {
 func (s *Subscription) advance() (Change, <-chan struct{}, error) {
 	for {
 		rec, more, err := s.world.engine.Feed.After(s.commit)
+		// After the fetch: once a dimension is dropped, later commits may be another's. A
+		// world that has closed still delivers its last commits.
+		if closed := s.world.handleErr(); closed != nil {
+			more, err = nil, closed
+		}
 		if err != nil || more != nil {
 			return Change{}, more, named(s.world.path, err)
 		}
@@ -124,6 +133,7 @@ func (s *Subscription) describe(rec journal.Record) (Change, error) {
 		switch kind := e.Key.Kind(); {
 		case err != nil:
 			return Change{}, err
+		case kind.Spatial() && e.Key.Dimension() != s.world.dimension.Number:
 		case kind.Spatial():
 			if part, wanted := s.describeChunk(e); wanted {
 				c.add(part, e.Key.Pos(), places)
@@ -154,7 +164,7 @@ func (c *Change) add(part ChunkChange, wrapped chunk.Pos, places map[chunk.Pos]i
 func (s *Subscription) describeChunk(e journal.Entry) (c ChunkChange, wanted bool) {
 	spans, at := s.spans, e.Key.Pos()
 	if !s.boxed {
-		spans = []space.Span{{Box: s.world.shape.Bounds()}}
+		spans = []space.Span{{Box: s.world.Shape().Bounds()}}
 	}
 	for _, span := range spans {
 		if !span.Touches(at) {

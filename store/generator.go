@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
@@ -23,7 +22,7 @@ import (
 // It is called concurrently, and may be called more than once for a chunk, but
 // only one result is ever stored, and never over a stored or damaged chunk. It
 // must not write to the world or close it. An error or a panic fails the load
-// or the write, and ctx is done once the world has closed.
+// or the write, and ctx is done once the world has closed or the dimension is dropped.
 type Generator func(ctx context.Context, c *NewChunk) error
 
 // A NewChunk is what a [Generator] fills. It starts all [voxel.Empty].
@@ -55,7 +54,27 @@ func (c *NewChunk) set(id components.Owner, name string, v any) error {
 	return owner{chunk: c.Pos, id: id}.wrap(name, err)
 }
 
-func (w *World) runGenerator(p chunk.Pos) (c *NewChunk, err error) {
+// A generator is the Generator of a dimension, with the context that it runs in.
+type generator struct {
+	fill Generator
+	ctx  context.Context
+}
+
+func (w *World) setGenerator(fill Generator) {
+	if fill != nil && !w.readOnly {
+		w.dimension.generator.Store(&generator{fill, w.dimension.lifetime})
+	}
+}
+
+// generatorOf returns the generator of a dimension, or nil if it has none.
+func (db *database) generatorOf(e *item.DimensionEntry) *generator {
+	if d := db.opened[e.Number].Load(); d != nil && d.Created == e.Created {
+		return d.generator.Load()
+	}
+	return nil
+}
+
+func (g *generator) run(p chunk.Pos) (c *NewChunk, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("panic: %v", r)
@@ -65,15 +84,15 @@ func (w *World) runGenerator(p chunk.Pos) (c *NewChunk, err error) {
 		}
 	}()
 	c = &NewChunk{Pos: p, Cells: new(chunk.Chunk)}
-	return c, w.generator(w.lifetime, c)
+	return c, g.fill(g.ctx, c)
 }
 
 // needsGenerating reports whether the chunk at p is absent, and could be generated.
 func (tx *Tx) needsGenerating(p chunk.Pos) (bool, error) {
-	if tx.world.generator == nil {
+	if tx.generator == nil {
 		return false, nil
 	}
-	stored, err := tx.exists(item.At(item.Cells, p))
+	stored, err := tx.exists(tx.dimension.At(item.Cells, p))
 	return !stored && err == nil, err
 }
 
@@ -82,7 +101,7 @@ func (tx *Tx) generate(p chunk.Pos) error {
 	if needed, err := tx.needsGenerating(p); !needed {
 		return err
 	}
-	c, err := tx.world.runGenerator(p)
+	c, err := tx.generator.run(p)
 	if err != nil {
 		return err
 	}
@@ -105,11 +124,12 @@ func (tx *Tx) storeGenerated(p chunk.Pos, c *NewChunk) error {
 	return nil
 }
 
-// generateInBackground generates the chunk at p if it is absent, taking a turn
+// generateInBackground generates a held chunk if it is absent, taking a turn
 // to write only to store the result.
-func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (err error) {
-	var needed bool
-	if w.generator != nil {
+func (db *database) generateInBackground(ctx context.Context, k item.Key) (err error) {
+	w, p := db.newHandle(db.opened[k.Dimension()].Load()), k.Pos()
+	g, needed := w.dimension.generator.Load(), false
+	if g != nil {
 		err = w.View(func(tx *Tx) (err error) {
 			needed, err = tx.needsGenerating(p)
 			return err
@@ -118,7 +138,7 @@ func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (err erro
 	if !needed {
 		return err
 	}
-	c, err := w.runGenerator(p)
+	c, err := g.run(p)
 	if err != nil {
 		return err
 	}
@@ -133,10 +153,14 @@ func (w *World) generateInBackground(ctx context.Context, p chunk.Pos) (err erro
 	}))
 }
 
-// toRegenerate returns the chunks that tx has deleted, and that need generating again.
-func (tx *Tx) toRegenerate() []item.Key {
-	return slices.DeleteFunc(tx.deleted, func(k item.Key) bool {
-		needed, _ := tx.needsGenerating(k.Pos())
-		return !needed
-	})
+// toRegenerate returns the chunks that t has deleted, and that need generating again.
+func (t *transaction) toRegenerate() (keys []item.Key) {
+	for tx := range t.all {
+		for _, k := range tx.deleted {
+			if needed, _ := tx.needsGenerating(k.Pos()); needed {
+				keys = append(keys, k)
+			}
+		}
+	}
+	return keys
 }

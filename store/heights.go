@@ -20,12 +20,12 @@ import (
 // Surface returns the highest surface block at x, z. It loads no chunk, unless
 // the column's top was dug out of its chunk since the last checkpoint.
 func (tx *Tx) Surface(x, z int) (heightmap.Surface, error) {
-	shape := tx.world.shape
+	shape := tx.shape
 	p := shape.Wrap(voxel.At(x, shape.MinY, z))
 	if err := tx.readable(); err != nil || !shape.Contains(p) {
 		return heightmap.Surface{}, tx.fail(err)
 	}
-	key := item.Above(chunk.Of(p))
+	key := tx.dimension.Above(chunk.Of(p))
 	patch, err := get[*heights.Patch](tx, key)
 	if err != nil {
 		return heightmap.Surface{}, tx.fail(err)
@@ -46,7 +46,7 @@ type viewMemo struct {
 
 func (tx *Tx) surfaceMemo() *surface.Memo {
 	if tx.surfaces == nil && tx.draft == nil {
-		if left := tx.world.viewMemo.Swap(nil); left != nil && left.commit == tx.pin.Commit() {
+		if left := tx.db.viewMemo.Swap(nil); left != nil && left.commit == tx.pin.Commit() {
 			tx.surfaces = left.memo
 		}
 	}
@@ -63,7 +63,7 @@ func (tx *Tx) Tile(p heightmap.Pos) (t *heightmap.Tile, found bool, err error) {
 		return nil, false, tx.fail(err)
 	}
 	t = new(heightmap.Tile)
-	for _, key := range patchesOf(tx.world.shape, p) {
+	for _, key := range patchesOf(tx.dimension, tx.shape, p) {
 		patch, err := get[*heights.Patch](tx, key)
 		if patch != nil {
 			patch, err = surface.Patch(tx.items, key, patch)
@@ -80,10 +80,10 @@ func (tx *Tx) Tile(p heightmap.Pos) (t *heightmap.Tile, found bool, err error) {
 }
 
 // patchesOf returns the keys of a tile's heights: none if it is outside the world.
-func patchesOf(shape schema.Shape, p heightmap.Pos) (keys []item.Key) {
+func patchesOf(d item.Dimension, shape schema.Shape, p heightmap.Pos) (keys []item.Key) {
 	first, ok := space.TileIn(shape, p)
 	for i := 0; ok && i < region.Chunks*region.Chunks; i++ {
-		keys = append(keys, item.Above(chunk.Pos{X: first.X*region.Chunks + i/region.Chunks, Z: first.Z*region.Chunks + i%region.Chunks}))
+		keys = append(keys, d.Above(chunk.Pos{X: first.X*region.Chunks + i/region.Chunks, Z: first.Z*region.Chunks + i%region.Chunks}))
 	}
 	return keys
 }
@@ -93,7 +93,7 @@ func patchesOf(shape schema.Shape, p heightmap.Pos) (keys []item.Key) {
 // been removed. The cost follows what is stored, not the size of b.
 func (tx *Tx) Tiles(b voxel.Box) iter.Seq2[heightmap.Pos, error] {
 	if !b.Empty() {
-		b.Min.Y, b.Max.Y = tx.world.shape.MinY, tx.world.shape.MinY+1
+		b.Min.Y, b.Max.Y = tx.shape.MinY, tx.shape.MinY+1
 	}
 	return list(tx, func(emit func(heightmap.Pos) bool) error {
 		return tx.walkRegions(b, item.Heights, func(r region.Pos) bool { return emit(heightmap.Pos{X: r.X, Z: r.Z}) })
@@ -165,10 +165,10 @@ func (h *heightsEdit) set(tx *Tx, x, z int, column heights.Column) {
 // followHeights updates heights after a write to a local box of the chunk at p,
 // which is now cells, or absent if that is nil.
 func (tx *Tx) followHeights(p chunk.Pos, local voxel.Box, cells *chunk.Chunk) error {
-	tx.surfaces.Forget(item.At(item.Cells, p))
+	tx.surfaces.Forget(tx.dimension.At(item.Cells, p))
 	var h heightsEdit
 	slab := heights.Slab{Cells: cells, Base: p.Origin().Y, Blocks: tx.catalog.blocks}
-	if err := h.open(tx, item.Above(p)); err != nil || slab.Base+local.Max.Y <= h.floor {
+	if err := h.open(tx, tx.dimension.Above(p)); err != nil || slab.Base+local.Max.Y <= h.floor {
 		return err
 	}
 	if err := h.load(tx); err != nil {

@@ -17,7 +17,7 @@ import (
 // holds the chunk and its load has finished, it gives [voxel.Empty] and false,
 // even if the chunk happens to be cached.
 func (tx *Tx) PeekLoaded(p voxel.Pos) (cell voxel.Cell, loaded bool, err error) {
-	if err := tx.readable(); err != nil || !tx.world.shape.Contains(p) || !tx.loaded(p) {
+	if err := tx.readable(); err != nil || !tx.shape.Contains(p) || !tx.loaded(p) {
 		return voxel.Empty, false, tx.fail(err)
 	}
 	cell, err = tx.Peek(p)
@@ -63,9 +63,9 @@ func (tx *Tx) loaded(p voxel.Pos) bool {
 	if chunk.Of(p) == tx.resident.pos && tx.resident.unit.Ready() {
 		return true
 	}
-	at := chunk.Of(tx.world.shape.Wrap(p))
-	key := item.At(item.Cells, at)
-	unit := tx.world.residency.Unit(key)
+	at := chunk.Of(tx.shape.Wrap(p))
+	key := tx.dimension.At(item.Cells, at)
+	unit := tx.db.residency.Unit(key)
 	// A View from before the load may need a version that was never loaded.
 	if !unit.Ready() || !tx.snap.InMemory(key) {
 		return false
@@ -79,7 +79,7 @@ func (tx *Tx) loaded(p voxel.Pos) bool {
 
 // A loader is the residency.Source of a world.
 type loader struct {
-	*World
+	*database
 	limit int64
 }
 
@@ -89,7 +89,11 @@ func itemsOf(k item.Key) (keys []item.Key, own int) {
 	if k.Kind() != item.Cells {
 		return []item.Key{k}, 1
 	}
-	return []item.Key{k, item.At(item.Components, k.Pos()), item.Above(k.Pos()), blocksKey, storedIDsKey}, 2
+	keys = []item.Key{k, k.Sibling(item.Components), k.Sibling(item.Heights), blocksKey, storedIDsKey, item.DimensionsKey}
+	if k.Dimension() == item.Main {
+		keys = keys[:len(keys)-1]
+	}
+	return keys, 2
 }
 
 func (l loader) Load(ctx context.Context, k item.Key) (err error) {
@@ -99,7 +103,7 @@ func (l loader) Load(ctx context.Context, k item.Key) (err error) {
 	keys, own := itemsOf(k)
 	l.engine.Cache.Hold(keys...)
 	if k.Kind() == item.Cells {
-		err = l.generateInBackground(ctx, k.Pos())
+		err = l.generateInBackground(ctx, k)
 	}
 	if err == nil {
 		err = l.read(k)

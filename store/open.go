@@ -13,6 +13,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 	"github.com/voxeldb/voxeldb/schema"
@@ -68,13 +69,16 @@ func open(path string, file kv.Store, o Options, c engine.Config) (*World, error
 	if err != nil {
 		return nil, named(path, errors.Join(err, file.Close()))
 	}
-	w := &World{path: path, shape: e.Header.Shape, txBytes: c.TxBytes, logger: c.Logger, engine: e}
-	if !o.ReadOnly {
-		w.generator = o.Generator
-	}
-	w.lifetime, w.end = context.WithCancel(context.Background())
+	db := &database{path: path, readOnly: o.ReadOnly, txBytes: c.TxBytes, logger: c.Logger, engine: e}
+	w := &World{database: db, dimension: newDimension(context.Background(), item.DimensionEntry{Shape: e.Header.Shape})}
+	db.main = w
+	db.opened[item.Main].Store(w.dimension)
+	w.setGenerator(o.Generator)
 	// One core is left to the game, but a lone loader would idle through each sync.
-	w.residency = residency.New(loader{w, c.HeldBytes}, c.HeldBytes, max(2, parallel.Workers()-1))
+	w.residency = residency.New(loader{db, c.HeldBytes}, c.HeldBytes, max(2, parallel.Workers()-1))
+	if !o.ReadOnly && e.Header.Version >= disk.DimensionsVersion {
+		db.purging.Go(db.purgeDropped)
+	}
 	return w, nil
 }
 

@@ -111,11 +111,14 @@ func (o Options) config() engine.Config {
 		JournalBytes:  journalBytes,
 		RingBytes:     ringBytes,
 		Logger:        cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
-		Accept: func(h disk.Header) error {
-			if o.Shape != (schema.Shape{}) && o.Shape != h.Shape {
-				return fmt.Errorf("%w: the world has (%v), not (%v); leave Options.Shape unset to accept it", ErrWrongShape, h.Shape, o.Shape)
-			}
-			return nil
-		},
+		Accept:        func(h disk.Header) error { return checkShape(o.Shape, h.Shape) },
 	}
+}
+
+// checkShape returns ErrWrongShape if a shape was asked for and is not the actual one.
+func checkShape(asked, actual schema.Shape) error {
+	if asked != (schema.Shape{}) && asked != actual {
+		return fmt.Errorf("%w: the world has (%v), not (%v); leave Options.Shape unset to accept it", ErrWrongShape, actual, asked)
+	}
+	return nil
 }

@@ -16,6 +16,10 @@ import (
 // Poke sets the cell at p. If that changes its block id, its components go.
 // In a world that outgrows its cache, setting a cell to what it already is may
 // count as a write.
+//
+// Scattered pokes to cached chunks are made in batches. If such a chunk is evicted
+// meanwhile and then cannot be read, a later call reports that, and the innermost
+// savepoint or else the Update fails.
 func (tx *Tx) Poke(p voxel.Pos, cell voxel.Cell) error { return tx.poke(p, cell, false) }
 
 // Retype is a [Tx.Poke] that keeps the cell's components: a furnace lights up.
@@ -38,7 +42,7 @@ type pokeTarget struct {
 }
 
 func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
-	if near := tx.near.target.chunk; near == nil || chunk.Of(p) != near.pos || !tx.world.shape.Contains(p) {
+	if near := tx.near.target.chunk; near == nil || chunk.Of(p) != near.pos || !tx.shape.Contains(p) {
 		if !keepComponents && tx.queuePoke(p, cell) {
 			return nil
 		}
@@ -48,7 +52,7 @@ func (tx *Tx) poke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
 		if err := tx.openTarget(p); err != nil {
 			return tx.fail(err)
 		}
-		if tx.near.target.chunk.cells.Base == snapshot.Absent && tx.world.generator != nil {
+		if tx.near.target.chunk.cells.Base == snapshot.Absent && tx.generator != nil {
 			return tx.generateAndPoke(p, cell, keepComponents)
 		}
 		tx.noteReady()
@@ -77,7 +81,7 @@ func (tx *Tx) pokeTarget(p voxel.Pos, cell voxel.Cell, keepComponents bool) erro
 		}
 		newBlock = old.ID() != cell.ID()
 	}
-	if !tx.queued { // a queued poke was given its room when it was accepted
+	if tx.queued != tx { // a queued poke was given its room when it was accepted
 		if err := tx.draft.Reserve(pokeBytes); err != nil {
 			return err
 		}
@@ -138,7 +142,7 @@ func (t *pokeTarget) hasComponents(i chunk.Index) bool {
 func (tx *Tx) openTarget(p voxel.Pos) (err error) {
 	target, near := &tx.near.target, tx.near.slot(chunk.Of(p))
 	target.chunk, target.item, near.pos = nil, nil, chunk.Of(p)
-	target.key = item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	target.key = tx.dimension.At(item.Cells, chunk.Of(tx.shape.Wrap(p)))
 	tx.surfaces.Forget(target.key)
 	if near.cells, target.canPend, err = tx.draft.CellsToPoke(target.key); err != nil {
 		near.cells = draft.Cells{}
@@ -202,8 +206,8 @@ func (tx *Tx) generateAndPoke(p voxel.Pos, cell voxel.Cell, keepComponents bool)
 }
 
 func (tx *Tx) checkInside(p voxel.Pos) error {
-	if !tx.world.shape.Contains(p) {
-		return fmt.Errorf("%v is %w (%v)", p, ErrOutOfBounds, tx.world.shape)
+	if !tx.shape.Contains(p) {
+		return fmt.Errorf("%v is %w (%v)", p, ErrOutOfBounds, tx.shape)
 	}
 	return nil
 }

@@ -32,19 +32,19 @@ const queuedBytes = cache.PrefetchBatch * (256 << 10)
 
 // queuePoke queues a poke, if it cannot fail and is not in a nearby chunk.
 func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
-	q, near := &tx.world.queue, tx.near.slot(chunk.Of(p))
-	atHand := near.pos == chunk.Of(p) && near.cells.Base != nil && !tx.queued
+	q, near := &tx.db.queue, tx.near.slot(chunk.Of(p))
+	atHand := near.pos == chunk.Of(p) && near.cells.Base != nil && tx.queued == nil
 	// Only a Tx that can still write has its catalog loaded.
-	if atHand || !tx.catalog.loaded || !tx.world.shape.Contains(p) || q.losses != tx.snap.Cache.Losses() {
+	if atHand || !tx.catalog.loaded || !tx.shape.Contains(p) || q.losses != tx.snap.Cache.Losses() {
 		return false
 	}
-	key := item.At(item.Cells, chunk.Of(tx.world.shape.Wrap(p)))
+	key := tx.dimension.At(item.Cells, chunk.Of(tx.shape.Wrap(p)))
 	if _, ready := q.ready[key.Hash()]; !ready {
 		return false
 	}
-	if tx.queued {
+	if tx.queued != nil {
 		// A second poke in a row to one chunk suggests more, which need no prefetching.
-		if len(q.pokes) == cache.PrefetchBatch || key == q.cells[len(q.cells)-1].Key {
+		if tx.queued != tx || len(q.pokes) == cache.PrefetchBatch || key == q.cells[len(q.cells)-1].Key {
 			return false
 		}
 	} else if len(tx.deleted) > 0 || !tx.draft.HasRoom(queuedBytes) {
@@ -52,13 +52,13 @@ func (tx *Tx) queuePoke(p voxel.Pos, cell voxel.Cell) bool {
 	}
 	q.pokes, q.cells = append(q.pokes, queuedPoke{p, cell}), append(q.cells, cache.Cell{Key: key, Index: chunk.IndexOf(p), Y: p.Y})
 	// Forgetting the target and this chunk makes the next use of either flush the queue.
-	tx.queued, tx.near.target.chunk, near.cells.Base = true, nil, nil
+	tx.queued, tx.near.target.chunk, near.cells.Base = tx, nil, nil
 	return true
 }
 
 // noteReady lets later pokes to the target be queued, if all that they need is in memory.
 func (tx *Tx) noteReady() {
-	q, target := &tx.world.queue, &tx.near.target
+	q, target := &tx.db.queue, &tx.near.target
 	if losses := tx.snap.Cache.Losses(); losses != q.losses || q.ready == nil {
 		q.ready, q.losses = map[uint64]struct{}{}, losses
 	} else if target.canPend && target.chunk.cells.Base != nil && target.owners == nil && target.heights.loaded && !target.heights.damaged {
@@ -70,7 +70,7 @@ func (tx *Tx) noteReady() {
 // and then cannot be read. Its caller has been told that it succeeded, so the
 // innermost savepoint fails, or else the whole transaction.
 func (tx *Tx) flushPokes() {
-	q := &tx.world.queue
+	q := &tx.db.queue
 	if len(q.cells) > 2 {
 		tx.snap.Cache.PrefetchPokes(q.cells)
 	}
@@ -82,8 +82,8 @@ func (tx *Tx) flushPokes() {
 		}
 	}
 	q.clear()
-	if tx.queued = false; tx.broken != nil {
-		tx.near, tx.catalog = nearby{}, catalog{}
+	if tx.queued = nil; tx.broken != nil {
+		tx.forgetReads()
 	}
 }
 

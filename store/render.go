@@ -127,7 +127,7 @@ func (r *renderer) newCanvas(b voxel.Box) (err error) {
 		scale = framing.Scale(b)
 	}
 	if r.canvas, err = heightmap.NewCanvas(b, scale); err != nil {
-		return fmt.Errorf("drawing %s: %w", r.tx.world.Path(), err)
+		return fmt.Errorf("drawing %s: %w", r.tx.db.path, err)
 	}
 	r.canvas.Mark = r.Scale == 0
 	return nil

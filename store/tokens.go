@@ -31,7 +31,7 @@ type Token struct {
 // A token that becomes unreachable while it holds something is logged, and goes
 // on holding it until the world is closed.
 func (w *World) NewToken(name string) *Token {
-	t := &Token{w, &residency.Holder{Name: name}}
+	t := &Token{w, &residency.Holder{Name: name, Closed: func() bool { return w.handleErr() != nil }}}
 	manager, logger := w.residency, w.logger
 	runtime.AddCleanup(t, func(h *residency.Holder) {
 		if u, leaked := manager.Abandon(h); leaked {
@@ -63,7 +63,7 @@ func (l *Load) Wait(ctx context.Context) error { return named(l.path, l.pending.
 // AcquireChunk holds the chunk at p with its components and the heights above
 // it. If it is absent and there is a [Generator], it is generated.
 func (t *Token) AcquireChunk(p chunk.Pos) (*Load, error) {
-	at, ok := space.ChunkIn(t.world.shape, p)
+	at, ok := space.ChunkIn(t.world.Shape(), p)
 	if !ok {
 		return nil, t.outside("chunk", p)
 	}
@@ -72,13 +72,13 @@ func (t *Token) AcquireChunk(p chunk.Pos) (*Load, error) {
 
 // ReleaseChunk undoes [Token.AcquireChunk].
 func (t *Token) ReleaseChunk(p chunk.Pos) {
-	at, _ := space.ChunkIn(t.world.shape, p)
+	at, _ := space.ChunkIn(t.world.Shape(), p)
 	t.release(residency.Claim{Kind: residency.Chunk, Pos: voxel.Pos(at)})
 }
 
 // AcquireRegion holds every chunk of the region at p that is in the world.
 func (t *Token) AcquireRegion(p region.Pos) (*Load, error) {
-	at, ok := space.RegionIn(t.world.shape, p)
+	at, ok := space.RegionIn(t.world.Shape(), p)
 	if !ok {
 		return nil, t.outside("region", p)
 	}
@@ -87,14 +87,14 @@ func (t *Token) AcquireRegion(p region.Pos) (*Load, error) {
 
 // ReleaseRegion undoes [Token.AcquireRegion].
 func (t *Token) ReleaseRegion(p region.Pos) {
-	at, _ := space.RegionIn(t.world.shape, p)
+	at, _ := space.RegionIn(t.world.Shape(), p)
 	t.release(residency.Claim{Kind: residency.Region, Pos: voxel.Pos(at)})
 }
 
 // AcquireTile holds the heightmap tile at p. It loads and generates no chunk.
 func (t *Token) AcquireTile(p heightmap.Pos) (*Load, error) {
 	var wants []residency.Want
-	for _, k := range patchesOf(t.world.shape, p) {
+	for _, k := range patchesOf(t.world.dimension.Number, t.world.Shape(), p) {
 		wants = append(wants, residency.Want{Key: k})
 	}
 	if wants == nil {
@@ -107,7 +107,7 @@ func (t *Token) AcquireTile(p heightmap.Pos) (*Load, error) {
 func (t *Token) ReleaseTile(p heightmap.Pos) { t.release(t.tileClaim(p)) }
 
 func (t *Token) tileClaim(p heightmap.Pos) residency.Claim {
-	at, _ := space.TileIn(t.world.shape, p)
+	at, _ := space.TileIn(t.world.Shape(), p)
 	return residency.Claim{Kind: residency.Tile, Pos: voxel.At(at.X, 0, at.Z)}
 }
 
@@ -126,7 +126,7 @@ func (t *Token) ReleaseAll() {
 }
 
 func (t *Token) holdChunks(claim residency.Claim, b voxel.Box) (*Load, error) {
-	spans, err := space.Split(t.world.shape, b)
+	spans, err := space.Split(t.world.Shape(), b)
 	if err == nil {
 		err = t.world.residency.CheckCount(space.CountChunks(spans))
 	}
@@ -136,7 +136,7 @@ func (t *Token) holdChunks(claim residency.Claim, b voxel.Box) (*Load, error) {
 	wants := make([]residency.Want, 0, space.CountChunks(spans))
 	for piece := range space.Pieces(spans) {
 		if !piece.Again {
-			wants = append(wants, residency.Want{Key: item.At(item.Cells, piece.Chunk), Distance: piece.Distance(b)})
+			wants = append(wants, residency.Want{Key: t.world.dimension.Number.At(item.Cells, piece.Chunk), Distance: piece.Distance(b)})
 		}
 	}
 	return t.hold(claim, wants)
@@ -156,7 +156,7 @@ func (t *Token) release(claim residency.Claim) {
 }
 
 func (t *Token) outside(what string, p fmt.Stringer) error {
-	return t.fail(fmt.Errorf("%s %v is %w (%v)", what, p, ErrOutOfBounds, t.world.shape))
+	return t.fail(fmt.Errorf("%s %v is %w (%v)", what, p, ErrOutOfBounds, t.world.Shape()))
 }
 
 func (t *Token) fail(err error) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
@@ -17,38 +18,93 @@ import (
 // belongs to one goroutine, and is valid until its function returns. A call
 // that fails changes nothing, so the function may go on.
 type Tx struct {
-	world *World
+	*transaction
 	snap  *snapshot.Snapshot
 	pin   *cache.Pin
 	draft *draft.Draft  // nil in a View
 	items surface.World // the draft, or else the snapshot; nil once tx has ended
 
+	dimension item.Dimension
+	created   uint64 // the commit that made the dimension
+	shape     schema.Shape
+	generator *generator // nil if there is none
+
 	near     nearby
-	queued   bool  // the world's queue has pokes of this Tx
-	broken   error // a queued poke failed, so every call fails until it is undone
 	resident resident
-	deleted  []item.Key // chunks, though a savepoint may have brought some back
-	catalog  catalog
+	deleted  []item.Key    // chunks, though a savepoint may have brought some back
 	surfaces *surface.Memo // nil until Surface meets an unresolved column
 }
 
-func (tx *Tx) end() {
-	if tx.surfaces != nil && tx.draft == nil {
-		tx.world.viewMemo.Store(&viewMemo{tx.pin.Commit(), tx.surfaces})
-	}
-	*tx = Tx{world: tx.world, pin: tx.pin}
+// A transaction is what the Tx of each dimension share.
+type transaction struct {
+	db     *database
+	first  Tx    // in the dimension that the transaction was begun on
+	others []*Tx // in those that it has entered since
+
+	queued  *Tx   // whose pokes are in the world's queue, if any are
+	broken  error // a queued poke failed, so every call fails until it is undone
+	catalog catalog
 }
 
-// Shape returns the world's shape.
-func (tx *Tx) Shape() schema.Shape { return tx.world.shape }
+// begin returns a Tx in the dimension of w. D is nil for a View.
+func (w *World) begin(snap *snapshot.Snapshot, d *draft.Draft) *Tx {
+	t := &transaction{db: w.database}
+	tx := &t.first
+	if tx.snap, tx.pin, tx.draft, tx.items = snap, snap.Pin, d, snap; d != nil {
+		tx.items = d
+	}
+	tx.enter(t, &w.dimension.DimensionEntry)
+	return tx
+}
+
+// enter makes tx the Tx of a transaction in a dimension.
+func (tx *Tx) enter(t *transaction, d *item.DimensionEntry) {
+	tx.transaction, tx.snap, tx.pin, tx.draft, tx.items = t, t.first.snap, t.first.pin, t.first.draft, t.first.items
+	tx.dimension, tx.created, tx.shape, tx.generator = d.Number, d.Created, d.Shape, t.db.generatorOf(d)
+}
+
+// all yields the Tx of each dimension that the transaction has entered.
+func (t *transaction) all(yield func(*Tx) bool) {
+	if yield(&t.first) {
+		slices.Values(t.others)(yield)
+	}
+}
+
+func (t *transaction) end() {
+	for tx := range t.all {
+		if tx.surfaces != nil && tx.draft == nil {
+			t.db.viewMemo.Store(&viewMemo{tx.pin.Commit(), tx.surfaces})
+		}
+		*tx = Tx{transaction: t, pin: tx.pin, shape: tx.shape}
+	}
+	t.queued, t.catalog = nil, catalog{}
+}
+
+// forgetNearby must be called when the draft's items may be copied or replaced.
+func (t *transaction) forgetNearby() {
+	for tx := range t.all {
+		tx.near = nearby{}
+	}
+}
+
+// forgetReads must be called when any item may have changed.
+func (t *transaction) forgetReads() {
+	for tx := range t.all {
+		tx.near, tx.resident, tx.surfaces = nearby{}, resident{}, nil
+	}
+	t.catalog = catalog{}
+}
+
+// Shape returns the shape of the dimension that tx is in.
+func (tx *Tx) Shape() schema.Shape { return tx.shape }
 
 // readable must succeed before tx reads anything. It makes any queued pokes.
 func (tx *Tx) readable() error {
 	if tx.items == nil {
-		return txDoneError{}
+		return errTxDone
 	}
-	if tx.queued {
-		tx.flushPokes()
+	if tx.queued != nil {
+		tx.queued.flushPokes()
 	}
 	if tx.broken != nil {
 		return tx.broken
@@ -64,7 +120,7 @@ func (tx *Tx) writable() error {
 }
 
 // fail makes an error fit to leave the package.
-func (tx *Tx) fail(err error) error { return named(tx.world.path, err) }
+func (tx *Tx) fail(err error) error { return named(tx.db.path, err) }
 
 // write runs fn, which may write in several steps, and undoes them all if it fails.
 func (tx *Tx) write(fn func() error) error {
@@ -87,14 +143,16 @@ func (tx *Tx) Savepoint(fn func() error) error {
 func (tx *Tx) atomically(fn func() error) error {
 	d, kept := tx.draft, false
 	d.Mark()
-	tx.near = nearby{}
+	tx.forgetNearby()
 	defer func() {
-		if tx.near = (nearby{}); !kept {
-			tx.world.queue.clear()
-			tx.queued, tx.broken = false, nil // the queue was empty at the mark
-			d.Undo()
-			tx.catalog, tx.resident, tx.surfaces = catalog{}, resident{}, nil
+		if kept {
+			tx.forgetNearby()
+			return
 		}
+		tx.db.queue.clear()
+		tx.queued, tx.broken = nil, nil // the queue was empty at the mark
+		d.Undo()
+		tx.forgetReads()
 	}()
 	err := fn()
 	if err == nil {

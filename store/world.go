@@ -1,41 +1,34 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"log/slog"
-	"sync/atomic"
+	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
-	"github.com/voxeldb/voxeldb/internal/engine/residency"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A World is an open world file. It is safe for concurrent use.
+// A World is an open world or, from [World.Dimension], a handle on one of its
+// dimensions. It is safe for concurrent use.
 type World struct {
-	path      string
-	shape     schema.Shape
-	txBytes   int64
-	generator Generator
-	logger    *slog.Logger
-	lifetime  context.Context // done once Close has been called
-	end       context.CancelFunc
+	*database
+	dimension *dimension
 
-	engine    *engine.Engine
-	residency *residency.Manager
-	queue     pokeQueue
-	viewMemo  atomic.Pointer[viewMemo]
+	closing sync.Once
+	closed  chan struct{} // nil in the main dimension, which closes with the database
 }
 
 // Path returns the path that the world was opened with.
 func (w *World) Path() string { return w.path }
 
-// Shape returns the world's shape.
-func (w *World) Shape() schema.Shape { return w.shape }
+// Shape returns the shape of the dimension.
+func (w *World) Shape() schema.Shape { return w.dimension.Shape }
 
 // Update runs fn once, and commits what it wrote if it returns nil. Otherwise
 // it returns fn's error. An Update that returns any error but
@@ -66,9 +59,12 @@ func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
 
 func (w *World) updater(fn func(*Tx) error) engine.Transaction {
 	return func(snap *snapshot.Snapshot, d *draft.Draft) error {
-		tx := &Tx{world: w, snap: snap, pin: snap.Pin, draft: d, items: d}
+		tx := w.begin(snap, d)
 		defer tx.end()
 		w.queue.clear()
+		if err := cmp.Or(w.handleErr(), tx.checkExists()); err != nil {
+			return err
+		}
 		if err := fn(tx); err != nil {
 			return err
 		}
@@ -84,7 +80,11 @@ func (w *World) View(fn func(*Tx) error) error {
 	}
 	snap := w.engine.Snapshot(cache.Viewer)
 	defer w.engine.Release(&snap)
-	tx := &Tx{world: w, snap: &snap, pin: snap.Pin, items: &snap}
+	// A dimension's handles close before it is purged, so the snapshot has it whole.
+	if err := w.handleErr(); err != nil {
+		return named(w.path, err)
+	}
+	tx := w.begin(&snap, nil)
 	defer tx.end()
 	return fn(tx)
 }
@@ -105,17 +105,23 @@ func (w *World) Poke(p voxel.Pos, cell voxel.Cell) error {
 
 // Sync returns once every commit so far is on disk. It is needed only with
 // [Options.SyncInterval].
-func (w *World) Sync() error { return named(w.path, w.engine.Sync()) }
+func (w *World) Sync() error {
+	if err := w.handleErr(); err != nil {
+		return named(w.path, err)
+	}
+	return named(w.path, w.engine.Sync())
+}
 
 // Close waits for the running Update, saves everything and releases the file.
 // Tokens are released, and open Views get [ErrClosed]. If commits cannot be
 // saved, the error names the last one that is. Closing again does nothing.
-func (w *World) Close() error { return w.close(w.engine.Close) }
-
-func (w *World) close(closeEngine func() error) error {
-	// The engine goes first, so that a running Update keeps its tokens and its generator.
-	err := closeEngine()
-	w.end()
-	w.residency.Close()
-	return named(w.path, err)
+//
+// On a handle from [World.Dimension], it only closes that handle, with the tokens and
+// subscriptions that were made through it. The dimension and the world stay open.
+func (w *World) Close() error {
+	if w != w.main {
+		w.closeHandle()
+		return nil
+	}
+	return w.close(w.engine.Close)
 }

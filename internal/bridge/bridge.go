@@ -42,6 +42,8 @@ var (
 	// Put replaces an item in an Update, or deletes it if the value is nil. The
 	// caller must keep heights, components and the stored ids consistent.
 	Put func(Tx, item.Key, item.Value)
+	// DimensionOf returns the number of the dimension that a transaction is in.
+	DimensionOf func(Tx) item.Dimension
 	// NoteStored counts ids as having been stored, so that no new name gets one.
 	NoteStored func(Tx, []voxel.BlockID) error
 )
@@ -52,7 +54,8 @@ var (
 	Newest func(World) Snapshot
 	// CheckOpen returns ErrClosed if a world has closed.
 	CheckOpen func(World) error
-	// Lifetime returns a context that is done once a world has closed.
+	// Lifetime returns a context that is done once a world has closed, or its dimension
+	// has been dropped.
 	Lifetime func(World) context.Context
 	// TrySync makes the commits so far durable if it can. A failure is left for the
 	// world's next Update, Sync or Close to report.

@@ -9,7 +9,8 @@ import (
 // Export describes the commit that snap reads. It lasts as long as snap does.
 func (e *Engine) Export(snap *snapshot.Snapshot) bulk.World {
 	header := e.Header
-	header.Version = e.Format.Version()
+	header.Version = e.log.Needs() // first, as those commits may become durable meanwhile
+	header.Version = max(header.Version, e.Format.Version())
 	return bulk.World{
 		Header: header, Epochs: e.Epochs, Head: snap.Pin.Commit(),
 		Horizon: snap.Horizon, Items: snap.ExportChanges(item.All, 0),

@@ -80,7 +80,7 @@ func (r *boxRestore) read(ctx context.Context, c *chain, budget int64, progress 
 	}
 	ranges := []item.Range{item.OfKind(item.Blocks)}
 	for _, span := range spans {
-		ranges = append(ranges, span.Keys(item.Cells), span.Keys(item.Components))
+		ranges = append(ranges, span.Keys(item.Main, item.Cells), span.Keys(item.Main, item.Components))
 	}
 	for it, err := range c.items(ctx, item.Union(ranges), progress) {
 		if err != nil {
@@ -131,7 +131,7 @@ func (r *boxRestore) write(ctx context.Context, tx *store.Tx, spans []space.Span
 
 func (r *boxRestore) cellsAt(p chunk.Pos) (*chunk.Chunk, chunk.Pos, error) {
 	source, _ := space.ChunkIn(r.shape, p)
-	cells, err := decode[*chunk.Chunk](r, item.At(item.Cells, source))
+	cells, err := decode[*chunk.Chunk](r, item.Main.At(item.Cells, source))
 	return cells, source, err
 }
 
@@ -156,7 +156,7 @@ func (r *boxRestore) writeChunk(tx *store.Tx, p chunk.Pos) error {
 	if err := r.writeCells(tx, p, cells, whole); err != nil {
 		return err
 	}
-	set, err := decode[*components.Set](r, item.At(item.Components, source))
+	set, err := decode[*components.Set](r, item.Main.At(item.Components, source))
 	for c := range set.All() {
 		at := p.Origin().Add(chunk.Index(c.Owner).Local())
 		switch {

@@ -83,7 +83,7 @@ func (p Place) key() (item.Key, bool) {
 		switch {
 		case kinds[kind] != p.Kind:
 		case kind.Spatial():
-			return item.At(kind, p.Chunk), true
+			return item.Main.At(kind, p.Chunk), true
 		default:
 			return item.Named(kind, p.Key), true
 		}

@@ -43,7 +43,7 @@ func TestSalvageKeepsOldNamesStoredIDsAndMigrations(t *testing.T) {
 func TestALostChunkIsAbsentEvenIfTheJournalHasEditsToIt(t *testing.T) {
 	path := sample(t)
 	edit(t, path, true, func(tx *store.Tx) error { return tx.Poke(middle.Origin().Add(voxel.At(1, 0, 0)), voxel.Block(9)) })
-	corruptItem(t, path, item.At(item.Cells, middle))
+	corruptItem(t, path, item.Main.At(item.Cells, middle))
 	verify(t, path, "chunk (0,1,0): setAside", "chunk (0,1,0): damaged")
 	storetest.Read(t, salvage(t, path, "chunk (0,1,0): lost", "components of chunk (0,1,0): lost"), func(tx *store.Tx) {
 		found, err := tx.HasChunk(middle)
@@ -56,7 +56,7 @@ func TestEditsThatWereSetAsideAreAppliedOnceTheirChunkIsFound(t *testing.T) {
 	path, at := sample(t), middle.Origin().Add(voxel.At(1, 0, 0))
 	edit(t, path, true, func(tx *store.Tx) error { return tx.Poke(at, voxel.Block(9)) })
 	want := storetest.FileDigest(t, path)
-	intact := corruptItem(t, path, item.At(item.Cells, middle))
+	intact := corruptItem(t, path, item.Main.At(item.Cells, middle))
 	edit(t, path, false)
 	verify(t, path, "chunk (0,1,0): setAside", "chunk (0,1,0): damaged")
 	check(t, os.WriteFile(path, append(storetest.ReadFile(t, path), intact...), 0o666))

@@ -46,7 +46,7 @@ func (v *verifier) heightsOverCells() inspector {
 		}
 	}
 	moveTo := func(cells item.Key) {
-		if key := item.Above(cells.Pos()); key != s.key {
+		if key := item.Main.Above(cells.Pos()); key != s.key {
 			end()
 			s = heightScan{key: key, patch: heights.Unknown()}
 		}
@@ -76,7 +76,7 @@ func (v *verifier) checkHeightsHaveCells(k item.Key, stored item.Value) {
 	bottom, top := k.Pos(), k.Pos()
 	bottom.Y, top.Y = math.MinInt32/chunk.Size, math.MaxInt32/chunk.Size
 	found := false
-	err := v.index.Scan(index.Query{Keys: item.Within(item.Cells, bottom, top)}, func(e index.Entry) bool {
+	err := v.index.Scan(index.Query{Keys: item.Main.Within(item.Cells, bottom, top)}, func(e index.Entry) bool {
 		found = e.Size > 0
 		return !found
 	})

@@ -152,7 +152,7 @@ func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
 
 // checkOwner checks that components have their chunk.
 func (v *verifier) checkOwner(k item.Key, _ item.Value) {
-	owner := item.At(item.Cells, k.Pos())
+	owner := item.Main.At(item.Cells, k.Pos())
 	cells, changed := v.replayed[owner]
 	if e, err := v.index.Get(owner); changed && cells.Deleted() || !changed && err == nil && e.Size == 0 {
 		v.note(about(k, Mismatch, "the chunk is absent"))

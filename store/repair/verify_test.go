@@ -37,7 +37,7 @@ func TestAnIntactWorldIsCountedWithItsJournal(t *testing.T) {
 func TestEachDamageIsNamedUntilItIsReplaced(t *testing.T) {
 	path := sample(t)
 	edit(t, path, false, setRecord("ada", "here"))
-	corruptItem(t, path, item.At(item.Cells, middle))
+	corruptItem(t, path, item.Main.At(item.Cells, middle))
 	corruptItem(t, path, item.Named(item.Record, "ada"))
 	report := verify(t, path, "chunk (0,1,0): damaged", `record "ada": damaged`)
 	text, err := json.Marshal(report.Damage)
@@ -55,14 +55,14 @@ func TestEachDamageIsNamedUntilItIsReplaced(t *testing.T) {
 
 func TestItemsThatDisagreeWithTheChunksAreFound(t *testing.T) {
 	for want, forge := range map[string]func(*store.Tx){
-		"components of chunk (0,1,0): mismatch": func(tx *store.Tx) { bridge.Put(tx, item.At(item.Cells, middle), nil) },
-		"set of stored block ids: mismatch":     func(tx *store.Tx) { bridge.Put(tx, item.At(item.Cells, middle), chunk.New(voxel.Block(99))) },
+		"components of chunk (0,1,0): mismatch": func(tx *store.Tx) { bridge.Put(tx, item.Main.At(item.Cells, middle), nil) },
+		"set of stored block ids: mismatch":     func(tx *store.Tx) { bridge.Put(tx, item.Main.At(item.Cells, middle), chunk.New(voxel.Block(99))) },
 		"heightmap over chunks (0,*,0): mismatch": func(tx *store.Tx) {
-			bridge.Put(tx, item.At(item.Cells, chunk.Pos{Y: 5}), chunk.New(stone))
+			bridge.Put(tx, item.Main.At(item.Cells, chunk.Pos{Y: 5}), chunk.New(stone))
 		},
 		"heightmap over chunks (3,*,0): mismatch": func(tx *store.Tx) {
 			check(t, tx.Poke(voxel.At(96, 0, 0), stone))
-			bridge.Put(tx, item.At(item.Cells, chunk.Pos{X: 3}), nil)
+			bridge.Put(tx, item.Main.At(item.Cells, chunk.Pos{X: 3}), nil)
 		},
 	} {
 		path := sample(t)
@@ -111,7 +111,7 @@ func (d *badDisk) ReadAt(p []byte, offset int64) (int, error) {
 func TestASectorThatCannotBeReadIsDamageAndIsLeftAlone(t *testing.T) {
 	path := sample(t)
 	edit(t, path, false, func(tx *store.Tx) error { return storetest.FillRough(storetest.Box(0, 0, 0, 2, 8, 2))(tx) })
-	file, blob := storetest.ReadFile(t, path), stored(t, path, schema.BucketRegions, disk.StoredKey(item.At(item.Cells, middle)))
+	file, blob := storetest.ReadFile(t, path), stored(t, path, schema.BucketRegions, disk.StoredKey(item.Main.At(item.Cells, middle)))
 	bad := &badDisk{Reader: bytes.NewReader(file), at: int64(bytes.Index(file, blob) + len(blob)/2)}
 	report, err := repair.VerifyFrom(t.Context(), bad, int64(len(file)))
 	check(t, err)
@@ -156,7 +156,7 @@ func TestWhatCannotBeExaminedIsAnError(t *testing.T) {
 
 func TestDamageThatReachesAUserAdvisesVerifyOnce(t *testing.T) {
 	path := sample(t)
-	corruptItem(t, path, item.At(item.Cells, middle))
+	corruptItem(t, path, item.Main.At(item.Cells, middle))
 	var w *store.World
 	w = storetest.Open(t, path, &store.Options{Generator: func(context.Context, *store.NewChunk) error {
 		return storetest.Err(w.Peek(middle.Origin()))

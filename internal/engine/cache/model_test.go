@@ -31,7 +31,7 @@ type machine struct {
 
 const modelChunks, modelCells = 3, 6
 
-func keyOf(n int) item.Key { return item.At(item.Cells, chunk.Pos{X: n}) }
+func keyOf(n int) item.Key { return item.Main.At(item.Cells, chunk.Pos{X: n}) }
 
 func (m *machine) key() item.Key { return keyOf(m.rand.IntN(modelChunks)) }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/parallel"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
@@ -19,6 +20,8 @@ type Commit struct {
 	Changes []cache.Change
 	// Unencoded are the Changes whose entries in Record are [journal.Unencoded].
 	Unencoded []cache.Change
+	// Needs is the first version of the format that can hold Changes.
+	Needs disk.Version
 }
 
 // A queue is consecutive commits that are not yet durable. They are written together
@@ -26,11 +29,13 @@ type Commit struct {
 type queue struct {
 	records   []journal.Record
 	unencoded map[item.Key]int64 // about how long each payload will be
-	bytes     int64              // about how much of the journal it all will take
+	needs     disk.Version
+	bytes     int64 // about how much of the journal it all will take
 }
 
 func (q *queue) add(c Commit) {
 	q.records, q.bytes = append(q.records, c.Record), q.bytes+Cost(c.Record)
+	q.needs = max(q.needs, c.Needs)
 	for _, change := range c.Unencoded {
 		bytes := int64(change.Value.MemoryBytes())
 		if change.Key.Kind() == item.Cells {
@@ -51,6 +56,7 @@ func (q *queue) expect(k item.Key, bytes int64) {
 // followedBy returns q with the commits of later added.
 func (q queue) followedBy(later queue) queue {
 	q.records, q.bytes = append(q.records, later.records...), q.bytes+later.bytes
+	q.needs = max(q.needs, later.needs)
 	for k, bytes := range later.unencoded {
 		q.bytes -= bytes
 		q.expect(k, bytes)

@@ -117,6 +117,17 @@ func (l *Log) Status() Status {
 	return s
 }
 
+// Needs returns the version of the format that commits which are visible but not yet
+// durable will raise the world to.
+func (l *Log) Needs() disk.Version {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.deferred() {
+		return disk.FirstVersion
+	}
+	return max(l.writing.needs, l.queued.needs)
+}
+
 func (l *Log) head() uint64 {
 	return l.durable.Commit() + uint64(len(l.writing.records)+len(l.queued.records))
 }
@@ -246,7 +257,7 @@ func (l *Log) write(workers int) error {
 
 	records, encoded, err := commits.encode(snapshot.Snapshot{Cache: l.Cache, Disk: l.Disk, Pin: head}, workers)
 	if err == nil {
-		err = l.Journal.Append(journal.Group{First: first, Records: records})
+		err = l.Journal.Append(journal.Group{First: first, Records: records, Needs: commits.needs})
 	}
 	if group.err = err; err != nil {
 		l.Cache.Release(head)

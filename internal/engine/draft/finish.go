@@ -4,6 +4,7 @@ import (
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 )
@@ -35,7 +36,7 @@ func (d *Draft) Finish() (c commit.Commit) {
 				c.Record = c.Record.Append(journal.Entry{Key: it.key, Edits: it.Edits})
 			}
 		}
-		d.changes = append(d.changes, change)
+		d.changes, c.Needs = append(d.changes, change), max(c.Needs, disk.VersionOf(it.key))
 	}
 	c.Changes = d.changes
 	return c

@@ -15,7 +15,7 @@ import (
 // pokesIn returns a commit that pokes each chunk of a box of chunks, and sets a record.
 func pokesIn(chunks voxel.Box) (rec journal.Record) {
 	for p := range chunks.All() {
-		rec = rec.Append(journal.Entry{Key: item.At(item.Cells, chunk.Pos(p)), Edits: journal.Edits{}.Poke(0, voxel.Block(1))})
+		rec = rec.Append(journal.Entry{Key: item.Main.At(item.Cells, chunk.Pos(p)), Edits: journal.Edits{}.Poke(0, voxel.Block(1))})
 	}
 	return rec.AppendReplace(item.Named(item.Record, "player"), nil)
 }

@@ -25,7 +25,7 @@ type writtenBox struct {
 // forgetHeights notes the columns that a write to a chunk may have changed. It is
 // needed even if the chunk itself is already stored.
 func (r *replay) forgetHeights(number uint64, e journal.Entry) error {
-	t, err := r.target(item.Above(e.Key.Pos()))
+	t, err := r.target(e.Key.Sibling(item.Heights))
 	if err != nil || t.unlisted || t.Commit >= number {
 		return err
 	}

@@ -13,10 +13,16 @@ import (
 
 // A Holder holds claims, each a list of units.
 type Holder struct {
-	Name      string
+	Name string
+	// Closed, if set, reports whether the holder may hold nothing any more. Once it does,
+	// it always will, and [Manager.ReleaseClosed] must be called.
+	Closed func() bool
+
 	claims    map[Claim][]*Unit // each list is replaced, never changed
 	abandoned bool
 }
+
+func (h *Holder) closed() bool { return h.Closed != nil && h.Closed() }
 
 // A Claim names something that is acquired and released as one.
 type Claim struct {
@@ -46,7 +52,7 @@ type Want struct {
 func (m *Manager) Hold(h *Holder, claim Claim, wants []Want) (Pending, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.ctx.Err() != nil {
+	if m.ctx.Err() != nil || h.closed() {
 		return nil, errs.ErrClosed
 	}
 	old := h.claims[claim]
@@ -119,6 +125,17 @@ func (m *Manager) ReleaseAll(h *Holder) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.releaseAll(h)
+}
+
+// ReleaseClosed ends the claims of every holder that is closed.
+func (m *Manager) ReleaseClosed() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for h := range m.holders {
+		if h.closed() {
+			m.releaseAll(h)
+		}
+	}
 }
 
 func (m *Manager) releaseAll(h *Holder) {

@@ -36,7 +36,7 @@ func TestUsageMeasuresNothingUnderTheLock(t *testing.T) {
 	for i := range holders {
 		var wants []Want
 		for y := range units {
-			wants = append(wants, Want{Key: item.At(item.Cells, chunk.Pos{X: i, Y: y})})
+			wants = append(wants, Want{Key: item.Main.At(item.Cells, chunk.Pos{X: i, Y: y})})
 		}
 		if _, err := m.Hold(new(Holder), Claim{Kind: Box}, wants); err != nil {
 			t.Fatal(err)

@@ -27,7 +27,7 @@ func descend(w World, patch item.Key, y int32, fn func(heights.Slab) (y int32, m
 	}
 	top, bottom := patch.Pos(), patch.Pos()
 	top.Y, bottom.Y = chunkY(y), math.MinInt32/chunk.Size
-	for k, err := range w.Keys(item.Within(item.Cells, bottom, top)) {
+	for k, err := range w.Keys(patch.Dimension().Within(item.Cells, bottom, top)) {
 		if err != nil {
 			return err
 		}

@@ -144,7 +144,7 @@ func (b *batcher) add(it item.Stored) (err error) {
 
 func sameRegions(a, b item.Key) bool {
 	p, q := a.Place().Region, b.Place().Region
-	return a.Kind() == b.Kind() && a.Kind().Spatial() && p.X == q.X && p.Z == q.Z
+	return a.Kind() == b.Kind() && a.Kind().Spatial() && a.Dimension() == b.Dimension() && p.X == q.X && p.Z == q.Z
 }
 
 func (b *batcher) flush() error {

@@ -19,26 +19,26 @@ func addressOf(k item.Key) address {
 	switch k.Kind() {
 	case item.Cells:
 		place := k.Place()
-		return address{schema.BucketRegions, partKey(place), true, place.Slot}
+		return address{schema.BucketRegions, partKey(k.Dimension(), place), true, place.Slot}
 	case item.Components:
 		place := k.Place()
-		return address{bucket: schema.BucketComponents, key: append(partKey(place), place.Slot)}
+		return address{bucket: schema.BucketComponents, key: append(partKey(k.Dimension(), place), place.Slot)}
 	case item.Heights:
 		place := k.Place()
-		return address{schema.BucketHeightmaps, tileKey(place.Region), true, place.Part<<2 | place.Slot>>3}
+		return address{schema.BucketHeightmaps, tileKey(k.Dimension(), place.Region), true, place.Part<<2 | place.Slot>>3}
 	case item.Record:
 		return address{bucket: schema.BucketRecords, key: []byte(k.Name())}
 	}
 	return address{bucket: schema.BucketCatalog, key: k.Append(nil)}
 }
 
-// tileKey is the dimension, which is 0, and the region's x and z.
-func tileKey(r region.Pos) []byte {
-	return appendCoordinate(appendCoordinate(make([]byte, 1, 14), r.X), r.Z)
+// tileKey is the dimension and the region's x and z.
+func tileKey(d item.Dimension, r region.Pos) []byte {
+	return appendCoordinate(appendCoordinate(append(make([]byte, 0, 14), byte(d)), r.X), r.Z)
 }
 
-func partKey(p item.Place) []byte {
-	return append(appendCoordinate(tileKey(p.Region), p.Region.Y), p.Part)
+func partKey(d item.Dimension, p item.Place) []byte {
+	return append(appendCoordinate(tileKey(d, p.Region), p.Region.Y), p.Part)
 }
 
 // appendCoordinate appends a region coordinate in 24 bits that sort as it does.

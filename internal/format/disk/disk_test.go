@@ -57,7 +57,7 @@ func TestItemsAgreeWithAMap(t *testing.T) {
 	for commit := uint64(1); commit <= 30; commit++ {
 		batch := map[item.Key]item.Stored{}
 		for range 300 {
-			it := item.Stored{Key: item.At(item.Cells, chunk.Pos{X: r.IntN(30) - 15, Y: r.IntN(20) - 10, Z: r.IntN(9)}), Commit: commit}
+			it := item.Stored{Key: item.Main.At(item.Cells, chunk.Pos{X: r.IntN(30) - 15, Y: r.IntN(20) - 10, Z: r.IntN(9)}), Commit: commit}
 			if r.IntN(3) == 0 {
 				it.Key = item.Named(item.Record, fmt.Sprint(r.IntN(900), strings.Repeat("x", 900)))
 			}
@@ -71,7 +71,7 @@ func TestItemsAgreeWithAMap(t *testing.T) {
 
 		q := index.Query{Keys: item.All, Since: r.Uint64N(commit)}
 		if commit%2 == 0 {
-			q.Keys = item.Within(item.Cells, chunk.Pos{X: -r.IntN(15), Y: -3, Z: 1}, chunk.Pos{X: r.IntN(15), Y: 2, Z: r.IntN(8) + 1})
+			q.Keys = item.Main.Within(item.Cells, chunk.Pos{X: -r.IntN(15), Y: -3, Z: 1}, chunk.Pos{X: r.IntN(15), Y: 2, Z: r.IntN(8) + 1})
 		}
 		var selected []item.Stamp
 		for _, k := range slices.SortedFunc(maps.Keys(want), item.Key.Compare) {
@@ -111,7 +111,7 @@ func TestOldTombstonesGoButNoneThatAReaderNeeds(t *testing.T) {
 	d, _ := newItems(t)
 	var deletions []item.Stored
 	for i := range 10_000 {
-		deletions = append(deletions, item.Stored{Key: item.At(item.Cells, chunk.Pos{X: i}), Commit: uint64(i + 1)})
+		deletions = append(deletions, item.Stored{Key: item.Main.At(item.Cells, chunk.Pos{X: i}), Commit: uint64(i + 1)})
 	}
 	write(t, d, deletions)
 	for _, c := range []struct{ limit, horizon uint64 }{{100, 100}, {10_000, 5051}} {

@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/internal/format/index"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/seal"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/schema"
@@ -43,9 +44,9 @@ func GetMeta(r kv.Reader, key string) (seal.Value, error) {
 
 // A Header says which world a file or a backup holds, and in what format.
 type Header struct {
-	Version Version  // may rise; the other fields never change
-	ID      [16]byte // random; copies share it
-	Shape   schema.Shape
+	Version Version      // may rise; the other fields never change
+	ID      [16]byte     // random; copies share it
+	Shape   schema.Shape // of the main dimension
 }
 
 // NewHeader returns the header of a new world.
@@ -57,11 +58,7 @@ func NewHeader(shape schema.Shape) Header {
 
 // Append appends the stored form of h, which leaves out the version.
 func (h Header) Append(dst []byte) []byte {
-	dst = append(dst, h.ID[:]...)
-	for _, v := range [...]int{h.Shape.SizeX, h.Shape.SizeZ, h.Shape.MinY, h.Shape.MaxY} {
-		dst = binary.BigEndian.AppendUint32(dst, uint32(v))
-	}
-	return dst
+	return item.AppendShape(append(dst, h.ID[:]...), h.Shape)
 }
 
 // ParseHeader is the reverse of [Header.Append].
@@ -69,12 +66,7 @@ func ParseHeader(data []byte) (Header, error) {
 	var h Header
 	r := wire.NewReader(data)
 	copy(h.ID[:], r.Take(len(h.ID)))
-	for _, v := range [...]*int{&h.Shape.SizeX, &h.Shape.SizeZ, &h.Shape.MinY, &h.Shape.MaxY} {
-		*v = int(int32(r.Uint32()))
-	}
-	if h.Shape.Validate() != nil {
-		r.Fail()
-	}
+	h.Shape = item.ReadShape(r)
 	return h, r.Close("world header")
 }
 

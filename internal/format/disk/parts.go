@@ -50,9 +50,9 @@ func Parts(key, value []byte) iter.Seq[Part] {
 // blobKind returns the kind of the frames under a key, if it can be a blob's.
 func blobKind(key []byte) (kind item.Kind, ok bool) {
 	if len(key) == tileKeyBytes {
-		return item.Heights, key[0] == 0
+		return item.Heights, true
 	}
-	return item.Cells, len(key) == partKeyBytes && key[0] == 0
+	return item.Cells, len(key) == partKeyBytes
 }
 
 // BucketOf returns the bucket that holds the items of a kind.
@@ -91,9 +91,9 @@ func ItemOf(kind item.Kind, key []byte) (k item.Key, segment int, ok bool) {
 	switch {
 	case kind == item.Heights && len(at) == tileKeyBytes+1:
 		column := at[tileKeyBytes]
-		k = item.At(kind, item.Place{Region: region.Pos{X: coordinate(1), Z: coordinate(4)}, Part: column >> 2, Slot: column & 3 << 3}.Chunk())
+		k = item.Dimension(at[0]).At(kind, item.Place{Region: region.Pos{X: coordinate(1), Z: coordinate(4)}, Part: column >> 2, Slot: column & 3 << 3}.Chunk())
 	case kind.Spatial() && len(at) == partKeyBytes+1:
-		k = item.At(kind, item.Place{Region: region.Pos{X: coordinate(1), Z: coordinate(4), Y: coordinate(7)}, Part: at[10], Slot: at[11]}.Chunk())
+		k = item.Dimension(at[0]).At(kind, item.Place{Region: region.Pos{X: coordinate(1), Z: coordinate(4), Y: coordinate(7)}, Part: at[10], Slot: at[11]}.Chunk())
 	case kind == item.Record:
 		k = item.Named(kind, string(at))
 	default:

@@ -10,7 +10,7 @@ import (
 )
 
 func TestABlobOfOneFrameIsNeverTakenForASeal(t *testing.T) {
-	k, payload := item.At(item.Cells, chunk.Pos{X: 8, Y: -1}), []byte("cells")
+	k, payload := item.Main.At(item.Cells, chunk.Pos{X: 8, Y: -1}), []byte("cells")
 	key := StoredKey(k)
 	// When the commit is one more than the length, the slot can pass for a kind.
 	for commit := range uint64(10) {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
@@ -17,7 +18,17 @@ const (
 	FirstVersion Version = 1
 	// RingVersion has the write-ahead ring.
 	RingVersion Version = 2
+	// DimensionsVersion has dimensions besides the main one.
+	DimensionsVersion Version = 2
 )
+
+// VersionOf returns the first version that can hold an item.
+func VersionOf(k item.Key) Version {
+	if k.Kind() == item.Dimensions || k.Dimension() != item.Main {
+		return DimensionsVersion
+	}
+	return FirstVersion
+}
 
 func (v Version) put(b *kv.Batch) {
 	PutMeta(b, formatKey, 0, binary.BigEndian.AppendUint32(nil, uint32(v)))

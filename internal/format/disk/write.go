@@ -50,7 +50,7 @@ func (d *Items) Write(items []item.Stored, budget int) (n int, err error) {
 // SameBlobs reports whether two items are in the same column of blobs, so that
 // writing them apart may write a blob twice.
 func SameBlobs(a, b item.Key) bool {
-	if a.Kind() != b.Kind() || a.Kind() != item.Cells && a.Kind() != item.Heights {
+	if a.Kind() != b.Kind() || a.Dimension() != b.Dimension() || a.Kind() != item.Cells && a.Kind() != item.Heights {
 		return false
 	}
 	p, q := a.Place(), b.Place()

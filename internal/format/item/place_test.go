@@ -12,7 +12,7 @@ import (
 func TestARegionIsSixteenPartsOfThirtyTwoChunks(t *testing.T) {
 	want, parts := region.Pos{X: -1, Y: 0, Z: 2}, map[uint8]voxel.Box{}
 	for p := range (voxel.Box{Min: voxel.At(-8, 0, 16), Max: voxel.At(0, 8, 24)}).All() {
-		place := item.At(item.Cells, chunk.Pos(p)).Place()
+		place := item.Main.At(item.Cells, chunk.Pos(p)).Place()
 		if place.Region != want || place.Slot >= 32 || place.Chunk() != chunk.Pos(p) || !chunk.Pos(p).Box().In(want.Box()) {
 			t.Fatalf("chunk %v is at %+v", p, place)
 		}

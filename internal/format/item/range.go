@@ -16,7 +16,7 @@ type Range func(from Key) (first Key, ok bool)
 // All is every key.
 func All(from Key) (Key, bool) { return from, from.Kind() < endOfKinds }
 
-// OfKind returns the keys of one kind.
+// OfKind returns the keys of one kind, in every dimension.
 func OfKind(kind Kind) Range { return WithPrefix(kind, "") }
 
 // WithPrefix returns the keys of a kind whose names start with prefix.
@@ -30,23 +30,34 @@ func WithPrefix(kind Kind, prefix string) Range {
 	}
 }
 
+// OfKind returns the keys of a spatial kind in d.
+func (d Dimension) OfKind(kind Kind) Range {
+	first := Key{region: d.regionOf(kind, -regionBias, -regionBias)}
+	return func(from Key) (Key, bool) {
+		if from.Compare(first) < 0 {
+			return first, true
+		}
+		return from, from.Kind() == kind && from.Dimension() == d
+	}
+}
+
 // Within returns the keys of a spatial kind from the chunk low to the chunk
 // high, inclusive on each axis.
-func Within(kind Kind, low, high chunk.Pos) Range {
+func (d Dimension) Within(kind Kind, low, high chunk.Pos) Range {
 	if kind == Heights {
 		low.Y, high.Y = 0, 0
 	}
 	first, last := region.Of(low), region.Of(high)
 	top := func(x, z int, column uint8) Key {
-		return Key{column: columnOf(kind, x, z, column), depth: depthOf(high.Y)}
+		return Key{region: d.regionOf(kind, x, z), place: placeOf(column, high.Y)}
 	}
 	return func(k Key) (Key, bool) {
 		if start := top(first.X, first.Z, 0); k.Compare(start) < 0 {
 			k = start
 		}
-		for k.Kind() == kind {
+		for k.Kind() == kind && k.Dimension() == d {
 			place := k.Place()
-			r, p, column := place.Region, place.Chunk(), uint8(k.column)
+			r, p, column := place.Region, place.Chunk(), k.column()
 			inColumn := low.X <= p.X && p.X <= high.X && low.Z <= p.Z && p.Z <= high.Z
 			switch {
 			case r.X > last.X:

@@ -20,8 +20,8 @@ var (
 		return voxel.At(coordinates.Draw(t, "x"), coordinates.Draw(t, "y"), coordinates.Draw(t, "z"))
 	})
 	keys = rapid.OneOf(
-		rapid.Map(positions, func(p voxel.Pos) item.Key { return item.At(item.Cells, chunk.Pos(p)) }),
-		rapid.Map(positions, func(p voxel.Pos) item.Key { return item.At(item.Components, chunk.Pos(p)) }),
+		rapid.Map(positions, func(p voxel.Pos) item.Key { return item.Main.At(item.Cells, chunk.Pos(p)) }),
+		rapid.Map(positions, func(p voxel.Pos) item.Key { return item.Main.At(item.Components, chunk.Pos(p)) }),
 		rapid.Map(rapid.StringN(1, 3, 9), func(s string) item.Key { return item.Named(item.Record, s) }),
 	)
 )
@@ -50,7 +50,7 @@ func TestWithinSelectsExactlyABox(t *testing.T) {
 			return k.Kind() != item.Cells || !voxel.Pos(k.Pos()).In(b) || slices.Contains(gone, k)
 		})
 		slices.SortFunc(want, item.Key.Compare)
-		got := slices.Collect(item.Within(item.Cells, chunk.Pos(b.Min), chunk.Pos(b.Max.Sub(voxel.At(1, 1, 1)))).Select(&set, item.Key{}))
+		got := slices.Collect(item.Main.Within(item.Cells, chunk.Pos(b.Min), chunk.Pos(b.Max.Sub(voxel.At(1, 1, 1)))).Select(&set, item.Key{}))
 		if !slices.Equal(got, slices.Compact(want)) {
 			t.Fatalf("in %v: got %v, want %v", b, got, want)
 		}

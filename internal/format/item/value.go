@@ -46,6 +46,8 @@ func Clone(kind Kind, v Value) Value {
 		return As[*heights.Patch](v).Clone()
 	case Blocks:
 		return As[*schema.BlockTable](v).Clone()
+	case Dimensions:
+		return &DimensionTable{As[*DimensionTable](v).list()}
 	case StoredIDs:
 		return As[*idset.Set](v).Clone()
 	}
@@ -85,6 +87,7 @@ func Encode(kind Kind, v Value) ([]byte, error) {
 func (r Raw) AppendShort(dst []byte) []byte { return compress.PackPlain(append(dst, codecPacked), r) }
 
 var maxRaw = [endOfKinds]int{
+	Dimensions: MaxDimensions * (entryBytes + components.MaxNameBytes),
 	Cells:      1 << 20,
 	Components: components.MaxSetBytes,
 	Heights:    heights.MaxEncoded,

@@ -33,10 +33,8 @@ func (rec Record) appendKey(k item.Key) Record {
 		return wire.AppendBytes(rec, k.Name())
 	}
 	p := k.Pos()
-	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(append(rec, dimension), int64(p.X)), int64(p.Y)), int64(p.Z))
+	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(append(rec, byte(k.Dimension())), int64(p.X)), int64(p.Y)), int64(p.Z))
 }
-
-const dimension = 0
 
 // Entries yields the entries, whose edits alias rec. An error ends it.
 func (rec Record) Entries() iter.Seq2[Entry, error] {
@@ -88,9 +86,9 @@ func (rec Record) Outline() Record {
 func readKey(r *wire.Reader) item.Key {
 	var k item.Key
 	if kind := item.Kind(r.Byte()); kind.Spatial() {
-		known := r.Byte() == dimension
+		d := item.Dimension(r.Byte())
 		p := chunk.Pos{X: int(r.Varint()), Y: int(r.Varint()), Z: int(r.Varint())}
-		if k = item.At(kind, p); !known || k.Pos() != p || kind == item.Heights {
+		if k = d.At(kind, p); k.Pos() != p || kind == item.Heights {
 			r.Fail()
 		}
 	} else {

@@ -115,9 +115,9 @@ func (s Span) Corners() (low, high chunk.Pos) {
 func (s Span) Touches(p chunk.Pos) bool { return !s.Box.Intersect(p.Box()).Empty() }
 
 // Keys returns the keys of a kind for the chunks that s touches.
-func (s Span) Keys(kind item.Kind) item.Range {
+func (s Span) Keys(d item.Dimension, kind item.Kind) item.Range {
 	low, high := s.Corners()
-	return item.Within(kind, low, high)
+	return d.Within(kind, low, high)
 }
 
 // CountChunks returns how many chunks the spans touch, or at most [math.MaxInt32].

@@ -136,7 +136,7 @@ var itemKinds = map[repair.Kind]item.Kind{
 
 func keyOf(p repair.Place) item.Key {
 	if kind := itemKinds[p.Kind]; kind.Spatial() {
-		return item.At(kind, p.Chunk)
+		return item.Main.At(kind, p.Chunk)
 	}
 	return item.Named(itemKinds[p.Kind], p.Key)
 }

@@ -24,7 +24,7 @@ func corrupt(t *testing.T, err error) bool {
 
 // A blob is made of seals, so this fuzzes those too.
 func FuzzBlob(f *testing.F) {
-	key := disk.StoredKey(item.At(item.Cells, here))
+	key := disk.StoredKey(item.Main.At(item.Cells, here))
 	data := blob.Blob{Kind: byte(item.Cells), Key: key}.With([]blob.Change{{Slot: 1, Commit: 2, Payload: []byte("a")}, {Slot: 3, Commit: 300, Payload: []byte("bc")}})
 	f.Add(data, uint8(1))
 	f.Add(data[3:], uint8(3))

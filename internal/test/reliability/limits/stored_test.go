@@ -58,7 +58,7 @@ func absurdPayloads() map[string][]byte {
 // oneOfEach returns an item of every kind with the same payload, in order.
 func oneOfEach(payload []byte) (items []item.Stored) {
 	for _, k := range []item.Key{
-		item.At(item.Cells, chunk.Pos{}), item.At(item.Components, chunk.Pos{}), item.Above(chunk.Pos{}), item.Named(item.Record, "a"),
+		item.Main.At(item.Cells, chunk.Pos{}), item.Main.At(item.Components, chunk.Pos{}), item.Main.Above(chunk.Pos{}), item.Named(item.Record, "a"),
 		item.Named(item.Blocks, ""), item.Named(item.StoredIDs, ""), item.Named(item.Migration, "a"),
 	} {
 		items = append(items, item.Stored{Key: k, Commit: 1, Payload: payload})
