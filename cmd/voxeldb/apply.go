@@ -16,6 +16,7 @@ type applyResult struct {
 }
 
 func applyCommand() *cobra.Command {
+	var dimension string
 	cmd := &cobra.Command{
 		Use:   "apply WORLD EDITS.jsonl|-",
 		Short: "Make a batch of edits in one transaction",
@@ -45,7 +46,7 @@ Each line of the file, or of standard input for "-", is one JSON object:
 			var result applyResult
 			work := func(progress store.Progress) (uint64, error) {
 				in.progress = progress
-				return updateWorld(cmd.Context(), args[0], func(tx *store.Tx) (err error) {
+				return updateDimension(cmd.Context(), args[0], dimension, func(tx *store.Tx) (err error) {
 					if result.Edits, err = edits.Apply(cmd.Context(), tx, in); err != nil {
 						return fmt.Errorf("nothing was applied: %s: %w", in.name, err)
 					}
@@ -65,6 +66,7 @@ Each line of the file, or of standard input for "-", is one JSON object:
 			})
 		},
 	}
+	dimensionFlag(cmd, &dimension)
 	jsonFlag(cmd)
 	return cmd
 }

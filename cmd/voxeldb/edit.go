@@ -13,7 +13,7 @@ import (
 
 func pokeCommand() *cobra.Command {
 	var at voxel.Pos
-	var block string
+	var block, dimension string
 	cmd := &cobra.Command{
 		Use:   "poke WORLD --at X,Y,Z --block NAME|ID",
 		Short: "Set one cell",
@@ -24,7 +24,7 @@ components go. "voxeldb apply" sets light, meta and components, and names new bl
   voxeldb poke world.db --at 0,64,0 --block air`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			commit, err := setBlock(cmd.Context(), args[0], block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Poke(at, cell) })
+			commit, err := setBlock(cmd.Context(), args[0], dimension, block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Poke(at, cell) })
 			if err != nil {
 				return err
 			}
@@ -34,12 +34,13 @@ components go. "voxeldb apply" sets light, meta and components, and names new bl
 	}
 	positionFlag(cmd, &at, "at", "the cell's position; y is up")
 	blockFlag(cmd, &block)
+	dimensionFlag(cmd, &dimension)
 	return cmd
 }
 
 func fillCommand() *cobra.Command {
 	var corners func() *voxel.Box
-	var block string
+	var block, dimension string
 	cmd := &cobra.Command{
 		Use:   "fill WORLD --from X,Y,Z --to X,Y,Z --block NAME|ID",
 		Short: "Set every cell of a box",
@@ -54,7 +55,7 @@ wrapped world, go below 0 or beyond its size.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			box := *corners()
 			commit, err := withProgress(cmd, "Filling", func(store.Progress) (uint64, error) {
-				return setBlock(cmd.Context(), args[0], block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Fill(box, cell) })
+				return setBlock(cmd.Context(), args[0], dimension, block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Fill(box, cell) })
 			})
 			if err != nil {
 				return err
@@ -68,13 +69,14 @@ wrapped world, go below 0 or beyond its size.`,
 	corners = boxFlags(cmd, "the box to fill")
 	require(cmd, "from", "to")
 	blockFlag(cmd, &block)
+	dimensionFlag(cmd, &dimension)
 	return cmd
 }
 
 // setBlock runs write in one transaction, with an unlit cell of the block that a
 // --block flag means.
-func setBlock(ctx context.Context, path, block string, write func(*store.Tx, voxel.Cell) error) (commit uint64, err error) {
-	return updateWorld(ctx, path, func(tx *store.Tx) error {
+func setBlock(ctx context.Context, path, dimension, block string, write func(*store.Tx, voxel.Cell) error) (commit uint64, err error) {
+	return updateDimension(ctx, path, dimension, func(tx *store.Tx) error {
 		table, err := tx.BlockTable()
 		if err != nil {
 			return err

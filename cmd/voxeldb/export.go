@@ -17,6 +17,7 @@ import (
 func exportCommand() *cobra.Command {
 	var format *formats.Format
 	var box func() *voxel.Box
+	var dimension string
 	var opts migrate.ExportOptions
 	cmd := &cobra.Command{
 		Use:   "export WORLD DEST --format hytopia|chunkstories [--from X,Y,Z --to X,Y,Z]",
@@ -40,7 +41,9 @@ come in any order.`,
 			}
 			result, err := withProgress(cmd, "Exporting", func(progress store.Progress) (*migrate.Report, error) {
 				opts.Progress = progress
-				return readWorld(world, func(w *store.World) (*migrate.Report, error) { return format.Export(cmd.Context(), w, dest, &opts) })
+				return readDimension(world, dimension, func(w *store.World) (*migrate.Report, error) {
+					return format.Export(cmd.Context(), w, dest, &opts)
+				})
 			})
 			if err != nil {
 				return suggestForce(err)
@@ -53,6 +56,7 @@ come in any order.`,
 	cmd.Flags().Var(parsed[*formats.Format]{&format, "NAME", formats.Exportable}, "format", "hytopia or chunkstories")
 	require(cmd, "format")
 	box = boxFlags(cmd, "the box to export")
+	dimensionFlag(cmd, &dimension)
 	cmd.Flags().BoolVarP(&opts.Overwrite, "force", "f", false, "replace DEST if it exists")
 	jsonFlag(cmd)
 	return cmd

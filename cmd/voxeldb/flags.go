@@ -92,6 +92,11 @@ func blockFlag(cmd *cobra.Command, dst *string) {
 	require(cmd, "block")
 }
 
+// dimensionFlag adds --dimension. Its default, "", is the main dimension.
+func dimensionFlag(cmd *cobra.Command, dst *string) {
+	cmd.Flags().StringVar(dst, "dimension", "", "work in the dimension called `NAME`, instead of the main one")
+}
+
 func outputFlag(cmd *cobra.Command, dst *string, usage string) {
 	cmd.Flags().VarP(parsed[string]{dst, "FILE", notEmpty}, "output", "o", usage)
 	require(cmd, "output")

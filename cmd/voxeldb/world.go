@@ -36,11 +36,31 @@ func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, 
 	return result, errors.Join(err, w.Close())
 }
 
-// updateWorld runs fn as one transaction, which rolls back if ctx is done before
+// readDimension is [readWorld] for one dimension, which must exist.
+func readDimension[T any](path, dimension string, fn func(*store.World) (T, error)) (T, error) {
+	return readWorld(path, func(w *store.World) (result T, err error) {
+		if w, err = w.Dimension(dimension, &store.DimensionOptions{MustExist: true}); err != nil {
+			return result, err
+		}
+		return fn(w)
+	})
+}
+
+// updateDimension runs fn as one transaction, which rolls back if ctx is done before
 // it commits, and returns the world's commit after it.
-func updateWorld(ctx context.Context, path string, fn func(*store.Tx) error) (commit uint64, err error) {
-	return editWorld(path, func(w *store.World) error {
+func updateDimension(ctx context.Context, path, dimension string, fn func(*store.Tx) error) (commit uint64, err error) {
+	return editDimension(path, dimension, func(w *store.World) error {
 		return w.UpdateContext(ctx, func(tx *store.Tx) error { return cmp.Or(fn(tx), ctx.Err()) })
+	})
+}
+
+// editDimension is [editWorld] for one dimension, which must exist.
+func editDimension(path, dimension string, edit func(*store.World) error) (commit uint64, err error) {
+	return editWorld(path, func(w *store.World) (err error) {
+		if w, err = w.Dimension(dimension, &store.DimensionOptions{MustExist: true}); err != nil {
+			return err
+		}
+		return edit(w)
 	})
 }
 
