@@ -23,3 +23,9 @@ func OpenWrapped(path string, o Options, journalBytes int64, wrap func(kv.Store)
 	}
 	return open(path, wrap(file), o, c)
 }
+
+// MarkDropped is the first commit of DropDimension.
+func (w *World) MarkDropped(name string) error { return w.markDropped(name) }
+
+// PurgeStep is each of its later commits.
+func (w *World) PurgeStep() (more bool, err error) { return w.purgeStep() }

@@ -45,8 +45,10 @@ func (db *database) purgeStep() (more bool, err error) {
 // purge deletes some items of a dropped dimension, and its entry if they were the last.
 func (tx *Tx) purge(d item.Dimension) error {
 	deleted := 0
-	// Components go first, as only stored chunks may have any.
-	for _, kind := range [...]item.Kind{item.Components, item.Cells, item.Heights} {
+	// Chunks go last. Only stored chunks may have components, and no heights may stay as they
+	// were when a chunk under them goes. Nor is the deletion of heights journalled: replay
+	// infers it from that of the chunks, which must therefore not be checkpointed first.
+	for _, kind := range [...]item.Kind{item.Heights, item.Components, item.Cells} {
 		for k, err := range tx.items.Keys(d.OfKind(kind)) {
 			if err != nil || deleted == purgeItems {
 				return err
