@@ -44,6 +44,8 @@ type transaction struct {
 	queued  *Tx   // whose pokes are in the world's queue, if any are
 	broken  error // a queued poke failed, so every call fails until it is undone
 	catalog catalog
+
+	onCommit callbacks
 }
 
 // begin returns a Tx in the dimension of w. D is nil for a View.
@@ -77,7 +79,7 @@ func (t *transaction) end() {
 		}
 		*tx = Tx{transaction: t, pin: tx.pin, shape: tx.shape}
 	}
-	t.queued, t.catalog = nil, catalog{}
+	t.queued, t.catalog, t.onCommit = nil, catalog{}, nil
 }
 
 // forgetNearby must be called when the draft's items may be copied or replaced.
@@ -141,7 +143,7 @@ func (tx *Tx) Savepoint(fn func() error) error {
 }
 
 func (tx *Tx) atomically(fn func() error) error {
-	d, kept := tx.draft, false
+	d, kept, registered := tx.draft, false, len(tx.onCommit)
 	d.Mark()
 	tx.forgetNearby()
 	defer func() {
@@ -151,6 +153,7 @@ func (tx *Tx) atomically(fn func() error) error {
 		}
 		tx.db.queue.clear()
 		tx.queued, tx.broken = nil, nil // the queue was empty at the mark
+		tx.onCommit = tx.onCommit[:registered]
 		d.Undo()
 		tx.forgetReads()
 	}()

@@ -43,9 +43,10 @@ func (w *World) Update(fn func(*Tx) error) error { return w.UpdateContext(contex
 func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
 	var fnErr error
 	var toRegenerate []item.Key
+	var onCommit callbacks
 	err := w.engine.Update(ctx, w.updater(func(tx *Tx) error {
 		fnErr = fn(tx)
-		toRegenerate = tx.toRegenerate()
+		toRegenerate, onCommit = tx.toRegenerate(), tx.onCommit
 		return fnErr
 	}))
 	if fnErr != nil {
@@ -53,6 +54,9 @@ func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
 	}
 	if err == nil && len(toRegenerate) > 0 {
 		w.residency.Reload(toRegenerate)
+	}
+	if err == nil && len(onCommit) > 0 {
+		onCommit.run()
 	}
 	return named(w.path, err)
 }
