@@ -113,7 +113,7 @@ func (p *pass) remap(ids map[voxel.BlockID]voxel.BlockID) (err error) {
 	}
 	p.retired = slices.AppendSeq(p.retired, maps.Keys(ids))
 	cells := make([]voxel.Cell, chunk.Volume)
-	p.chunkEdits = append(p.chunkEdits, func(c *chunkData) error {
+	edit := func(c *chunkData) error {
 		if c.cells.Contains(func(cell voxel.Cell) bool { return to(cell.ID()) != cell.ID() }) {
 			cells = cells[:0]
 			for cell, n := range c.cells.Runs() {
@@ -124,7 +124,10 @@ func (p *pass) remap(ids map[voxel.BlockID]voxel.BlockID) (err error) {
 			c.cells.Write(0, cells)
 		}
 		return nil
-	})
+	}
+	for _, d := range p.dimensions {
+		d.chunkEdits = append(d.chunkEdits, edit)
+	}
 	return nil
 }
 

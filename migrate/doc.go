@@ -12,6 +12,8 @@
 // holds the old world or the new one, whole, and the next rewrite removes the
 // temporary files. The disk needs room for up to three more copies.
 //
+// A rewrite carries over every dimension. [Step.In] says which ones a step changes.
+//
 // A rewrite that changes content starts a new lineage: the result counts as another
 // world, so earlier cursors are refused, and the next backup must be a full one.
 //

@@ -17,6 +17,7 @@ func TestARewriteThatLosesOrAltersAnythingFailsItsCheck(t *testing.T) {
 		return errors.Join(tx.Poke(voxel.Pos{}, voxel.Block(1)), tx.SetComponent(voxel.At(5, 0, 0), "a", 1), tx.SetRecord("a", 1))
 	})
 	w := st.Open(t, path, nil)
+	st.Check(t, st.Err(w.Dimension("nether", nil)))
 	want, err := summarize(t.Context(), w, 0, func(_, _ int64) {})
 	st.Check(t, err)
 	for i, fault := range []func(*store.Tx) error{
@@ -27,6 +28,11 @@ func TestARewriteThatLosesOrAltersAnythingFailsItsCheck(t *testing.T) {
 		func(tx *store.Tx) error { return tx.SetComponent(voxel.At(5, 0, 0), "a", 2) },
 		func(tx *store.Tx) error { return tx.SetRecord("a", 2) },
 		func(tx *store.Tx) error { return tx.SetBlockType(schema.BlockType{ID: 1, Name: "a"}) },
+		func(tx *store.Tx) error {
+			nether, err := tx.In("nether")
+			st.Check(t, err)
+			return errors.Join(tx.DeleteChunk(chunk.Pos{}), nether.Poke(voxel.Pos{}, voxel.Block(1)), nether.SetComponent(voxel.At(5, 0, 0), "a", 1))
+		},
 	} {
 		copied := st.Path(t, "copy.db")
 		st.Check(t, st.Err(w.CopyTo(t.Context(), copied, nil)))
@@ -37,4 +43,6 @@ func TestARewriteThatLosesOrAltersAnythingFailsItsCheck(t *testing.T) {
 		}
 		st.WantErr(t, want.check(t.Context(), result, func(_, _ int64) {}), verdict)
 	}
+	st.Check(t, w.DropDimension("nether"))
+	st.WantErr(t, want.check(t.Context(), w, noProgress), ErrMismatch)
 }

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
-	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/internal/batch"
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -46,7 +43,7 @@ func (j *job) rewrite(ctx context.Context, w *store.World, steps []Step, migrati
 func group(steps []Step) ([][]Step, error) {
 	groups := [][]Step{nil}
 	for i, step := range steps {
-		if step.plan == nil {
+		if step.plan == nil && step.planIn == nil {
 			return nil, errors.New("a step is the zero Step")
 		}
 		if i > 0 && (step.alone || steps[i-1].alone) {
@@ -64,51 +61,23 @@ type pass struct {
 	migrations []string
 
 	blocks      *schema.BlockTable
-	retired     []voxel.BlockID               // ids that must never be given to a new name
-	keep        func(chunk.Pos) (bool, error) // chooses the chunks to copy; nil keeps all
-	chunkEdits  []func(*chunkData) error
+	retired     []voxel.BlockID             // ids that must never be given to a new name
 	recordEdits []func(*store.Record) error // an edit deletes a record by setting its Value to nil
-	move        move
-	after       func(context.Context, *store.World) error // runs on the finished copy; may be nil
+	dimensions  []*dimensionPass            // in order of name, so the main one is first
 
 	want summary // what the new world must hold
 }
 
-// chunkData is a chunk and its components, read from the source and not yet written.
-type chunkData struct {
-	pos        chunk.Pos
-	cells      *chunk.Chunk
-	components *components.Set
-}
-
-// cellOf returns the cell that owns a component, or nil if the whole chunk does.
-func (c *chunkData) cellOf(owner components.Owner) *voxel.Pos {
-	if owner == components.WholeChunk {
-		return nil
-	}
-	return new(c.pos.Origin().Add(chunk.Index(owner).Local()))
-}
-
-func (c *chunkData) describe(owner components.Owner) string {
-	if cell := c.cellOf(owner); cell != nil {
-		return "cell " + cell.String()
-	}
-	return "chunk " + c.pos.String()
-}
-
-func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(int) store.Progress) (err error) {
-	if p.blocks, err = p.source.BlockTable(); err != nil {
-		return err
-	}
-	if err := p.planMove(ReshapeOptions{}); err != nil {
+func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(int) store.Progress) error {
+	if err := p.planCopy(); err != nil {
 		return err
 	}
 	for _, step := range steps {
-		if err := step.plan(p, step.name); err != nil {
+		if err := p.planStep(step); err != nil {
 			return within(step.name, err)
 		}
 	}
-	err = store.Build(ctx, path, p.move.shape, &store.WriteOptions{Progress: phase(1)}, func(w *store.World) error {
+	err := store.Build(ctx, path, p.dimensions[0].move.shape, &store.WriteOptions{Progress: phase(1)}, func(w *store.World) error {
 		return p.fill(ctx, w, phase(0))
 	})
 	if err != nil {
@@ -118,27 +87,77 @@ func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(in
 	return p.want.checkFile(ctx, path, phase(2))
 }
 
-func (p *pass) fill(ctx context.Context, w *store.World, progress store.Progress) (err error) {
+// planCopy plans a pass that changes nothing.
+func (p *pass) planCopy() (err error) {
+	if p.blocks, err = p.source.BlockTable(); err != nil {
+		return err
+	}
+	names, err := p.source.Dimensions()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		d := &dimensionPass{job: p.job, name: name}
+		if d.source, err = p.source.In(name); err != nil {
+			return err
+		}
+		if err := d.planMove(ReshapeOptions{}); err != nil {
+			return err
+		}
+		p.dimensions = append(p.dimensions, d)
+	}
+	return nil
+}
+
+func (p *pass) planStep(step Step) error {
+	if step.plan != nil {
+		return step.plan(p, step.name)
+	}
+	if _, err := p.source.In(step.dimension); err != nil {
+		return err
+	}
+	for _, d := range p.dimensions {
+		if step.everywhere || d.name == step.dimension {
+			if err := step.planIn(d, step.name); err != nil {
+				return withinDimension(d.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pass) fill(ctx context.Context, w *store.World, progress store.Progress) error {
 	version := bridge.SnapshotOf(p.source).Export().Header.Version
 	if err := cmp.Or(bridge.RaiseFormat(w, version), w.Update(p.copyCatalog), recordMigrations(w, p.migrations)); err != nil {
 		return err
 	}
-	if err := p.copyChunks(ctx, w, progress); err != nil {
+	if err := p.copyDimensions(ctx, w, progress); err != nil {
 		return err
 	}
-	if err := p.checkLoss(); err != nil {
+	if err := p.copyRecords(ctx, w); err != nil {
 		return err
 	}
-	if err := p.copyRecords(ctx, w); err != nil || p.after == nil {
-		return err
+	for _, d := range p.dimensions {
+		if d.after != nil {
+			return p.runFunc(ctx, w, d)
+		}
 	}
+	return nil
+}
+
+// runFunc runs the function of a [Func] step, of which a pass has at most one.
+func (p *pass) runFunc(ctx context.Context, w *store.World, d *dimensionPass) error {
 	// The function may change anything, so check the copy before it runs, and
 	// summarize the result for the check of the final file.
 	if err := p.want.check(ctx, w, noProgress); err != nil {
 		return err
 	}
-	if err := p.after(ctx, w); err != nil {
+	dimension, err := d.open(w)
+	if err != nil {
 		return err
+	}
+	if err := d.after(ctx, dimension); err != nil {
+		return withinDimension(d.name, err)
 	}
 	p.want, err = summarize(ctx, w, 0, noProgress)
 	return err
@@ -163,64 +182,22 @@ func (p *pass) copyCatalog(tx *store.Tx) error {
 	return bridge.NoteStored(tx, p.retired)
 }
 
-func (p *pass) copyChunks(ctx context.Context, w *store.World, progress store.Progress) error {
-	var done, trimmed, total int64
-	everything := p.source.Chunks(p.source.Shape().Bounds())
-	for _, err := range everything {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		total++
-	}
-	out := batch.New(w)
-	for at, err := range everything {
-		var c *chunkData
-		if err = cmp.Or(err, ctx.Err()); err == nil {
-			c, err = p.load(at)
-		}
-		if c != nil {
-			// An offset that is not in whole chunks spreads one chunk over up to eight.
-			err = out.Add(8*chunk.Volume+c.components.MemoryBytes(), func(tx *store.Tx) error { return p.place(tx, c) })
-		} else {
-			trimmed++
-		}
+func (p *pass) copyDimensions(ctx context.Context, w *store.World, progress store.Progress) error {
+	var done, total int64
+	for _, d := range p.dimensions {
+		chunks, err := d.countChunks(ctx)
 		if err != nil {
-			return err
+			return withinDimension(d.name, err)
 		}
-		done++
-		progress(done, total)
+		total += chunks
 	}
-	if total > 0 && trimmed == total {
-		return fmt.Errorf("none of the world's %d chunks would be left; check the box", total)
-	}
-	return out.Flush()
-}
-
-// load returns a chunk as the steps leave it, or nil if it is not wanted.
-func (p *pass) load(at chunk.Pos) (*chunkData, error) {
-	wanted, err := p.move.touches(at), error(nil)
-	if wanted && p.keep != nil {
-		wanted, err = p.keep(at)
-	}
-	if !wanted || err != nil {
-		p.Trimmed.Chunks++
-		return nil, err
-	}
-	c := &chunkData{pos: at}
-	if c.cells, _, err = p.source.Chunk(at); err != nil {
-		return nil, err
-	}
-	set, err := bridge.SnapshotOf(p.source).Get(item.Main.At(item.Components, at))
-	if err != nil {
-		return nil, within(p.path, err)
-	}
-	c.components = item.As[*components.Set](set).Clone()
-	for _, edit := range p.chunkEdits {
-		if err := edit(c); err != nil {
-			return nil, err
+	for _, d := range p.dimensions {
+		if err := d.copyChunks(ctx, w, func() { done++; progress(done, total) }); err != nil {
+			return withinDimension(d.name, err)
 		}
+		p.want.addDimension(d.name, d.move.shape, d.want)
 	}
-	return c, nil
+	return nil
 }
 
 func (p *pass) copyRecords(ctx context.Context, w *store.World) error {

@@ -10,7 +10,7 @@ import (
 
 // place writes a chunk at the position that the pass moves it to. Every cell is added
 // to the expected summary first, and those dropped in a collision are then subtracted.
-func (p *pass) place(tx *store.Tx, c *chunkData) error {
+func (p *dimensionPass) place(tx *store.Tx, c *chunkData) error {
 	m := &p.move
 	blocks, cellComponents := countBlocks(c.cells), int64(c.components.Len())
 	for range c.components.Of(components.WholeChunk) {
@@ -49,7 +49,7 @@ func (p *pass) place(tx *store.Tx, c *chunkData) error {
 
 // placeCells writes the cells of c that fall in target when c is moved to origin.
 // It returns the cells that were dropped because their position was taken.
-func (p *pass) placeCells(tx *store.Tx, c *chunkData, origin voxel.Pos, target voxel.Box) (map[chunk.Index]bool, error) {
+func (p *dimensionPass) placeCells(tx *store.Tx, c *chunkData, origin voxel.Pos, target voxel.Box) (map[chunk.Index]bool, error) {
 	spans, err := space.SplitWhole(p.move.shape, target)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (p *pass) placeCells(tx *store.Tx, c *chunkData, origin voxel.Pos, target v
 
 // merge writes cells into a box that may already have content. A cell that holds a
 // block or a component is never replaced; any other is overwritten.
-func (p *pass) merge(tx *store.Tx, c *chunkData, origin voxel.Pos, b voxel.Box, collided map[chunk.Index]bool) error {
+func (p *dimensionPass) merge(tx *store.Tx, c *chunkData, origin voxel.Pos, b voxel.Box, collided map[chunk.Index]bool) error {
 	cells, hasComponent := make([]voxel.Cell, b.Volume()), map[voxel.Pos]bool{}
 	if err := tx.ReadBox(b, cells); err != nil {
 		return err
@@ -109,7 +109,7 @@ func (p *pass) merge(tx *store.Tx, c *chunkData, origin voxel.Pos, b voxel.Box, 
 
 // placeComponents writes the components of the cells of c in a local box. It returns
 // how many there were, including any that it had to drop.
-func (p *pass) placeComponents(tx *store.Tx, c *chunkData, local voxel.Box, origin voxel.Pos, collided map[chunk.Index]bool) (count int64, err error) {
+func (p *dimensionPass) placeComponents(tx *store.Tx, c *chunkData, local voxel.Box, origin voxel.Pos, collided map[chunk.Index]bool) (count int64, err error) {
 	m := &p.move
 	for entry := range c.components.All() {
 		i := chunk.Index(entry.Owner)
@@ -134,7 +134,7 @@ func (p *pass) placeComponents(tx *store.Tx, c *chunkData, local voxel.Box, orig
 
 // placeChunkComponents writes the chunk components of c to the chunk at owner. If that
 // is nil, no part of c is in the new world, and they count as lost.
-func (p *pass) placeChunkComponents(tx *store.Tx, c *chunkData, owner *chunk.Pos) error {
+func (p *dimensionPass) placeChunkComponents(tx *store.Tx, c *chunkData, owner *chunk.Pos) error {
 	for entry := range c.components.Of(components.WholeChunk) {
 		if owner == nil {
 			p.move.loss.Outside.Components++

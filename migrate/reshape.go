@@ -23,21 +23,21 @@ type ReshapeOptions struct {
 	// Offset need not be whole chunks. If it is not, chunks at the edge of what
 	// is stored become partly air, which no generator will fill.
 	Offset voxel.Pos
-	// Shape, if set, is the world's new shape.
+	// Shape, if set, is the dimension's new shape.
 	Shape *schema.Shape
 	// AllowLoss drops what would land outside the new shape and, where blocks
 	// would land on each other, all but one. Otherwise that is a [LossError].
 	AllowLoss bool
 }
 
-// Reshape moves every cell, with its components. A chunk's own components go to
-// the chunk in which its centre lands. Records, and positions inside values, are
-// left as they are.
+// Reshape moves every cell of one dimension, with its components: see [Step.In].
+// A chunk's own components go to the chunk in which its centre lands. Records, and
+// positions inside values, are left as they are.
 func Reshape(o ReshapeOptions) Step {
-	return Step{name: "reshape", alone: true, plan: func(p *pass, _ string) error { return p.planMove(o) }}
+	return Step{name: "reshape", alone: true, planIn: func(p *dimensionPass, _ string) error { return p.planMove(o) }}
 }
 
-// Trim keeps only the cells in b, with their components.
+// Trim keeps only the cells in b, with their components, in one dimension: see [Step.In].
 func Trim(b voxel.Box) Step {
 	step := Reshape(ReshapeOptions{Crop: &b})
 	step.name = "trim"
@@ -71,7 +71,7 @@ func (m *move) touches(p chunk.Pos) bool {
 	return slices.ContainsFunc(m.window, func(s space.Span) bool { return s.Touches(p) })
 }
 
-func (p *pass) planMove(o ReshapeOptions) (err error) {
+func (p *dimensionPass) planMove(o ReshapeOptions) (err error) {
 	old := p.source.Shape()
 	m, window := move{shape: old, allowLoss: o.AllowLoss}, old.Bounds()
 	if o.Shape != nil {
@@ -99,7 +99,7 @@ func (p *pass) planMove(o ReshapeOptions) (err error) {
 
 // checkLoss returns a [LossError] if the pass lost content without permission.
 // Otherwise it adds the loss to the job's result.
-func (p *pass) checkLoss() error {
+func (p *dimensionPass) checkLoss() error {
 	loss := p.move.loss
 	if loss != (Loss{}) && !p.move.allowLoss {
 		return &LossError{loss}

@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/voxeldb/voxeldb/internal/base/progress"
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -35,7 +36,7 @@ type Result struct {
 
 	BytesBefore int64 `json:"bytesBefore"`
 	BytesAfter  int64 `json:"bytesAfter"`
-	Content     Count `json:"content"` // what the new world holds
+	Content     Count `json:"content"` // what the new world holds, in all dimensions
 	Trimmed     Count `json:"trimmed"` // chunks left out whole, and what was cut from others
 	Loss
 }
@@ -85,6 +86,7 @@ func runJob(path string, opts *Options, work func(*job, *store.World) (*Result, 
 	}
 	j.holdLock(w.Close)
 	defer j.end()
+	bridge.AwaitPurge(w) // Otherwise the job's Views would keep what is being purged, and Compact would copy it.
 	return work(j, w)
 }
 

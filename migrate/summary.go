@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/base/wire"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -28,6 +29,7 @@ const (
 	chunkComponentTag
 	recordTag
 	blockTableTag
+	dimensionTag
 )
 
 var seed = maphash.MakeSeed()
@@ -114,6 +116,15 @@ func (s *summary) addBlocks(table *schema.BlockTable) {
 	s.addValue(blockTableTag, voxel.Pos{}, "", encoded)
 }
 
+// addDimension hashes a dimension's content with its name, so that content in the wrong
+// dimension, or an empty dimension that is missing, changes the sum.
+func (s *summary) addDimension(name string, shape schema.Shape, content summary) {
+	s.Chunks += content.Chunks
+	s.Blocks += content.Blocks
+	s.Components += content.Components
+	s.addValue(dimensionTag, voxel.Pos{}, name, binary.BigEndian.AppendUint64(item.AppendShape(nil, shape), content.Hash))
+}
+
 func countBlocks(c *chunk.Chunk) (blocks int64) {
 	for cell, n := range c.Runs() {
 		if !cell.IsAir() {
@@ -144,25 +155,23 @@ func (s summary) checkFile(ctx context.Context, path string, progress store.Prog
 // if it is unknown.
 func summarize(ctx context.Context, w *store.World, chunks int64, progress store.Progress) (s summary, err error) {
 	err = w.View(func(tx *store.Tx) error {
-		everything := tx.Shape().Bounds()
-		for at, err := range tx.Chunks(everything) {
-			c, _, readErr := tx.Chunk(at)
-			if err := cmp.Or(err, readErr, ctx.Err()); err != nil {
+		names, err := tx.Dimensions()
+		if err != nil {
+			return err
+		}
+		var done int64
+		for _, name := range names {
+			in, err := tx.In(name)
+			if err != nil {
 				return err
 			}
-			s.addCells(c, chunk.Bounds(), at.Origin(), tx.Shape())
-			s.Chunks++
-			progress(s.Chunks, chunks)
+			content, err := summarizeDimension(ctx, in, func() { done++; progress(done, chunks) })
+			if err != nil {
+				return err
+			}
+			s.addDimension(name, in.Shape(), content)
 		}
 		var failure error
-		for c, err := range tx.Components(everything) {
-			s.addComponent(cellComponentTag, c.Pos, c.Name, c.Value)
-			failure = cmp.Or(failure, err)
-		}
-		for c, err := range tx.ChunkComponents(everything) {
-			s.addComponent(chunkComponentTag, voxel.Pos(c.Pos), c.Name, c.Value)
-			failure = cmp.Or(failure, err)
-		}
 		for r, err := range tx.Records("") {
 			s.addRecord(r)
 			failure = cmp.Or(failure, err)
@@ -172,4 +181,27 @@ func summarize(ctx context.Context, w *store.World, chunks int64, progress store
 		return cmp.Or(failure, err, ctx.Err())
 	})
 	return s, err
+}
+
+// summarizeDimension reads the chunks and components of a dimension, and calls step for each chunk.
+func summarizeDimension(ctx context.Context, tx *store.Tx, step func()) (s summary, failure error) {
+	everything := tx.Shape().Bounds()
+	for at, err := range tx.Chunks(everything) {
+		c, _, readErr := tx.Chunk(at)
+		if err := cmp.Or(err, readErr, ctx.Err()); err != nil {
+			return s, err
+		}
+		s.addCells(c, chunk.Bounds(), at.Origin(), tx.Shape())
+		s.Chunks++
+		step()
+	}
+	for c, err := range tx.Components(everything) {
+		s.addComponent(cellComponentTag, c.Pos, c.Name, c.Value)
+		failure = cmp.Or(failure, err)
+	}
+	for c, err := range tx.ChunkComponents(everything) {
+		s.addComponent(chunkComponentTag, voxel.Pos(c.Pos), c.Name, c.Value)
+		failure = cmp.Or(failure, err)
+	}
+	return s, failure
 }

@@ -52,6 +52,7 @@ func init() {
 	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).dimension.lifetime }
 	bridge.TrySync = func(w bridge.World) { engineOf(w).TrySync() }
 	bridge.RaiseFormat = func(w bridge.World, v disk.Version) error { return engineOf(w).Format.ApplyAs(v, nil) }
+	bridge.AwaitPurge = func(w bridge.World) { w.(*World).purging.Wait() }
 	bridge.TxBytes = func(w bridge.World) int64 { return w.(*World).txBytes }
 
 	bridge.Checkpoint = func(ctx context.Context, w bridge.World) error { return engineOf(w).Checkpoint(ctx) }

@@ -63,6 +63,9 @@ var (
 	// RaiseFormat gives a world at least a version of the format. A rewrite calls it
 	// with the version of its source.
 	RaiseFormat func(World, disk.Version) error
+	// AwaitPurge waits until a world that has just been opened has freed the space of the
+	// dimensions that were dropped before.
+	AwaitPurge func(World)
 	// TxBytes returns the memory that one Update may take.
 	TxBytes func(World) int64
 )
