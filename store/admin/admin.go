@@ -1,8 +1,8 @@
 // Package admin lets the voxeldb command read a world that a server holds open.
 //
 // A world that is open for writing is locked against other processes. After one
-// call to [Serve], the commands backup, blocks, digest, info, peek and render work
-// on it all the same, with no extra flags.
+// call to [Serve], the commands backup, blocks, digest, info, peek and render, and the
+// listing of dimensions, work on it all the same, with no extra flags.
 //
 // They ask the server through a Unix socket beside the world's file, named like
 // world.db.sock, which only the server's user and root can use. The server reads
@@ -30,6 +30,9 @@ type Server struct {
 // Serve serves w in the background until the server or the world is closed. If w
 // was opened by a relative path, call it before changing the working directory.
 //
+// Given a handle on a dimension, it serves the whole world, and goes on after that
+// handle is closed or its dimension dropped.
+//
 // A socket that a crash left is replaced. Anything else in its place, and a world
 // that is already being served, is an [io/fs.ErrExist]. On Windows the error is
 // [errors.ErrUnsupported].
@@ -56,6 +59,10 @@ var servers sync.Map
 
 func serve(w *store.World) (*Server, error) {
 	if err := bridge.CheckOpen(w); err != nil {
+		return nil, err
+	}
+	w, err := w.Dimension("", nil)
+	if err != nil {
 		return nil, err
 	}
 	path, err := stage.RealPath(w.Path())

@@ -39,7 +39,9 @@ func findServer(ctx context.Context, path string) (client, error) {
 
 func (c client) Info(ctx context.Context) (*inspect.Summary, error) {
 	s, err := call[inspect.Summary](ctx, c, request{Route: infoRoute}, io.Discard, nil)
-	s.Path = c.path
+	if s.Path = c.path; s.Dimensions == nil { // The server is older than dimensions, so its world has only one.
+		s.Dimensions = []inspect.Dimension{{Shape: s.Shape, Chunks: s.Chunks, Regions: s.Regions, Extent: s.Extent}}
+	}
 	return &s, err
 }
 
@@ -52,8 +54,12 @@ func (c client) Peek(ctx context.Context, p voxel.Pos) (*inspect.Cell, error) {
 }
 
 func (c client) Render(ctx context.Context, view View, progress store.Progress) (*store.Map, error) {
+	return c.render(ctx, request{Route: renderRoute, View: view}, progress)
+}
+
+func (c client) render(ctx context.Context, req request, progress store.Progress) (*store.Map, error) {
 	var pixels bytes.Buffer
-	m, err := call[mapResult](ctx, c, request{Route: renderRoute, View: view}, &pixels, progress)
+	m, err := call[mapResult](ctx, c, req, &pixels, progress)
 	if err != nil {
 		return nil, err
 	}

@@ -14,22 +14,55 @@ import (
 type local struct {
 	world *store.World
 	path  string
+
+	dimension string
+	chosen    bool // by In
 }
 
 func (l local) Info(ctx context.Context) (*inspect.Summary, error) {
 	return inspect.Info(ctx, l.world, l.path)
 }
 
-func (l local) Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.BlockCounts, error) {
-	return inspect.Blocks(ctx, l.world, unused, progress)
+func (l local) In(dimension string) Cells {
+	l.dimension, l.chosen = dimension, true
+	return l
 }
 
-func (l local) Peek(_ context.Context, p voxel.Pos) (*inspect.Cell, error) {
-	return inspect.Peek(l.world, p)
+// view runs fn in a View of l's dimension.
+func (l local) view(fn func(*store.Tx) error) error {
+	return l.world.View(func(tx *store.Tx) error {
+		tx, err := tx.In(l.dimension)
+		if err != nil {
+			return err
+		}
+		return fn(tx)
+	})
+}
+
+func (l local) Blocks(ctx context.Context, unused bool, progress store.Progress) (counts *inspect.BlockCounts, err error) {
+	err = l.world.View(func(tx *store.Tx) error {
+		dimensions := []string{l.dimension}
+		if !l.chosen {
+			if dimensions, err = tx.Dimensions(); err != nil {
+				return err
+			}
+		}
+		counts, err = inspect.Blocks(ctx, tx, dimensions, unused, progress)
+		return err
+	})
+	return counts, err
+}
+
+func (l local) Peek(_ context.Context, p voxel.Pos) (cell *inspect.Cell, err error) {
+	err = l.view(func(tx *store.Tx) error {
+		cell, err = inspect.Peek(tx, p)
+		return err
+	})
+	return cell, err
 }
 
 func (l local) Render(ctx context.Context, view View, progress store.Progress) (m *store.Map, err error) {
-	err = l.world.View(func(tx *store.Tx) error {
+	err = l.view(func(tx *store.Tx) error {
 		m, err = tx.Render(ctx, &store.RenderOptions{Box: view.Box, Scale: view.Scale, Progress: progress})
 		return err
 	})

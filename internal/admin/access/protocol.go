@@ -29,7 +29,8 @@ const (
 )
 
 // The routes. A server and a client may be different builds, so a route may gain
-// fields, but any other change needs a new version.
+// fields in its result. A server ignores the fields of a request that it does not know,
+// so a field that changes what is asked needs a new route, which an older server refuses.
 const (
 	infoRoute   = "v1/info"
 	blocksRoute = "v1/blocks"
@@ -37,6 +38,11 @@ const (
 	renderRoute = "v1/render"
 	digestRoute = "v1/digest"
 	backupRoute = "v1/backup"
+
+	// These are about the dimension that the request names.
+	dimensionBlocksRoute = "v1/dimension/blocks"
+	dimensionPeekRoute   = "v1/dimension/peek"
+	dimensionRenderRoute = "v1/dimension/render"
 )
 
 // A request has the arguments of every route.
@@ -47,6 +53,8 @@ type request struct {
 	At       voxel.Pos    `json:"at,omitzero"`
 	View     View         `json:"view,omitzero"`
 	Since    *backup.Info `json:"since,omitzero"`
+
+	Dimension []byte `json:"dimension,omitzero"` // as a string, JSON would alter a name that is not UTF-8
 }
 
 // A mapResult follows the pixels of a map, which come as rows of NRGBA.
@@ -88,6 +96,7 @@ var sentinels = map[string]error{
 	"tooLarge":       store.ErrTooLarge,
 	"snapshotTooOld": store.ErrSnapshotTooOld,
 	"unknownCursor":  store.ErrUnknownCursor,
+	"noDimension":    store.ErrNoDimension,
 	"otherWorld":     backup.ErrOtherWorld,
 	"diverged":       backup.ErrDiverged,
 	"unsupported":    errors.ErrUnsupported,

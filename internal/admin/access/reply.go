@@ -34,7 +34,7 @@ func (r *reply) answer(ctx context.Context, w World, body []byte) (err error) {
 	if req.Progress {
 		progress = r.progress
 	}
-	switch req.Route {
+	switch dimension := w.In(string(req.Dimension)); req.Route {
 	case infoRoute:
 		return outcomeOf(w.Info(ctx)).sendTo(r)
 	case blocksRoute:
@@ -43,12 +43,18 @@ func (r *reply) answer(ctx context.Context, w World, body []byte) (err error) {
 		return outcomeOf(w.Peek(ctx, req.At)).sendTo(r)
 	case renderRoute:
 		return outcomeOf(r.sendPixels(w.Render(ctx, req.View, progress))).sendTo(r)
+	case dimensionBlocksRoute:
+		return outcomeOf(dimension.Blocks(ctx, req.Unused, progress)).sendTo(r)
+	case dimensionPeekRoute:
+		return outcomeOf(dimension.Peek(ctx, req.At)).sendTo(r)
+	case dimensionRenderRoute:
+		return outcomeOf(r.sendPixels(dimension.Render(ctx, req.View, progress))).sendTo(r)
 	case digestRoute:
 		return outcomeOf(w.Digest(ctx, progress)).sendTo(r)
 	case backupRoute:
 		return outcomeOf(w.Backup(ctx, r, req.Since, progress)).sendTo(r)
 	}
-	return fmt.Errorf("%w: the server does not know %q; use the voxeldb that it was built with", errors.ErrUnsupported, req.Route)
+	return fmt.Errorf("%w: the server does not know %q; upgrade the server, or use the voxeldb that it was built with", errors.ErrUnsupported, req.Route)
 }
 
 func (r *reply) Write(p []byte) (n int, err error) {

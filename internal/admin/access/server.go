@@ -34,7 +34,7 @@ func Serve(w *store.World, resolved string) (*Server, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Server{world: local{w, resolved}, file: file, listener: listener, cancel: cancel}
+	s := &Server{world: local{world: w, path: resolved}, file: file, listener: listener, cancel: cancel}
 	s.running.Go(func() { s.accept(ctx) })
 	return s, nil
 }

@@ -19,15 +19,24 @@ import (
 
 // A World is a local or served world, for reading. Each call sees one commit, and its progress may be nil.
 type World interface {
+	// Cells peeks at and draws the main dimension, and counts the blocks of all.
+	Cells
+	// In returns the cells of one dimension. If there is none of that name, their
+	// methods give [store.ErrNoDimension].
+	In(dimension string) Cells
 	Info(ctx context.Context) (*inspect.Summary, error)
-	// Blocks counts blocks. With unused, it lists the named types that no cell has too.
-	Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.BlockCounts, error)
-	Peek(ctx context.Context, p voxel.Pos) (*inspect.Cell, error)
-	Render(ctx context.Context, view View, progress store.Progress) (*store.Map, error)
 	Digest(ctx context.Context, progress store.Progress) (Digest, error)
 	// Backup writes a full backup or, if since is set, an incremental one.
 	Backup(ctx context.Context, dst io.Writer, since *backup.Info, progress store.Progress) (backup.Info, error)
 	Close() error
+}
+
+// Cells are what can be asked about one dimension as well as about a [World].
+type Cells interface {
+	// Blocks counts blocks. With unused, it lists the named types that no cell has too.
+	Blocks(ctx context.Context, unused bool, progress store.Progress) (*inspect.BlockCounts, error)
+	Peek(ctx context.Context, p voxel.Pos) (*inspect.Cell, error)
+	Render(ctx context.Context, view View, progress store.Progress) (*store.Map, error)
 }
 
 // A View is what a map shows, as in [store.RenderOptions].
@@ -53,7 +62,7 @@ func ReadOptions() store.Options { return store.Options{ReadOnly: true, CacheByt
 func Open(ctx context.Context, path string) (World, error) {
 	w, err := store.Open(path, new(ReadOptions()))
 	if err == nil {
-		return local{w, path}, nil
+		return local{world: w, path: path}, nil
 	}
 	if !errors.Is(err, store.ErrLocked) {
 		return nil, err

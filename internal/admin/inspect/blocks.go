@@ -23,66 +23,83 @@ type TypeCount struct {
 	Count int64         `json:"count"`
 }
 
-// Blocks counts the blocks and cell components of w. With unused, it also lists the
-// named types that no cell has. Progress may be nil.
-func Blocks(ctx context.Context, w *store.World, unused bool, progress store.Progress) (*BlockCounts, error) {
-	c := &BlockCounts{Types: []TypeCount{}}
-	err := w.View(func(tx *store.Tx) error {
-		table, err := tx.BlockTable()
-		if err != nil {
-			return err
-		}
-		counts, err := countCells(ctx, tx, progress)
-		if err != nil {
-			return err
-		}
-		for id, count := range counts {
-			if t, named := table.Type(voxel.BlockID(id)); t.ID != voxel.Air && (count > 0 || named && unused) {
-				c.Types = append(c.Types, TypeCount{t.ID, t.Name, count})
-				c.Blocks += count
-			}
-		}
-		for _, err := range tx.Components(tx.Shape().Bounds()) {
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return err
-			}
-			c.Components++
-		}
-		return nil
-	})
+// Blocks counts the blocks and cell components of some dimensions. With unused, it also
+// lists the named types that none of their cells has. Progress may be nil.
+func Blocks(ctx context.Context, tx *store.Tx, dimensions []string, unused bool, progress store.Progress) (*BlockCounts, error) {
+	table, err := tx.BlockTable()
 	if err != nil {
 		return nil, err
+	}
+	t := tally{ctx: ctx, progress: progress, cells: make([]int64, math.MaxUint16+1)}
+	for _, count := range []func(*store.Tx) error{t.countChunks, t.countCells, t.countComponents} {
+		for _, name := range dimensions {
+			in, err := tx.In(name)
+			if err == nil {
+				err = count(in)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	c := &BlockCounts{Types: []TypeCount{}, Components: t.components}
+	for id, count := range t.cells {
+		if t, named := table.Type(voxel.BlockID(id)); t.ID != voxel.Air && (count > 0 || named && unused) {
+			c.Types = append(c.Types, TypeCount{t.ID, t.Name, count})
+			c.Blocks += count
+		}
 	}
 	return c, nil
 }
 
-// countCells returns the number of stored cells of each id.
-func countCells(ctx context.Context, tx *store.Tx, progress store.Progress) ([]int64, error) {
-	chunks := tx.Chunks(tx.Shape().Bounds())
-	var done, total int64
-	if progress != nil {
-		for _, err := range chunks {
-			if err := cmp.Or(err, ctx.Err()); err != nil {
-				return nil, err
-			}
-			total++
-		}
+// A tally adds up the content of dimensions.
+type tally struct {
+	ctx         context.Context
+	progress    store.Progress
+	done, total int64   // in chunks
+	cells       []int64 // the number that are stored, by id
+	components  int64
+}
+
+// countChunks finds the total for progress.
+func (t *tally) countChunks(tx *store.Tx) error {
+	if t.progress == nil {
+		return nil
 	}
-	counts := make([]int64, math.MaxUint16+1)
-	for p, err := range chunks {
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
+	for _, err := range tx.Chunks(tx.Shape().Bounds()) {
+		if err := cmp.Or(err, t.ctx.Err()); err != nil {
+			return err
+		}
+		t.total++
+	}
+	return nil
+}
+
+func (t *tally) countCells(tx *store.Tx) error {
+	for p, err := range tx.Chunks(tx.Shape().Bounds()) {
+		if err := cmp.Or(err, t.ctx.Err()); err != nil {
+			return err
 		}
 		c, _, err := tx.Chunk(p)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for cell, n := range c.Runs() {
-			counts[cell.ID()] += int64(n)
+			t.cells[cell.ID()] += int64(n)
 		}
-		if done++; progress != nil {
-			progress(done, total)
+		if t.done++; t.progress != nil {
+			t.progress(t.done, t.total)
 		}
 	}
-	return counts, nil
+	return nil
+}
+
+func (t *tally) countComponents(tx *store.Tx) error {
+	for _, err := range tx.Components(tx.Shape().Bounds()) {
+		if err := cmp.Or(err, t.ctx.Err()); err != nil {
+			return err
+		}
+		t.components++
+	}
+	return nil
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A Summary describes a world as a whole.
+// A Summary describes a world as a whole. Its shape, chunks, regions and extent are
+// those of the main dimension.
 type Summary struct {
 	Path          string  `json:"path"`
 	FileBytes     int64   `json:"fileBytes"`
@@ -29,7 +30,17 @@ type Summary struct {
 	BlockTypes    int     `json:"blockTypes"`
 	Records       int64   `json:"records"`
 
-	Migrations []string `json:"migrations"` // the names of those applied, in order
+	Migrations []string    `json:"migrations"` // the names of those applied, in order
+	Dimensions []Dimension `json:"dimensions"` // in order of name, so the main one is first
+}
+
+// A Dimension describes one of a world's dimensions.
+type Dimension struct {
+	Name    string  `json:"name"`
+	Shape   Shape   `json:"shape"`
+	Chunks  int64   `json:"chunks"`
+	Regions int64   `json:"regions"`
+	Extent  *Extent `json:"extent"` // covers the stored chunks; nil if there are none
 }
 
 // Shape is [schema.Shape] with the names that it has in JSON.
@@ -52,7 +63,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Path: path, FileBytes: file.Size(), FreeBytes: w.Stats().FreeBytes, Shape: Shape(w.Shape())}
+	s := &Summary{Path: path, FileBytes: file.Size(), FreeBytes: w.Stats().FreeBytes}
 	err = w.View(func(tx *store.Tx) error {
 		blocks, err := tx.BlockTable()
 		if err != nil {
@@ -70,7 +81,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 			}
 			s.Records++
 		}
-		return s.measureChunks(ctx, tx)
+		return s.measureDimensions(ctx, tx)
 	})
 	if err != nil {
 		return nil, err
@@ -78,18 +89,41 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 	return s, nil
 }
 
-func (s *Summary) measureChunks(ctx context.Context, tx *store.Tx) error {
+func (s *Summary) measureDimensions(ctx context.Context, tx *store.Tx) error {
+	names, err := tx.Dimensions()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		d, err := Measure(ctx, tx, name)
+		if err != nil {
+			return err
+		}
+		s.Dimensions = append(s.Dimensions, d)
+	}
+	main := s.Dimensions[0]
+	s.Shape, s.Chunks, s.Regions, s.Extent = main.Shape, main.Chunks, main.Regions, main.Extent
+	return nil
+}
+
+// Measure describes a dimension without loading a chunk.
+func Measure(ctx context.Context, tx *store.Tx, dimension string) (Dimension, error) {
+	tx, err := tx.In(dimension)
+	if err != nil {
+		return Dimension{}, err
+	}
+	d := Dimension{Name: dimension, Shape: Shape(tx.Shape())}
 	regions, world := map[region.Pos]bool{}, tx.Shape().Bounds()
 	for p, err := range tx.Chunks(world) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
+			return Dimension{}, err
 		}
-		s.Chunks++
+		d.Chunks++
 		regions[region.Of(p)] = true
-		s.Extent = s.Extent.with(p.Box().Intersect(world))
+		d.Extent = d.Extent.with(p.Box().Intersect(world))
 	}
-	s.Regions = int64(len(regions))
-	return nil
+	d.Regions = int64(len(regions))
+	return d, nil
 }
 
 // with returns e, which may be nil, grown to hold b.

@@ -34,11 +34,11 @@ type Surface struct {
 	Name string        `json:"name"`
 }
 
-// Peek describes the cell of w at p.
-func Peek(w *store.World, p voxel.Pos) (*Cell, error) {
-	p = w.Shape().Wrap(p)
-	c := &Cell{At: triple(p), Components: map[string]json.RawMessage{}, InWorld: w.Shape().Contains(p)}
-	if err := w.View(func(tx *store.Tx) error { return c.read(tx, p) }); err != nil {
+// Peek describes the cell at p.
+func Peek(tx *store.Tx, p voxel.Pos) (*Cell, error) {
+	p = tx.Shape().Wrap(p)
+	c := &Cell{At: triple(p), Components: map[string]json.RawMessage{}, InWorld: tx.Shape().Contains(p)}
+	if err := c.read(tx, p); err != nil {
 		return nil, err
 	}
 	return c, nil
