@@ -30,7 +30,10 @@ Each line of the file, or of standard input for "-", is one JSON object:
   {"at":[1,2,3],"block":"chest","components":{"items":["map"]}}
   {"at":[1,2,3],"components":{"items":null}}            null deletes a component
   {"from":[0,0,0],"to":[9,0,9],"block":"fern"}          fill; corners are inclusive
-  {"record":"player/ada","value":{"health":20}}         null deletes a record`,
+  {"record":"player/ada","value":{"health":20}}         null deletes a record
+  {"dimension":"nether","at":[1,2,3],"block":"fern"}    in another dimension
+
+A line without "dimension" is in the main one, or the one that --dimension names.`,
 		Example: `  voxeldb apply world.db edits.jsonl
   echo '{"define":"stone"}' | voxeldb apply world.db -`,
 		Args: arguments("WORLD", "EDITS"),

@@ -14,7 +14,7 @@ import (
 )
 
 func createCommand() *cobra.Command {
-	var shape, height schema.Shape
+	var chosenShape func() schema.Shape
 	var force bool
 	cmd := &cobra.Command{
 		Use:   "create WORLD [--size small|2048|2048x4096] [--height MIN:MAX]",
@@ -31,9 +31,7 @@ A number leaves the height unbounded. The presets have the height 0:1024:
   voxeldb create world.db --size 2048x4096 --height -64:320`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("height") {
-				shape.MinY, shape.MaxY = height.MinY, height.MaxY
-			}
+			shape := chosenShape()
 			if err := checkOutput(args[0], force); err != nil {
 				return err
 			}
@@ -45,11 +43,23 @@ A number leaves the height unbounded. The presets have the height 0:1024:
 			return err
 		},
 	}
+	chosenShape = shapeFlags(cmd)
+	forceFlag(cmd, &force)
+	return cmd
+}
+
+// shapeFlags adds --size and --height, and returns a function that gives their shape.
+func shapeFlags(cmd *cobra.Command) func() schema.Shape {
+	var shape, height schema.Shape
 	cmd.Flags().Var(parsed[schema.Shape]{&shape, "SIZE", parseSize}, "size", "where x and z wrap: a preset, N or NxM")
 	cmd.Flags().Var(parsed[schema.Shape]{&height, "MIN:MAX", parseHeight}, "height",
 		`the range of y, where MAX is exclusive: 0:256 allows 0 to 255; or "unbounded"`)
-	forceFlag(cmd, &force)
-	return cmd
+	return func() schema.Shape {
+		if cmd.Flags().Changed("height") {
+			shape.MinY, shape.MaxY = height.MinY, height.MaxY
+		}
+		return shape
+	}
 }
 
 func parseSize(text string) (schema.Shape, error) {

@@ -26,6 +26,7 @@ func diffCommand() *cobra.Command {
 and records: how many differences there are of each kind, and the first few. There
 are none exactly when the two digests are equal.
 
+Dimensions are matched by name, and one that a world lacks is a difference of shape.
 Cells are compared by id, not by name. To compare a world that is in use, first copy
 it with "voxeldb backup WORLD -o copy.db".`,
 		Example: `  voxeldb diff yesterday.db world.db
@@ -94,6 +95,9 @@ func subjectOf(d diff.Difference) string {
 		place = "chunk " + coordinates(*d.Chunk)
 	case d.ID != nil:
 		place = fmt.Sprintf("id %d", *d.ID)
+	}
+	if d.Dimension != "" {
+		place = fmt.Sprintf("in %q %s", d.Dimension, place)
 	}
 	return strings.TrimSpace(place + " " + printable(d.Name))
 }

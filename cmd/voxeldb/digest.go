@@ -14,9 +14,9 @@ func digestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "digest WORLD [--json]",
 		Short: "Print a hash of a world's content",
-		Long: `Print a hash of a world's shape, block table, cells, components and records. Two
-worlds with the same content have the same digest, whatever their lineage, layout
-or compression.`,
+		Long: `Print a hash of a world's block table and records, and of the name, shape, cells and
+components of each dimension. Two worlds with the same content have the same digest,
+whatever their lineage, layout or compression.`,
 		Example: `  voxeldb digest world.db
   test "$(voxeldb digest world.db)" = "$(voxeldb digest copy.db)" && echo same`,
 		Args: arguments("WORLD"),

@@ -16,7 +16,7 @@ func infoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "info WORLD [--json]",
 		Short: "Show a world's shape, size and extent",
-		Long:  "Show a world's shape, size and extent, and the migrations that it has had.\nIt loads no chunk, so the extent is in whole chunks.",
+		Long:  "Show a world's shape, size, extent and dimensions, and the migrations that it has had.\nIt loads no chunk, so the extent is in whole chunks.",
 		Example: `  voxeldb info world.db
   voxeldb info world.db --json | jq .chunks`,
 		Args: arguments("WORLD"),
@@ -58,5 +58,9 @@ func printInfo(w io.Writer, s *inspect.Summary) {
 	fmt.Fprintf(w, "Records\t%s\n", grouped(s.Records))
 	for _, name := range s.Migrations {
 		fmt.Fprintf(w, "Migration\t%s\n", printable(name))
+	}
+	if len(s.Dimensions) > 1 {
+		fmt.Fprintln(w, "\nThe shape, chunks and extent above are those of the main dimension.")
+		printDimensions(w, s.Dimensions)
 	}
 }

@@ -81,7 +81,7 @@ wrong usage.`,
 	}
 	for _, cmd := range []*cobra.Command{
 		createCommand(), importCommand(), exportCommand(),
-		infoCommand(), blocksCommand(), peekCommand(),
+		infoCommand(), dimensionsCommand(), blocksCommand(), peekCommand(),
 		pokeCommand(), fillCommand(), applyCommand(),
 		renderCommand(), backupCommand(), restoreCommand(),
 		digestCommand(), diffCommand(), verifyCommand(), salvageCommand(),

@@ -14,6 +14,7 @@ import (
 
 func migrateCommand() *cobra.Command {
 	var request steps.Request
+	var dimension string
 	var opts migrate.Options
 	cmd := &cobra.Command{
 		Use:   "migrate WORLD [STEP FLAGS] [--dry-run] [-o FILE]",
@@ -24,7 +25,10 @@ game has applied. Otherwise change the world: all of the steps land, or none.
 Steps run in the order in which their flags are listed below, and those up to
 --drop-records may be repeated. A block is a name or an id. Cells are cropped, then
 translated, then wrapped into the new shape; if any would fall outside it or on each
-other, that is refused with a count.` + rewriteHelp + originalHelp,
+other, that is refused with a count.
+
+Changes of blocks, components and records cover every dimension. Cropping, moving and
+reshaping are for the main one, or the one that --dimension names.` + rewriteHelp + originalHelp,
 		Example: `  voxeldb migrate world.db
   voxeldb migrate world.db --rename rock=stone --merge cobble=stone --surface fern=false
   voxeldb migrate world.db --remap 7=9 --remap 9=7 --dry-run
@@ -35,7 +39,7 @@ other, that is refused with a count.` + rewriteHelp + originalHelp,
 			if request.Empty() {
 				return upgrade(cmd, args[0], opts)
 			}
-			planned, err := readWorld(args[0], request.Steps)
+			planned, err := readDimension(args[0], dimension, request.Steps)
 			if err != nil {
 				return err
 			}
@@ -54,10 +58,17 @@ other, that is refused with a count.` + rewriteHelp + originalHelp,
 	flags.Var(optional(&request.Size, "SIZE", parseSize), "size", `where x and z wrap: N, NxM, "unbounded", or a preset, which also has the height 0:1024`)
 	flags.Var(optional(&request.Height, "MIN:MAX", parseHeight), "height", `the range of y, where MAX is exclusive; or "unbounded"`)
 	flags.BoolVar(&request.AllowLoss, "allow-loss", false, "drop what falls outside the new shape or on another block")
+	flags.StringVar(&dimension, "dimension", "", "crop, move, reshape or drop components only in the dimension called `NAME`")
 	rewriteFlags(cmd, &opts, true)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if request.Crop = crop(); request.AllowLoss && !request.Reshapes() {
 			return errors.New("--allow-loss goes with --size, --height or --translate")
+		}
+		switch request.OneDimension = flags.Changed("dimension"); {
+		case request.OneDimension && request.ChangesShared():
+			return errors.New("--dimension cannot limit a change of blocks or records, which all dimensions share; make it in a run of its own")
+		case request.OneDimension && request.Empty():
+			return errors.New("--dimension goes with --from and --to, --translate, --size, --height or --drop-component")
 		}
 		return nil
 	}

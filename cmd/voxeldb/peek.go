@@ -16,16 +16,18 @@ import (
 
 func peekCommand() *cobra.Command {
 	var at voxel.Pos
+	var dimension string
 	cmd := &cobra.Command{
 		Use:   "peek WORLD --at X,Y,Z [--json]",
 		Short: "Show one cell",
 		Long:  "Show one cell: its block, light, meta and components, and the surface of its column.",
 		Example: `  voxeldb peek world.db --at -5,3,2
+  voxeldb peek world.db --at -5,3,2 --dimension nether
   voxeldb peek world.db --at 10,64,10 --json | jq .components`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cell, err := queryWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Cell, error) {
-				return w.Peek(cmd.Context(), at)
+				return chosenCells(cmd, w, dimension).Peek(cmd.Context(), at)
 			})
 			if err != nil {
 				return err
@@ -34,6 +36,7 @@ func peekCommand() *cobra.Command {
 		},
 	}
 	positionFlag(cmd, &at, "at", "the cell's position; y is up")
+	dimensionFlag(cmd, &dimension)
 	jsonFlag(cmd)
 	return cmd
 }

@@ -31,7 +31,7 @@ type renderResult struct {
 func renderCommand() *cobra.Command {
 	var from, to voxel.Pos
 	var view access.View
-	var output string
+	var output, dimension string
 	var force bool
 	cmd := &cobra.Command{
 		Use:   "render WORLD -o map.png [--from X,Z --to X,Z] [--scale N]",
@@ -64,7 +64,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 			}
 			m, err := queryWorld(cmd, args[0], "Drawing", func(w access.World, progress store.Progress) (m *store.Map, err error) {
 				err = stage.WriteFile(output, force, func(file io.Writer) error {
-					if m, err = w.Render(cmd.Context(), view, progress); err != nil {
+					if m, err = chosenCells(cmd, w, dimension).Render(cmd.Context(), view, progress); err != nil {
 						return err
 					}
 					return png.Encode(cancelWriter{cmd.Context(), file}, m.Image)
@@ -82,6 +82,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 	cmd.Flags().Var(parsed[voxel.Pos]{&to, "X,Z", parseColumn}, "to", "the opposite corner, inclusive")
 	cmd.MarkFlagsRequiredTogether("from", "to")
 	cmd.Flags().Var(parsed[float64]{&view.Scale, "N", parseScale}, "scale", "pixels per block: 4 magnifies, 1/4 or 0.25 reduces")
+	dimensionFlag(cmd, &dimension)
 	forceFlag(cmd, &force)
 	jsonFlag(cmd)
 	return cmd

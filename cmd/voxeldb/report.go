@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -18,14 +19,27 @@ import (
 // tabs make columns.
 func report[T any](cmd *cobra.Command, result T, text func(io.Writer, T)) error {
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-		out := json.NewEncoder(cmd.OutOrStdout())
+		var encoded strings.Builder
+		out := json.NewEncoder(&encoded)
 		out.SetEscapeHTML(false)
 		out.SetIndent("", "  ")
-		return out.Encode(result)
+		if err := out.Encode(result); err != nil {
+			return err
+		}
+		_, err := io.WriteString(cmd.OutOrStdout(), escapeControls(encoded.String()))
+		return err
 	}
 	out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	text(out, result)
 	return out.Flush()
+}
+
+// highControls are the control codes that package json does not escape.
+var highControls = regexp.MustCompile(`[\x7f-\x9f]`)
+
+// escapeControls returns JSON of the same value that cannot disturb a terminal.
+func escapeControls(encoded string) string {
+	return highControls.ReplaceAllStringFunc(encoded, func(code string) string { return fmt.Sprintf(`\u%04x`, []rune(code)[0]) })
 }
 
 // grouped returns a count like "1,234,567".

@@ -25,6 +25,7 @@ type restoreResult struct {
 
 type restoreFlags struct {
 	output, into string
+	dimension    string
 	box          func() *voxel.Box
 	check, force bool
 }
@@ -53,6 +54,7 @@ components, in one transaction. Blocks are matched by name. Stop the server firs
 	cmd.Flags().VarP(parsed[string]{&f.output, "WORLD", notEmpty}, "output", "o", "the world file to make")
 	cmd.Flags().Var(parsed[string]{&f.into, "WORLD", notEmpty}, "into", "the world in which to restore a box")
 	f.box = boxFlags(cmd, "the box to restore")
+	dimensionFlag(cmd, &f.dimension)
 	cmd.Flags().BoolVar(&f.check, "check", false, "read the whole chain, and write nothing")
 	cmd.MarkFlagsMutuallyExclusive("output", "into", "check")
 	forceFlag(cmd, &f.force)
@@ -82,6 +84,8 @@ func (f *restoreFlags) validate() error {
 		return errors.New("--into needs a box: --from and --to; to replace the whole world, use -o with --force")
 	case f.into == "" && f.box() != nil:
 		return errors.New("--from and --to go with --into")
+	case f.into == "" && f.dimension != "":
+		return errors.New("--dimension goes with --into; -o and --check cover every dimension")
 	case f.force && f.output == "":
 		return errors.New("--force goes with -o")
 	}
@@ -115,7 +119,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 		case f.output != "":
 			return backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, Progress: progress})
 		}
-		_, err = editWorld(f.into, func(w *store.World) (err error) {
+		_, err = editDimension(f.into, f.dimension, func(w *store.World) (err error) {
 			info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), &backup.RestoreBoxOptions{Progress: progress})
 			return err
 		})

@@ -26,6 +26,14 @@ func queryWorld[T any](cmd *cobra.Command, path, label string, fn func(access.Wo
 	})
 }
 
+// chosenCells returns the cells of the dimension that --dimension names, or else those of w.
+func chosenCells(cmd *cobra.Command, w access.World, dimension string) access.Cells {
+	if cmd.Flags().Changed("dimension") {
+		return w.In(dimension)
+	}
+	return w
+}
+
 // readWorld opens a world read-only, calls fn, and closes it.
 func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, err error) {
 	w, err := store.Open(path, new(access.ReadOptions()))
@@ -64,7 +72,7 @@ func editDimension(path, dimension string, edit func(*store.World) error) (commi
 	})
 }
 
-// editWorld runs edit, which commits at most once, and returns the world's commit after it.
+// editWorld runs edit, which makes its change in one commit, and returns the world's commit after it.
 func editWorld(path string, edit func(*store.World) error) (commit uint64, err error) {
 	w, err := store.Open(path, &store.Options{MustExist: true})
 	if err != nil {

@@ -22,8 +22,9 @@ import (
 // maxLineBytes leaves room for the largest value, which is longer as JSON.
 const maxLineBytes = 4 * components.MaxValueBytes
 
-// Apply makes the edits of a batch in tx, in order, and returns their number. An
-// error names the line. It leaves the earlier lines in tx, which must roll back.
+// Apply makes the edits of a batch in tx, in order, and returns their number. A line
+// that names no dimension is in that of tx. An error names the line. It leaves the
+// earlier lines in tx, which must roll back.
 func Apply(ctx context.Context, tx *store.Tx, batch io.Reader) (count int, err error) {
 	table, err := tx.BlockTable()
 	if err != nil {

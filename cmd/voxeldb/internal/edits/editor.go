@@ -17,7 +17,7 @@ import (
 )
 
 var editKeys = []string{
-	"at", "x", "y", "z", "from", "to", "block", "id", "meta", "sunlight", "blocklight", "components",
+	"at", "x", "y", "z", "from", "to", "block", "id", "meta", "sunlight", "blocklight", "components", "dimension",
 	"record", "value", "define", "color", "surface",
 }
 
@@ -29,6 +29,9 @@ type editor struct {
 
 func (e editor) apply(line value) error {
 	f, err := fieldsOf(line, editKeys)
+	if err == nil && f.has("dimension") {
+		e.tx, err = e.in(f)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -44,8 +47,20 @@ func (e editor) apply(line value) error {
 	return errors.New(`an edit needs "at", "from" and "to", "record" or "define"`)
 }
 
+// in returns the transaction in the dimension that a line names.
+func (e editor) in(f fields) (*store.Tx, error) {
+	switch name := f["dimension"]; {
+	case f.has("define", "record"):
+		return nil, errors.New(`"dimension" does not go with "define" or "record": all dimensions share the blocks and the records`)
+	case !name.is('"'):
+		return nil, fmt.Errorf(`"dimension" is %s, but must be a name in quotes, or "" for the main one`, textio.Quote(name.text()))
+	default:
+		return e.tx.In(name.text())
+	}
+}
+
 func (e editor) poke(f fields) error {
-	if err := f.only("at", "at", "x", "y", "z", "block", "id", "meta", "sunlight", "blocklight", "components"); err != nil {
+	if err := f.only("at", "at", "x", "y", "z", "block", "id", "meta", "sunlight", "blocklight", "components", "dimension"); err != nil {
 		return err
 	}
 	p, err := f.at()
@@ -91,7 +106,7 @@ func (e editor) fill(f fields) error {
 	to, errTo := f.position("to")
 	cell, errBlock := e.block(f)
 	cell, errDress := f.withMetaAndLight(cell)
-	errKeys := f.only("from", "from", "to", "block", "id", "meta", "sunlight", "blocklight")
+	errKeys := f.only("from", "from", "to", "block", "id", "meta", "sunlight", "blocklight", "dimension")
 	if err := cmp.Or(errKeys, errFrom, errTo, errBlock, errDress); err != nil {
 		return err
 	}

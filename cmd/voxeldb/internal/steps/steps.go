@@ -26,6 +26,13 @@ type Request struct {
 	Size      *schema.Shape // if it has no height, the world keeps its own
 	Height    *schema.Shape
 	AllowLoss bool
+
+	OneDimension bool // drop components only in the dimension that would be reshaped
+}
+
+// ChangesShared reports whether r changes blocks or records, which all dimensions share.
+func (r *Request) ChangesShared() bool {
+	return len(r.Renames)+len(r.Surfaces)+len(r.Merges)+len(r.Remaps)+len(r.DropRecords) > 0
 }
 
 // Reshapes reports whether r moves or crops cells, or changes the world's shape.
@@ -35,10 +42,10 @@ func (r *Request) Reshapes() bool {
 
 // Empty reports whether r asks for nothing.
 func (r *Request) Empty() bool {
-	return !r.Reshapes() && len(r.Renames)+len(r.Surfaces)+len(r.Merges)+len(r.Remaps)+len(r.DropComponents)+len(r.DropRecords) == 0
+	return !r.Reshapes() && !r.ChangesShared() && len(r.DropComponents) == 0
 }
 
-// Steps returns the steps that carry out r on w.
+// Steps returns the steps that carry out r on w, which is the dimension to reshape.
 func (r *Request) Steps(w *store.World) ([]migrate.Step, error) {
 	p := plan{merged: map[voxel.BlockID]voxel.BlockID{}}
 	err := w.View(func(tx *store.Tx) (err error) {
@@ -52,13 +59,17 @@ func (r *Request) Steps(w *store.World) ([]migrate.Step, error) {
 		return nil, fmt.Errorf("%s: %w", w.Path(), err)
 	}
 	for _, name := range r.DropComponents {
-		p.steps = append(p.steps, migrate.DropComponents(name))
+		step := migrate.DropComponents(name)
+		if r.OneDimension {
+			step = step.In(w.Name())
+		}
+		p.steps = append(p.steps, step)
 	}
 	for _, prefix := range r.DropRecords {
 		p.steps = append(p.steps, migrate.DropRecords(prefix))
 	}
 	if r.Reshapes() {
-		p.steps = append(p.steps, r.reshape(w.Shape()))
+		p.steps = append(p.steps, r.reshape(w.Shape()).In(w.Name()))
 	}
 	return p.steps, nil
 }
