@@ -1,6 +1,6 @@
 // Package backup writes backups of a running world, and restores them.
 //
-// A backup is exactly one commit. A full one has everything; an incremental one
+// A backup is exactly one commit, with every dimension. A full one has everything; an incremental one
 // has what was written or deleted since an earlier backup. A chain is a full
 // backup, or a world file, and incremental ones that lead on from it. Stored data
 // is copied as it is, without being compressed again.

@@ -20,7 +20,10 @@ import (
 
 // RestoreBoxOptions say how [RestoreBox] works. Nil is the zero value.
 type RestoreBoxOptions struct {
-	Progress store.Progress // may be nil
+	// Dimension names the chain's dimension to take the box from, which is "" for the
+	// main one. If it is nil, that is the one with the same name as the dimension restored to.
+	Dimension *string
+	Progress  store.Progress // may be nil
 }
 
 // RestoreBox makes a box of a running world what it is in a chain, in one
@@ -30,6 +33,9 @@ type RestoreBoxOptions struct {
 // inside, that part is generated again or, without a generator, becomes air.
 // Records are left alone.
 //
+// It acts on the dimension of w alone. If the chain has no dimension of that name, the
+// error is [store.ErrNoDimension].
+//
 // The chain may be of another world. Blocks are matched by name, names that the
 // world lacks are added, and unnamed ids are kept. The chain is read before the
 // transaction starts.
@@ -37,7 +43,7 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 	if err := checkApart(w.Path(), links); err != nil {
 		return Info{}, err
 	}
-	progress := orZero(opts).Progress
+	o := orZero(opts)
 	spans, err := space.SplitWhole(w.Shape(), b)
 	if err != nil {
 		return Info{}, fmt.Errorf("%s: %w", w.Path(), err)
@@ -47,14 +53,19 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 		return Info{}, err
 	}
 	defer c.close()
+	name := *cmp.Or(o.Dimension, new(w.Name()))
+	source, found := c.layout.Named(name)
+	if !found {
+		return Info{}, c.newest().wrap(fmt.Errorf("%w %.64q; the backup has %.64q", store.ErrNoDimension, name, c.layout.Table.Names()))
+	}
 	// A box as wide as a wrapped world could start and end in the same chunk. Starting
 	// it at the seam covers the same cells and keeps every chunk in one piece.
-	if shape := c.newest().World.Shape; shape.SizeX == w.Shape().SizeX && shape.SizeZ == w.Shape().SizeZ {
+	if shape := source.Shape; shape.SizeX == w.Shape().SizeX && shape.SizeZ == w.Shape().SizeZ {
 		b = space.FromSeam(shape, b)
 		spans, _ = space.Split(w.Shape(), b)
 	}
-	r := boxRestore{box: b, shape: c.newest().World.Shape, payloads: map[item.Key][]byte{}, chunks: map[chunk.Pos]bool{}}
-	if err := r.read(ctx, c, bridge.TxBytes(w), progress); err != nil {
+	r := boxRestore{box: b, dimension: source.Number, shape: source.Shape, payloads: map[item.Key][]byte{}, chunks: map[chunk.Pos]bool{}}
+	if err := r.read(ctx, c, bridge.TxBytes(w), o.Progress); err != nil {
 		return Info{}, err
 	}
 	return c.info(), w.UpdateContext(ctx, func(tx *store.Tx) error { return r.write(ctx, tx, spans) })
@@ -62,10 +73,11 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 
 // A boxRestore holds the part of a chain that a box touches, still compressed.
 type boxRestore struct {
-	box      voxel.Box
-	shape    schema.Shape // the shape of the chain's world
-	payloads map[item.Key][]byte
-	chunks   map[chunk.Pos]bool // to write, in the box's coordinates
+	box       voxel.Box
+	dimension item.Dimension // in the chain
+	shape     schema.Shape   // of that dimension
+	payloads  map[item.Key][]byte
+	chunks    map[chunk.Pos]bool // to write, in the box's coordinates
 
 	blocks *schema.BlockTable              // the chain's block table
 	ids    map[voxel.BlockID]voxel.BlockID // from the chain's ids to the world's
@@ -80,7 +92,7 @@ func (r *boxRestore) read(ctx context.Context, c *chain, budget int64, progress 
 	}
 	ranges := []item.Range{item.OfKind(item.Blocks)}
 	for _, span := range spans {
-		ranges = append(ranges, span.Keys(item.Main, item.Cells), span.Keys(item.Main, item.Components))
+		ranges = append(ranges, span.Keys(r.dimension, item.Cells), span.Keys(r.dimension, item.Components))
 	}
 	for it, err := range c.items(ctx, item.Union(ranges), progress) {
 		if err != nil {
@@ -131,7 +143,7 @@ func (r *boxRestore) write(ctx context.Context, tx *store.Tx, spans []space.Span
 
 func (r *boxRestore) cellsAt(p chunk.Pos) (*chunk.Chunk, chunk.Pos, error) {
 	source, _ := space.ChunkIn(r.shape, p)
-	cells, err := decode[*chunk.Chunk](r, item.Main.At(item.Cells, source))
+	cells, err := decode[*chunk.Chunk](r, r.dimension.At(item.Cells, source))
 	return cells, source, err
 }
 
@@ -156,7 +168,7 @@ func (r *boxRestore) writeChunk(tx *store.Tx, p chunk.Pos) error {
 	if err := r.writeCells(tx, p, cells, whole); err != nil {
 		return err
 	}
-	set, err := decode[*components.Set](r, item.Main.At(item.Components, source))
+	set, err := decode[*components.Set](r, r.dimension.At(item.Components, source))
 	for c := range set.All() {
 		at := p.Origin().Add(chunk.Index(c.Owner).Local())
 		switch {

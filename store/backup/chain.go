@@ -16,6 +16,8 @@ import (
 type chain struct {
 	all  []*link // oldest first
 	used []*link // the newest full backup and the links after it
+
+	layout item.Layout // at the newest commit
 }
 
 func (c *chain) newest() *link { return c.all[len(c.all)-1] }
@@ -39,7 +41,11 @@ func openChain(links []Link) (*chain, error) {
 		}
 		c.all = append(c.all, l)
 	}
-	if err := c.order(); err != nil {
+	err := c.order()
+	if err == nil {
+		err = c.readLayout()
+	}
+	if err != nil {
 		c.close()
 		return nil, err
 	}
@@ -80,6 +86,23 @@ func (c *chain) order() error {
 	return nil
 }
 
+// readLayout takes the table of dimensions from the newest link that has one.
+func (c *chain) readLayout() error {
+	c.layout.Shape = c.newest().World.Shape
+	for _, l := range slices.Backward(c.used) {
+		it, err := l.first()
+		if err != nil {
+			return l.wrap(err)
+		}
+		if it.Key == item.DimensionsKey {
+			table, err := item.Decode(item.Dimensions, it.Payload)
+			c.layout.Table = item.As[*item.DimensionTable](table)
+			return l.wrap(it.Key.Wrap(err))
+		}
+	}
+	return nil
+}
+
 func (c *chain) info() Info {
 	info := c.newest().info()
 	info.Incremental, info.Since, info.Bytes = false, 0, 0
@@ -99,8 +122,8 @@ func (c *chain) horizon() (horizon uint64, err error) {
 }
 
 // items yields the newest version of each item in keys, deletions too, having
-// checked that it decodes. The links, superseded ones included, are known to be
-// intact only once the sequence has ended without an error.
+// checked that it decodes and lies in its dimension. The links, superseded ones included,
+// are known to be intact only once the sequence has ended without an error.
 func (c *chain) items(ctx context.Context, keys item.Range, progress store.Progress) iter.Seq2[item.Stored, error] {
 	var done, total int64
 	if !slices.ContainsFunc(c.all, func(l *link) bool { return l.size == 0 }) {
@@ -114,7 +137,8 @@ func (c *chain) items(ctx context.Context, keys item.Range, progress store.Progr
 				}
 				wanted := use && err == nil && keys.Has(it.Key)
 				if wanted {
-					err = it.Check(l.World.Shape)
+					_, err = item.Decode(it.Key.Kind(), it.Payload)
+					err = it.Key.Wrap(err)
 				}
 				if err = cmp.Or(ctx.Err(), l.wrap(err)); (wanted || err != nil) && !yield(it, err) {
 					return
@@ -126,7 +150,22 @@ func (c *chain) items(ctx context.Context, keys item.Range, progress store.Progr
 	for i, l := range c.all {
 		sources[i] = read(l, i >= len(c.all)-len(c.used))
 	}
-	return mergeAll(sources)
+	return c.checkPlaces(mergeAll(sources))
+}
+
+// checkPlaces is for merged items. An older link, or a deletion, may be of a dimension
+// that has since been dropped, and whose number now stands for another shape.
+func (c *chain) checkPlaces(items iter.Seq2[item.Stored, error]) iter.Seq2[item.Stored, error] {
+	return func(yield func(item.Stored, error) bool) {
+		for it, err := range items {
+			if err == nil && it.Payload != nil {
+				err = c.newest().wrap(it.Key.Wrap(c.layout.Check(it.Key)))
+			}
+			if !yield(it, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // mergeAll merges sorted sequences. Where they share a key, the last one wins.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/stream"
 	"github.com/voxeldb/voxeldb/store"
@@ -55,6 +56,8 @@ type link struct {
 
 	file  *os.File // nil unless the link is a backup file that was opened by name
 	close func()
+	// first returns the first item, if that is the table of dimensions. It must be called before items.
+	first func() (item.Stored, error)
 	// items may be called once, and yields at least those in keys.
 	items   func(keys item.Range) iter.Seq2[item.Stored, error]
 	horizon func() (uint64, error) // valid once items has ended
@@ -100,6 +103,7 @@ func (l *link) openStream(src io.Reader) error {
 		return err
 	}
 	l.Header, l.horizon = r.Header, func() (uint64, error) { return r.Horizon, nil }
+	l.first = r.First
 	l.items = func(item.Range) iter.Seq2[item.Stored, error] { return r.Items() }
 	return nil
 }
@@ -115,5 +119,13 @@ func (l *link) openWorld() error {
 	l.Header = stream.Header{World: world.Header, Epochs: world.Epochs, Head: world.Head}
 	l.file, l.close, l.horizon = nil, func() { _ = w.Close() }, world.Horizon
 	l.items = func(keys item.Range) iter.Seq2[item.Stored, error] { return snap.ExportChanges(keys, 0) }
+	l.first = func() (item.Stored, error) {
+		if l.World.Version >= disk.DimensionsVersion {
+			for it, err := range l.items(item.OfKind(item.Dimensions)) {
+				return it, err
+			}
+		}
+		return item.Stored{}, nil
+	}
 	return nil
 }

@@ -5,12 +5,10 @@ import (
 	"hash/maphash"
 
 	"github.com/voxeldb/voxeldb/chunk"
-	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/format/item"
-	"github.com/voxeldb/voxeldb/schema"
 )
 
-// Content counts what a world holds.
+// Content counts what a world holds, in all its dimensions.
 type Content struct {
 	Chunks     int64 `json:"chunks"`
 	Components int64 `json:"components"`
@@ -19,26 +17,19 @@ type Content struct {
 }
 
 func (c *Content) add(k item.Key, v item.Value) {
-	switch k.Kind() {
-	case item.Cells:
-		c.Chunks++
-	case item.Components:
-		c.Components += int64(item.As[*components.Set](v).Len())
-	case item.Record:
-		c.Records++
-	case item.Blocks:
-		c.BlockTypes += int64(item.As[*schema.BlockTable](v).Len())
+	if count := kinds[k.Kind()].count; count != nil {
+		count(c, v)
 	}
 }
 
 // A fingerprint is a hash of a set of items that does not depend on their order.
-// It leaves out heights and stored ids, which are derived from the chunks.
+// It leaves out those that salvage rebuilds.
 type fingerprint uint64
 
 var seed = maphash.MakeSeed()
 
 func (f *fingerprint) add(k item.Key, v item.Value) {
-	if k.Kind() == item.Heights || k.Kind() == item.StoredIDs {
+	if kinds[k.Kind()].rebuilt {
 		return
 	}
 	data := k.Append(nil)

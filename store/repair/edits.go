@@ -158,6 +158,7 @@ type recovered struct {
 	value  item.Value // nil if it is absent or lost
 	commit uint64     // the commit that wrote value
 	listed uint64     // the commit that the index lists for the item, if that is later
+	edited uint64     // the commit of the last edit that was replayed
 
 	problem Problem // empty if value is right
 	detail  string
@@ -177,6 +178,7 @@ func (f *recovered) replay(edits []edit) {
 			f.problem, f.detail = Partial, f.detail+"; only what the journal wrote to it was kept"
 		}
 		var err error
+		f.edited = e.commit
 		if f.value, err = e.Apply(f.key.Kind(), f.value); err != nil {
 			f.value, f.problem, f.detail = nil, Lost, cause(err)
 		} else if e.uncertain && f.problem == "" {

@@ -14,3 +14,6 @@ func VerifyFrom(ctx context.Context, r io.ReaderAt, size int64) (*Report, error)
 	v := verifier{ctx: ctx, limit: -1}
 	return &v.Report, v.run(f)
 }
+
+// KindCount is how many kinds of item have rules.
+const KindCount = len(kinds)

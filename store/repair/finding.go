@@ -7,7 +7,6 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
-	"github.com/voxeldb/voxeldb/internal/format/index"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
@@ -23,6 +22,8 @@ const (
 	BlockTable Kind = "blockTable"
 	StoredIDs  Kind = "storedIds" // the set of block ids ever stored
 	Migration  Kind = "migration" // the record that a migration was applied
+	// Dimensions is the table of their names and shapes or, in a Place that names one, its entry.
+	Dimensions Kind = "dimensions"
 )
 
 // The parts that organize the file.
@@ -33,11 +34,6 @@ const (
 	Journal  Kind = "journal"
 	Index    Kind = "index"
 )
-
-var kinds = [...]Kind{
-	item.Cells: Chunk, item.Components: Components, item.Heights: Heights, item.Record: Record,
-	item.Blocks: BlockTable, item.StoredIDs: StoredIDs, item.Migration: Migration,
-}
 
 // A Problem is what is wrong with a part.
 type Problem string
@@ -68,42 +64,53 @@ type Place struct {
 	Kind  Kind
 	Chunk chunk.Pos // of a Chunk or its Components; Y is 0 for Heights
 	Key   string    // of a Record or a Migration
+	// Dimension is the name of the dimension that Chunk is in, which is "" for the main one.
+	// One whose name is lost is called "unnamed-" and a number.
+	Dimension string
 }
 
-func placeOf(k item.Key) Place {
-	if k.Kind().Spatial() {
-		return Place{Kind: kinds[k.Kind()], Chunk: k.Pos()}
-	}
-	return Place{Kind: kinds[k.Kind()], Key: k.Name()}
-}
-
-// key returns the item at p, if p is one.
+// key returns the item at p, if p is one, as if it were in the main dimension.
 func (p Place) key() (item.Key, bool) {
-	for kind := item.Cells; int(kind) < len(kinds); kind++ {
-		switch {
-		case kinds[kind] != p.Kind:
-		case kind.Spatial():
-			return item.Main.At(kind, p.Chunk), true
-		default:
-			return item.Named(kind, p.Key), true
-		}
+	kind, found := itemKind(p.Kind)
+	switch {
+	case !found:
+		return item.Key{}, false
+	case kind == item.Dimensions:
+		return item.DimensionsKey, true
+	case kind.Spatial():
+		return item.Main.At(kind, p.Chunk), true
 	}
-	return item.Key{}, false
+	return item.Named(kind, p.Key), true
 }
 
-// String returns a form like "chunk (3,0,-7)".
+// String returns a form like "chunk (3,0,-7)", or `chunk (3,0,-7) in dimension "nether"`.
 func (p Place) String() string {
+	if p.Kind == Dimensions && p.Dimension != "" {
+		return fmt.Sprintf("dimension %q", p.Dimension)
+	}
+	return p.local() + p.inDimension()
+}
+
+// local names p without its dimension.
+func (p Place) local() string {
 	if k, ok := p.key(); ok {
 		return k.String()
 	}
 	return string(p.Kind)
 }
 
+func (p Place) inDimension() string {
+	if p.Dimension == "" {
+		return ""
+	}
+	return fmt.Sprintf(" in dimension %q", p.Dimension)
+}
+
 // A Finding is one thing that is wrong.
 type Finding struct {
 	Problem Problem
-	// Place has only its Kind if the Problem is Unindexed. The range is then
-	// from From up to but not including Before, in the order in which a Tx lists
+	// Place has only its Kind and Dimension if the Problem is Unindexed. The range is
+	// then from From up to but not including Before, in the order in which a Tx lists
 	// them. Nil is the start or the end of the kind.
 	Place
 	From, Before *Place
@@ -113,24 +120,8 @@ type Finding struct {
 	Detail  string // an explanation to show to a person
 }
 
-func about(k item.Key, problem Problem, format string, args ...any) Finding {
-	return Finding{Problem: problem, Place: placeOf(k), Detail: fmt.Sprintf(format, args...)}
-}
-
 func damageTo(kind Kind, err error) Finding {
 	return Finding{Problem: Damaged, Place: Place{Kind: kind}, Detail: cause(err)}
-}
-
-func unindexed(g index.Gap) Finding {
-	kind := g.From.Kind()
-	f, whole := Finding{Problem: Unindexed, Place: Place{Kind: kinds[kind]}, Detail: cause(g.Err)}, index.Whole(kind, nil)
-	if g.From != whole.From {
-		f.From = new(placeOf(g.From))
-	}
-	if g.To != whole.To {
-		f.Before = new(placeOf(g.To))
-	}
-	return f
 }
 
 // cause returns the text of an error without saying that it is damage.
@@ -140,7 +131,7 @@ func cause(err error) string {
 
 // Covers reports whether f is about p, whose position is wrapped.
 func (f Finding) Covers(p Place) bool {
-	if f.Problem != Unindexed || f.Kind != p.Kind {
+	if f.Problem != Unindexed || f.Kind != p.Kind || f.Dimension != p.Dimension {
 		return f.Place == p
 	}
 	below := func(end *Place) bool {
@@ -154,14 +145,16 @@ func (f Finding) Covers(p Place) bool {
 // String returns a form like "chunk (3,0,-7): damaged: checksum mismatch".
 func (f Finding) String() string {
 	where := f.Place.String()
+	kind, isItem := itemKind(f.Kind)
+	single := isItem && kinds[kind].single
 	switch first, last := f.Commits[0], f.Commits[1]; {
-	case f.Problem == Unindexed && f.Kind != BlockTable && f.Kind != StoredIDs:
-		where = "all " + strings.TrimSuffix(string(f.Kind), "s") + "s"
+	case f.Problem == Unindexed && !single:
+		where = "all " + strings.TrimSuffix(string(f.Kind), "s") + "s" + f.inDimension()
 		if f.From != nil {
-			where += " from " + f.From.String()
+			where += " from " + f.From.local()
 		}
 		if f.Before != nil {
-			where += " before " + f.Before.String()
+			where += " before " + f.Before.local()
 		}
 	case first == 0:
 	case last == 0:
@@ -196,12 +189,13 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 		place = *f.toJSON()
 	}
 	return json.Marshal(struct {
-		Problem Problem `json:"problem"`
-		Kind    Kind    `json:"kind"`
+		Problem   Problem `json:"problem"`
+		Kind      Kind    `json:"kind"`
+		Dimension string  `json:"dimension,omitempty"`
 		placeJSON
 		From    *placeJSON `json:"from,omitempty"`
 		Before  *placeJSON `json:"before,omitempty"`
 		Commits [2]uint64  `json:"commits,omitzero"`
 		Detail  string     `json:"detail"`
-	}{f.Problem, f.Kind, place, f.From.toJSON(), f.Before.toJSON(), f.Commits, f.Detail})
+	}{f.Problem, f.Kind, f.Dimension, place, f.From.toJSON(), f.Before.toJSON(), f.Commits, f.Detail})
 }

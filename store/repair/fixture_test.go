@@ -58,17 +58,26 @@ func sample(t *testing.T) string {
 	return path
 }
 
-// edit commits each step to the world at path. With crash, it leaves them in the journal.
-func edit(t *testing.T, path string, crash bool, steps ...func(*store.Tx) error) {
+// use runs fn on the world at path. With crash, it leaves the commits in the journal.
+func use(t *testing.T, path string, crash bool, fn func(*store.World) error) {
 	t.Helper()
 	w := storetest.Open(t, path, nil)
-	for _, step := range steps {
-		check(t, w.Update(step))
-	}
+	check(t, fn(w))
 	crashed := storetest.ReadFile(t, path)
 	if check(t, w.Close()); crash {
 		check(t, os.WriteFile(path, crashed, 0o666))
 	}
+}
+
+// edit commits each step, as use does.
+func edit(t *testing.T, path string, crash bool, steps ...func(*store.Tx) error) {
+	t.Helper()
+	use(t, path, crash, func(w *store.World) (err error) {
+		for _, step := range steps {
+			err = errors.Join(err, w.Update(step))
+		}
+		return err
+	})
 }
 
 func setRecord(key string, v any) func(*store.Tx) error {

@@ -14,8 +14,9 @@ import (
 // version it has not found.
 func (r *salvager) recoverGaps(kind item.Kind, gaps []index.Gap, missing []indexEntry) ([]indexEntry, error) {
 	for _, g := range gaps {
-		r.note(unindexed(g))
+		r.noteGap(g, r.existing()...)
 	}
+	r.gaps = append(r.gaps, gaps...)
 	traces := r.traces(kind, func(k item.Key) bool {
 		i, found := slices.BinarySearchFunc(gaps, k, func(g index.Gap, k item.Key) int { return g.From.Compare(k) })
 		return found || i > 0 && gaps[i-1].Has(k)
@@ -29,6 +30,12 @@ func (r *salvager) recoverGaps(kind item.Kind, gaps []index.Gap, missing []index
 		}
 	}
 	return missing, nil
+}
+
+func (r *salvager) noteGap(g index.Gap, in ...item.Dimension) {
+	for _, f := range r.unindexed(g, r.version, in...) {
+		r.note(f)
+	}
 }
 
 // traces returns the wanted items that the file has any trace of. Each comes with

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,11 +18,13 @@ import (
 // in the file it lies. An item with no such value is reported as a finding.
 type salvager struct {
 	*baseline
-	shape schema.Shape
+	layout
 	edits map[item.Key][]edit // for the items that have not been recovered yet
 	note  func(Finding)
 	keep  func(item.Key, item.Value) error // writes an item to the new world
 
+	tableCommit uint64      // that wrote the table of dimensions that was recovered
+	gaps        []index.Gap // that have been found so far
 	nodesCarved bool
 }
 
@@ -82,19 +85,29 @@ func (r *salvager) recoverKind(kind item.Kind, nodes *index.Cache) error {
 // finish applies the journal's edits to an item, reports its problem if it has
 // one, and passes it to r.keep.
 func (r *salvager) finish(f recovered) error {
+	if e, listed := r.Numbered(f.key.Dimension()); listed {
+		f.startAt(e.Created)
+	}
 	f.replay(r.edits[f.key])
 	delete(r.edits, f.key)
-	if _, err := (item.Stored{Key: f.key}).Decode(r.shape); err != nil && f.value != nil {
+	if admitted, err := r.admit(f); !admitted || err != nil {
+		return cmp.Or(err, r.ctx.Err())
+	}
+	if err := r.Check(f.key); err != nil && f.value != nil {
 		f = recovered{key: f.key, problem: Lost, detail: cause(err)}
 	}
-	if f.problem == Lost && f.key.Kind() == item.StoredIDs {
-		f.problem, f.detail = Partial, f.detail+"; it now has the ids that are in the chunks"
+	if instead := kinds[f.key.Kind()].ifLost; f.problem == Lost && instead != "" {
+		f.problem, f.detail = Partial, f.detail+"; "+instead
 	}
 	if f.problem != "" {
-		r.note(about(f.key, f.problem, "%s", f.detail))
+		r.note(r.about(f.key, f.problem, "%s", f.detail))
 	}
 	if err := r.ctx.Err(); err != nil || f.value == nil {
 		return err
+	}
+	if table, ok := f.value.(*item.DimensionTable); ok {
+		r.Table, r.tableCommit = table, max(f.commit, f.edited)
+		return r.keepTable()
 	}
 	return r.keep(f.key, f.value)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -23,7 +24,7 @@ import (
 // SalvageOptions say how to salvage a world. Nil is the zero value.
 type SalvageOptions struct {
 	Overwrite bool // as in [store.WriteOptions]
-	// Shape is used only if the file has lost its own.
+	// Shape is used only if the file has lost that of its main dimension.
 	Shape       schema.Shape
 	LockTimeout time.Duration  // as in [store.Options]
 	Progress    store.Progress // may be nil
@@ -47,8 +48,11 @@ type Result struct {
 // A chunk that is lost is absent in the new world, and its components go with
 // it. Where the file still has an older version of something lost, that is kept,
 // and listed as [Stale]. Memory grows with the number of damaged items.
+//
+// Every dimension is salvaged, but none that was dropped. One that has lost its entry
+// in the table of dimensions gets a new name and no bounds, and is listed as [Partial].
 func Salvage(ctx context.Context, path, output string, opts *SalvageOptions) (*Result, error) {
-	s := salvage{Result: Result{Losses: []Finding{}}}
+	s := salvage{Result: Result{Losses: []Finding{}}, dimensions: []string{""}}
 	if opts != nil {
 		s.SalvageOptions = *opts
 	}
@@ -65,6 +69,7 @@ type salvage struct {
 	SalvageOptions
 	Result
 	fingerprint fingerprint
+	dimensions  []string // the names that the new world was given
 	done, total int64
 }
 
@@ -82,7 +87,7 @@ func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
 	if err != nil {
 		return named(path, err)
 	}
-	err = store.Build(ctx, staged.Path(name), r.shape, &store.WriteOptions{Progress: s.phase(1)}, func(w *store.World) error { return s.fill(w, r) })
+	err = store.Build(ctx, staged.Path(name), r.Shape, &store.WriteOptions{Progress: s.phase(1)}, func(w *store.World) error { return s.fill(w, r) })
 	if err == nil {
 		err = s.check(ctx, staged.Path(name))
 	}
@@ -110,7 +115,8 @@ func (s *salvage) prepare(ctx context.Context, f *file) (*salvager, error) {
 		shape = s.Shape
 		s.note(Finding{Problem: Lost, Place: Place{Kind: Meta}, Detail: fmt.Sprintf("the shape is lost; the new world has (%v)", shape)})
 	}
-	r := &salvager{baseline: b, shape: shape, note: s.note}
+	r := &salvager{baseline: b, note: s.note}
+	r.Shape = shape
 	s.Commit, s.total = r.readJournal(), int64(b.state.Index.Items)
 	return r, nil
 }
@@ -124,11 +130,14 @@ func (s *salvage) fill(w *store.World, r *salvager) error {
 		if s.done++; progress != nil {
 			progress(s.done, s.total)
 		}
-		return out.Add(v.MemoryBytes(), func(tx *store.Tx) error { return s.put(tx, k, v) })
+		err := out.Add(v.MemoryBytes(), func(tx *store.Tx) error { return s.put(tx, r.layout, k, v) })
+		if err == nil && k.Kind() == item.Dimensions {
+			s.dimensions = r.Table.Names()
+			return out.Flush() // a transaction keeps the shapes that it has met
+		}
+		return err
 	}
-	// The order matters: computing heights needs the block table, and components
-	// need their chunk.
-	for _, kind := range []item.Kind{item.Blocks, item.StoredIDs, item.Cells, item.Components, item.Record, item.Migration} {
+	for kind := range salvagedKinds() {
 		if err := r.recoverKind(kind, nodes); err != nil {
 			return err
 		}
@@ -136,10 +145,14 @@ func (s *salvage) fill(w *store.World, r *salvager) error {
 	return out.Flush()
 }
 
-func (s *salvage) put(tx *store.Tx, k item.Key, v item.Value) error {
+func (s *salvage) put(tx *store.Tx, l layout, k item.Key, v item.Value) error {
+	tx, err := tx.In(l.nameOf(k.Dimension()))
+	if err != nil {
+		return err
+	}
 	if k.Kind() == item.Components {
 		if stored, err := tx.HasChunk(k.Pos()); !stored {
-			s.note(about(k, Lost, "they are intact, but there is no chunk to hold them"))
+			s.note(l.about(k, Lost, "they are intact, but there is no chunk to hold them"))
 			return err
 		}
 	}
@@ -169,7 +182,7 @@ func (s *salvage) check(ctx context.Context, path string) error {
 		return err
 	case v.DamageTotal > 0:
 		return fmt.Errorf("the new world fails its check: %v", v.Damage[0])
-	case v.Content != s.Content || *v.fingerprint != s.fingerprint:
+	case v.Content != s.Content || *v.fingerprint != s.fingerprint || !slices.Equal(v.Table.Names(), s.dimensions):
 		return errors.New("the new world does not hold what was recovered")
 	}
 	return nil

@@ -130,26 +130,26 @@ func (c candidate) keyBefore(n int) [][]byte {
 	return [][]byte{c.before[len(c.before)-n:]}
 }
 
-// An address says where in the tree a value is stored, and in what layout.
+// An address says where in the tree a value is stored, and how.
 type address struct {
-	kind   byte
-	bucket string
-	key    []byte // the key that the checksum of its frame or first segment covers
-	layout layout
+	kind    byte
+	bucket  string
+	key     []byte // the key that the checksum of its frame or first segment covers
+	packing packing
 }
 
-type layout uint8
+type packing uint8
 
 const (
-	single    layout = iota // one seal
-	framed                  // one of the seals in a blob
-	segmented               // a series of seals under numbered keys
+	single    packing = iota // one seal
+	framed                   // one of the seals in a blob
+	segmented                // a series of seals under numbered keys
 )
 
 func addressOf(k item.Key) address {
 	a := address{byte(k.Kind()), disk.BucketOf(k.Kind()), disk.SealKey(k, 0), segmented}
 	if disk.Framed(k.Kind()) {
-		a.layout = framed
+		a.packing = framed
 	}
 	return a
 }
@@ -174,7 +174,7 @@ func (s *search) versions(a address) iter.Seq[version] {
 			if at.size > 0 {
 				v = s.open(a.kind, a.key, at)
 			}
-			if v.Kind == a.kind && (a.layout != segmented || s.complete(a, &v)) && !yield(v) {
+			if v.Kind == a.kind && (a.packing != segmented || s.complete(a, &v)) && !yield(v) {
 				return
 			}
 		}
@@ -201,14 +201,14 @@ func (s *search) open(kind byte, key []byte, at location) version {
 // inTree returns the one seal that the tree has for a key.
 func (s *search) inTree(a address, key []byte) (seal.Value, error) {
 	stored := key
-	if a.layout == framed {
+	if a.packing == framed {
 		stored = key[:len(key)-1]
 	}
 	data, err := s.tree.Get(a.bucket, stored)
 	switch {
 	case err != nil:
 		return seal.Value{}, err
-	case a.layout == framed:
+	case a.packing == framed:
 		return blob.Blob{Kind: a.kind, Key: stored, Data: data}.Frame(key[len(key)-1])
 	}
 	return seal.Open(a.kind, key, data)

@@ -37,7 +37,8 @@ type Report struct {
 // Verify reads the whole world at path, and reports all the damage that it can
 // reach. It checks the pages and the freelist, every checksum, the journal and
 // the index, that the file holds nothing unlisted, and the components, heights
-// and stored ids against the cells. A world that crashed is not damaged.
+// and stored ids against the cells. A world that crashed is not damaged. It covers
+// every dimension, but none that was dropped.
 //
 // Damage is not an error: that is for a file that is missing, locked, or not a
 // world of this format. Verify takes the memory that the journal does when the
@@ -71,6 +72,10 @@ type verifier struct {
 	// against each other, since they may be from different commits.
 	replayed map[item.Key]cache.Replayed
 
+	// layout has the journal applied, if that can be replayed.
+	layout
+	tableKnown bool
+
 	// These fields record what the walk through the index has seen.
 	nodes             map[uint64]bool
 	items, tombstones uint64
@@ -80,6 +85,13 @@ type verifier struct {
 func (v *verifier) note(f Finding) {
 	if v.DamageTotal++; v.limit < 0 || len(v.Damage) < v.limit {
 		v.Damage = append(v.Damage, f)
+	}
+}
+
+// noteAbout notes a finding about an item, unless its dimension has been dropped.
+func (v *verifier) noteAbout(k item.Key, problem Problem, format string, args ...any) {
+	if !v.dropped(k.Dimension()) {
+		v.note(v.about(k, problem, format, args...))
 	}
 }
 
@@ -127,7 +139,7 @@ func (v *verifier) checkState(state *pages.File) error {
 	_, err := journal.ReadHead(v.tree)
 	headIntact := v.passes(Meta, err)
 	end, _ := readEnd(v.tree, header.ID, headerErr == nil)
-	v.header, v.Commit = header, end.last()
+	v.header, v.Shape, v.Commit = header, header.Shape, end.last()
 	headIntact = v.passes(Journal, end.ringDamage) && headIntact
 	if v.state, err = disk.ReadState(v.tree); !v.passes(Meta, err) {
 		return nil

@@ -46,7 +46,7 @@ func (v *verifier) heightsOverCells() inspector {
 		}
 	}
 	moveTo := func(cells item.Key) {
-		if key := item.Main.Above(cells.Pos()); key != s.key {
+		if key := cells.Sibling(item.Heights); key != s.key {
 			end()
 			s = heightScan{key: key, patch: heights.Unknown()}
 		}
@@ -76,7 +76,7 @@ func (v *verifier) checkHeightsHaveCells(k item.Key, stored item.Value) {
 	bottom, top := k.Pos(), k.Pos()
 	bottom.Y, top.Y = math.MinInt32/chunk.Size, math.MaxInt32/chunk.Size
 	found := false
-	err := v.index.Scan(index.Query{Keys: item.Main.Within(item.Cells, bottom, top)}, func(e index.Entry) bool {
+	err := v.index.Scan(index.Query{Keys: k.Dimension().Within(item.Cells, bottom, top)}, func(e index.Entry) bool {
 		found = e.Size > 0
 		return !found
 	})
@@ -104,7 +104,7 @@ func (v *verifier) compareHeights(s heightScan, stored *heights.Patch) {
 		}
 	}
 	if wrong > 0 {
-		v.note(about(s.key, Mismatch, "wrong in %d of 1024 columns: %s", wrong, first))
+		v.noteAbout(s.key, Mismatch, "wrong in %d of 1024 columns: %s", wrong, first)
 	}
 }
 

@@ -29,7 +29,7 @@ func (v *verifier) checkItems() error {
 		inspectors[item.Components] = []inspector{{item: v.checkOwner}}
 		inspectors[item.Heights] = []inspector{{item: v.checkHeightsHaveCells}}
 	}
-	for kind := item.Cells; int(kind) < len(kinds); kind++ {
+	for kind := range item.Kind(len(kinds)) {
 		if err := v.walk(kind, inspectors[kind]); err != nil {
 			return err
 		}
@@ -74,8 +74,7 @@ func (v *verifier) walk(kind item.Kind, inspectors []inspector) error {
 		Gap: func(g index.Gap) error {
 			showChangedBefore(g.From)
 			showUnknown(inspectors, g.From, g.To)
-			v.hasGaps = true
-			v.note(unindexed(g))
+			v.noteGap(g)
 			return nil
 		},
 	})
@@ -89,7 +88,7 @@ func (v *verifier) walk(kind item.Kind, inspectors []inspector) error {
 }
 
 func (v *verifier) show(inspectors []inspector, k item.Key, value item.Value) {
-	if value == nil {
+	if value == nil || v.dropped(k.Dimension()) || !v.checkPlace(k) {
 		return
 	}
 	if v.add(k, value); v.fingerprint != nil {
@@ -119,18 +118,21 @@ func (v *verifier) checkEntry(e index.Entry) (item.Value, error) {
 		v.progress(int64(v.items), int64(max(v.items, v.state.Index.Items)))
 	}
 	value, err := v.stored(e)
-	if err != nil {
-		v.note(about(e.Key, Damaged, "%s", cause(err)))
+	if err != nil && !v.purged(e) {
+		v.noteAbout(e.Key, Damaged, "%s", cause(err))
 	}
 	return value, err
 }
 
 func (v *verifier) stored(e index.Entry) (item.Value, error) {
 	payload, err := disk.PayloadOf(v.tree, e)
+	if err == nil && e.Key.Dimension() == item.Main {
+		err = e.Key.CheckInside(v.Shape)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return item.Stored{Key: e.Key, Payload: payload}.Decode(v.header.Shape)
+	return item.Decode(e.Key.Kind(), payload)
 }
 
 // get returns an item with the journal applied, if it can be read.
@@ -152,10 +154,10 @@ func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
 
 // checkOwner checks that components have their chunk.
 func (v *verifier) checkOwner(k item.Key, _ item.Value) {
-	owner := item.Main.At(item.Cells, k.Pos())
+	owner := k.Sibling(item.Cells)
 	cells, changed := v.replayed[owner]
 	if e, err := v.index.Get(owner); changed && cells.Deleted() || !changed && err == nil && e.Size == 0 {
-		v.note(about(k, Mismatch, "the chunk is absent"))
+		v.noteAbout(k, Mismatch, "the chunk is absent")
 	}
 }
 
@@ -173,7 +175,7 @@ func (v *verifier) storedIDs() inspector {
 			for cell := range cells.Runs() {
 				if unknown(cell) {
 					ids.Put(cell.ID(), true)
-					v.note(about(key, Mismatch, "it lacks id %d, which %v has", cell.ID(), k))
+					v.noteAbout(key, Mismatch, "it lacks id %d, which %v has", cell.ID(), v.placeOf(k))
 				}
 			}
 		}

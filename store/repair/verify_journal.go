@@ -28,8 +28,15 @@ func (v *verifier) checkJournal(end journalEnd, headIntact bool) {
 			v.note(aboutCommits(Damaged, first, last, cause(err)))
 			whole = false
 		})
+	var unreplayed []item.Key
 	if whole {
-		v.replay()
+		unreplayed = v.replay()
+	}
+	v.readTable()
+	for _, k := range unreplayed {
+		if k.Kind() != item.Heights {
+			v.noteAbout(k, SetAside, "the journal has edits to it that cannot be replayed")
+		}
 	}
 	v.checkAside()
 }
@@ -40,25 +47,22 @@ func (v *verifier) readCommits(bucket string, kind byte, commit uint64) (seal.Va
 
 func withoutSegment(key []byte) []byte { return key[:len(key)-2] }
 
-func (v *verifier) replay() {
+// replay returns the items that are too damaged to take their edits.
+func (v *verifier) replay() []item.Key {
 	j, _, err := journal.Open(journal.Config{Store: disk.NewVersioned(v.tree, v.header.Version), World: v.header.ID})
 	if !v.passes(Journal, err) {
-		return
+		return nil
 	}
 	result, err := recovery.Replay(j, disk.New(v.tree, indexCacheBytes), v.state.Checkpoint)
 	if !v.passes(Journal, err) {
-		return
+		return nil
 	}
 	v.replayed = map[item.Key]cache.Replayed{}
 	for _, c := range result.Items {
 		v.replayed[c.Key] = c
 	}
 	slices.SortFunc(result.Damaged, item.Key.Compare)
-	for _, k := range result.Damaged {
-		if k.Kind() != item.Heights {
-			v.note(about(k, SetAside, "the journal has edits to it that cannot be replayed"))
-		}
-	}
+	return result.Damaged
 }
 
 // checkAside reports the edits that were set aside, unless their item has since
@@ -84,6 +88,6 @@ func (v *verifier) checkAside() {
 		}
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(waiting), item.Key.Compare) {
-		v.note(about(k, SetAside, "edits to it, up to commit %d, could not be replayed", waiting[k]))
+		v.noteAbout(k, SetAside, "edits to it, up to commit %d, could not be replayed", waiting[k])
 	}
 }

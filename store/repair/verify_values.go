@@ -84,9 +84,9 @@ func (v *verifier) checkListed(kind item.Kind, key []byte) (isItem bool) {
 	switch e, err := v.index.Get(k); {
 	case err != nil:
 	case e.Size == 0:
-		v.note(about(k, Unlisted, "the file has a value, but the index says that it is absent"))
+		v.noteAbout(k, Unlisted, "the file has a value, but the index says that it is absent")
 	case segment >= seal.Segments(e.Size):
-		v.note(about(k, Unlisted, "the file has a segment %d, beyond its end", segment))
+		v.noteAbout(k, Unlisted, "the file has a segment %d, beyond its end", segment)
 	}
 	return true
 }

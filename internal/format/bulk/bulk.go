@@ -108,6 +108,9 @@ func Write(ctx context.Context, store kv.Store, w World, step func()) ([]byte, e
 			horizon = max(horizon, it.Commit)
 			continue
 		}
+		if err := w.Header.Version.Check(it.Key); err != nil {
+			return nil, err
+		}
 		step()
 		hashItem(digest, it)
 		if err := out.add(it); err != nil {

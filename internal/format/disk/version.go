@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
@@ -28,6 +29,14 @@ func VersionOf(k item.Key) Version {
 		return DimensionsVersion
 	}
 	return FirstVersion
+}
+
+// Check returns an ErrCorrupt unless v can hold an item.
+func (v Version) Check(k item.Key) error {
+	if VersionOf(k) > v {
+		return k.Wrap(errs.Corrupt("format %d cannot hold it", v))
+	}
+	return nil
 }
 
 func (v Version) put(b *kv.Batch) {

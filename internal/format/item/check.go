@@ -6,25 +6,50 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
-// Check returns an ErrCorrupt unless the item decodes and belongs in a world of
-// the given shape.
-func (it Stored) Check(shape schema.Shape) error {
-	_, err := it.Decode(shape)
-	return it.Key.Wrap(err)
+// CheckInside returns an ErrCorrupt if k names something outside a dimension of the given shape.
+func (k Key) CheckInside(shape schema.Shape) error {
+	if !k.Kind().Spatial() {
+		return nil
+	}
+	b, bounds := k.Pos().Box(), shape.Bounds()
+	if k.Kind() == Heights {
+		b.Min.Y, b.Max.Y = bounds.Min.Y, bounds.Max.Y
+	}
+	if b.Intersect(bounds).Empty() {
+		return errs.Corrupt("it is outside the world")
+	}
+	return nil
 }
 
-// Decode is [Stored.Check], but returns the value, and does not name the item.
-func (it Stored) Decode(shape schema.Shape) (Value, error) {
-	if it.Key.Kind().Spatial() {
-		b, bounds := it.Key.Pos().Box(), shape.Bounds()
-		if it.Key.Kind() == Heights {
-			b.Min.Y, b.Max.Y = bounds.Min.Y, bounds.Max.Y
-		}
-		if b.Intersect(bounds).Empty() {
-			return nil, errs.Corrupt("it is outside the world")
-		}
+// A Layout is all the dimensions of a world at one commit.
+type Layout struct {
+	Shape schema.Shape // of [Main]
+	Table *DimensionTable
+}
+
+// Numbered is [DimensionTable.Numbered], but knows [Main] too.
+func (l Layout) Numbered(d Dimension) (DimensionEntry, bool) {
+	if d == Main {
+		return DimensionEntry{Shape: l.Shape}, true
 	}
-	return Decode(it.Key.Kind(), it.Payload)
+	return l.Table.Numbered(d)
+}
+
+// Named is [DimensionTable.Named], but knows [Main] too.
+func (l Layout) Named(name string) (DimensionEntry, bool) {
+	if name == "" {
+		return l.Numbered(Main)
+	}
+	return l.Table.Named(name)
+}
+
+// Check returns an ErrCorrupt unless an item can exist under k.
+func (l Layout) Check(k Key) error {
+	d, found := l.Numbered(k.Dimension())
+	if !found {
+		return errs.Corrupt("the table of dimensions does not list its dimension")
+	}
+	return k.CheckInside(d.Shape)
 }
 
 // Recompress returns the smallest payload with the same content that it can make.

@@ -28,6 +28,11 @@ type Reader struct {
 
 	in     *bufio.Reader
 	digest hash.Hash
+
+	last  item.Stored // the last item that was read
+	ahead bool        // Items has yet to yield last
+	ended bool        // the trailer has been read, or err is set
+	err   error
 }
 
 // Starts reports whether a file that begins with these bytes is meant to be a backup.
@@ -111,26 +116,44 @@ func (r *Reader) block() (kind byte, body []byte, err error) {
 	return head[0], body, err
 }
 
+// First returns the first item, or the zero one if there is none. It may be
+// called before Items, which still yields that item.
+func (r *Reader) First() (item.Stored, error) {
+	if r.readAhead(); r.ahead {
+		return r.last, nil
+	}
+	return item.Stored{}, r.err
+}
+
 // Items yields the items, once. Only its ending without an error shows that
 // they were all of the backup.
 func (r *Reader) Items() iter.Seq2[item.Stored, error] {
 	return func(yield func(item.Stored, error) bool) {
-		var it item.Stored
-		for {
-			sum := r.digest.Sum(nil)
-			kind, body, err := r.block()
-			if err == nil && kind == trailerBlock {
-				if err = r.finish(body, sum); err == nil {
-					return
-				}
-			} else if err == nil {
-				it, err = r.parseItem(kind, body, it.Key)
-			}
-			if !yield(it, err) || err != nil {
+		for r.readAhead(); r.ahead; r.readAhead() {
+			if r.ahead = false; !yield(r.last, nil) {
 				return
 			}
 		}
+		if r.err != nil {
+			yield(r.last, r.err)
+		}
 	}
+}
+
+// readAhead reads the next item or the trailer, unless it already has.
+func (r *Reader) readAhead() {
+	if r.ahead || r.ended {
+		return
+	}
+	sum := r.digest.Sum(nil)
+	kind, body, err := r.block()
+	if err == nil && kind == trailerBlock {
+		err = r.finish(body, sum)
+	} else if err == nil {
+		r.last, err = r.parseItem(kind, body, r.last.Key)
+	}
+	r.ended, r.err = err != nil || kind == trailerBlock, err
+	r.ahead = !r.ended
 }
 
 func (r *Reader) parseItem(kind byte, body []byte, previous item.Key) (item.Stored, error) {
@@ -142,6 +165,9 @@ func (r *Reader) parseItem(kind byte, body []byte, previous item.Key) (item.Stor
 	}
 	if kind != itemBlock || !ok || key.Compare(previous) <= 0 || it.Commit <= r.Since || it.Commit > r.Head {
 		return it, errs.Corrupt("the backup was altered: an item before byte %d is out of place", r.Offset)
+	}
+	if err := r.World.Version.Check(key); err != nil {
+		return it, fmt.Errorf("the backup was altered: %w", err)
 	}
 	return it, nil
 }

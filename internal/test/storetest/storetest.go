@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -144,4 +145,12 @@ func FillRough(chunks voxel.Box) func(*store.Tx) error {
 		}
 		return nil
 	}
+}
+
+// Dimension returns a handle on a dimension, which it creates if it is missing.
+func Dimension(t testing.TB, w *store.World, name string, shape schema.Shape) *store.World {
+	t.Helper()
+	d, err := w.Dimension(name, &store.DimensionOptions{Shape: shape})
+	Check(t, err)
+	return d
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/maphash"
 	"iter"
+	"slices"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -14,6 +15,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/repair"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // An answer is what reading a place gave.
@@ -31,6 +33,9 @@ var (
 	chunkList  = repair.Place{Kind: repair.Index, Key: "chunks"}
 	recordList = repair.Place{Kind: repair.Index, Key: "records"}
 )
+
+// dimensionTable is the place of the dimensions' names and shapes.
+var dimensionTable = repair.Place{Kind: repair.Dimensions}
 
 var hashSeed = maphash.MakeSeed()
 
@@ -55,7 +60,25 @@ func observe(t *testing.T, w *store.World, places []repair.Place) answers {
 
 // appendContent appends nothing for what is absent.
 func appendContent(b []byte, tx *store.Tx, p repair.Place) ([]byte, error) {
+	tx, err := tx.In(p.Dimension)
+	if errors.Is(err, store.ErrNoDimension) {
+		return b, nil
+	} else if err != nil {
+		return b, err
+	}
 	switch p.Kind {
+	case repair.Dimensions:
+		names, err := tx.Dimensions()
+		for _, name := range names {
+			in, inErr := tx.In(name)
+			if inErr != nil {
+				return b, inErr
+			}
+			if name != "" {
+				b = item.AppendShape(append(b, name...), in.Shape())
+			}
+		}
+		return b, err
 	case repair.Chunk:
 		return appendChunk(b, tx, p.Chunk)
 	case repair.Components:
@@ -73,7 +96,9 @@ func appendContent(b []byte, tx *store.Tx, p repair.Place) ([]byte, error) {
 			if err != nil {
 				return b, err
 			}
-			b = appendInts(b, s.Y, int(s.ID))
+			if s.ID != voxel.Air {
+				b = appendInts(b, i, s.Y, int(s.ID))
+			}
 		}
 		return b, nil
 	case repair.Record:
@@ -135,8 +160,11 @@ var itemKinds = map[repair.Kind]item.Kind{
 }
 
 func keyOf(p repair.Place) item.Key {
+	if p == dimensionTable {
+		return item.DimensionsKey
+	}
 	if kind := itemKinds[p.Kind]; kind.Spatial() {
-		return item.Main.At(kind, p.Chunk)
+		return item.Dimension(slices.Index(dimensions, p.Dimension)).At(kind, p.Chunk)
 	}
 	return item.Named(itemKinds[p.Kind], p.Key)
 }

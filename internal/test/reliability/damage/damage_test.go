@@ -44,8 +44,7 @@ func TestDamageIsNeverSilent(t *testing.T) {
 			r := rand.New(rand.NewPCG(^*seed, uint64(n/filesPerWorld)))
 			worlds = nil
 			for _, mode := range modes() {
-				big := makeWorlds(t, r, true, mode)
-				worlds = slices.Concat(worlds, big, big, makeWorlds(t, r, false, mode))
+				worlds = slices.Concat(worlds, makeWorlds(t, r, true, false, mode), makeWorlds(t, r, true, true, mode), makeWorlds(t, r, false, r.IntN(2) == 0, mode))
 			}
 		}
 		runTrial(t, n, worlds, tally)
@@ -188,12 +187,14 @@ func (tr trial) verify(got answers, refusal error) *repair.Report {
 func explains(findings []repair.Finding, p repair.Place) bool {
 	return slices.ContainsFunc(findings, func(f repair.Finding) bool {
 		switch {
+		case p.Dimension != "" && f.Covers(dimensionTable):
+			return true
 		case p == chunkList:
 			return f.Problem == repair.Unindexed
 		case p == recordList:
 			return f.Problem == repair.Unindexed || f.Kind == repair.Record
 		case p.Kind == repair.Heights && f.Kind == repair.Chunk:
-			return f.Problem == repair.Unindexed || f.Chunk.X == p.Chunk.X && f.Chunk.Z == p.Chunk.Z
+			return f.Problem == repair.Unindexed || f.Dimension == p.Dimension && f.Chunk.X == p.Chunk.X && f.Chunk.Z == p.Chunk.Z
 		}
 		return f.Covers(p) || p.Kind == repair.Heights && f.Kind == repair.BlockTable
 	})
@@ -203,7 +204,7 @@ func TestIntactWorldsPassAndAreSalvagedWhole(t *testing.T) {
 	r := rand.New(rand.NewPCG(*seed, 0))
 	var worlds []*world
 	for _, mode := range modes() {
-		worlds = append(worlds, makeWorlds(t, r, !testing.Short(), mode)...)
+		worlds = slices.Concat(worlds, makeWorlds(t, r, !testing.Short(), false, mode), makeWorlds(t, r, false, true, mode))
 	}
 	for _, w := range worlds {
 		tr := trial{T: t, damager: &damager{Rand: r, world: w, intact: w.data, file: w.data}, dir: t.TempDir(), tally: map[string]int{}}

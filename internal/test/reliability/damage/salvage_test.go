@@ -37,6 +37,8 @@ func (tr trial) salvage(w *world, name string, thorough bool) []repair.Finding {
 		}
 		whole = false
 		switch named := covered(result.Losses, p); {
+		case p.Dimension != "" && got[dimensionTable] != w.latest()[dimensionTable]:
+			// It may be under another name. That the table is listed is checked in its turn.
 		case !named && !changedByLostCommit(w, result.Losses, p):
 			tr.Fatalf("Salvage has %v wrong (as absent: %t), but lists only %v", p, got[p].hash == 0, result.Losses)
 		case thorough && named && tr.recoverable(result.Losses, p):
@@ -66,7 +68,7 @@ func (tr trial) checkListed(w *world, losses []repair.Finding, p repair.Place, g
 		case f.Place != p:
 		case f.Problem == repair.Lost && got.hash != 0:
 			tr.Fatalf("Salvage lists %v, but the new world has it", f)
-		case f.Problem == repair.Stale && !w.crashed && p.Kind != repair.StoredIDs && got.hash != 0 &&
+		case f.Problem == repair.Stale && !w.crashed && p.Kind != repair.StoredIDs && p != dimensionTable && got.hash != 0 &&
 			!slices.ContainsFunc(w.byCommit, func(old answers) bool { return old[p] == got }):
 			tr.Fatalf("Salvage lists %v, but the world never had that version", f)
 		}
@@ -93,7 +95,7 @@ func changedByLostCommit(w *world, losses []repair.Finding, p repair.Place) bool
 func (tr trial) recoverable(losses []repair.Finding, p repair.Place) bool {
 	if slices.ContainsFunc(losses, func(f repair.Finding) bool {
 		return f.Kind == repair.Journal || f.Problem == repair.Unindexed && f.Covers(p) ||
-			p.Kind == repair.Components && f.Covers(repair.Place{Kind: repair.Chunk, Chunk: p.Chunk})
+			p.Kind == repair.Components && f.Covers(repair.Place{Kind: repair.Chunk, Chunk: p.Chunk, Dimension: p.Dimension})
 	}) {
 		return false
 	}

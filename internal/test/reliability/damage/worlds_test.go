@@ -21,6 +21,13 @@ import (
 
 var shape = schema.Shape{SizeX: 1024, MinY: -320, MaxY: 1024}
 
+// dimensions are those of a world that has any, by number. The last replaces one
+// that was dropped, so the file may have remains of both.
+var (
+	dimensions = []string{"", "nether", "end"}
+	otherShape = schema.Shape{SizeX: 256, MinY: -640, MaxY: 64}
+)
+
 // A world is an intact file, with the right answers at each of its commits.
 type world struct {
 	image
@@ -42,10 +49,24 @@ type plan struct {
 	places  []repair.Place
 	// big says whether it has rough chunks, and values of several segments.
 	big bool
+	// below is the plan of each dimension besides the main one. It is nil if there are none.
+	below *plan
 }
 
-func newPlan(big bool) *plan {
+func newPlan(big, withDimensions bool) *plan {
 	p := &plan{big: big}
+	if withDimensions {
+		p.below = &plan{big: big, chunks: []chunk.Pos{{Y: -20}, {Y: -1}, {}, {X: 7, Z: -1}}}
+		p.places = append(p.places, dimensionTable)
+		for _, name := range dimensions[1:] {
+			for _, at := range p.below.chunks {
+				p.places = append(p.places, repair.Place{Kind: repair.Chunk, Chunk: at, Dimension: name}, repair.Place{Kind: repair.Components, Chunk: at, Dimension: name})
+				if at.Y == 0 {
+					p.places = append(p.places, repair.Place{Kind: repair.Heights, Chunk: at, Dimension: name})
+				}
+			}
+		}
+	}
 	columns, height, records := []chunk.Pos{{}, {X: 31, Z: -1}}, 2, 3
 	if big {
 		columns, height, records = append(columns, chunk.Pos{X: 1}, chunk.Pos{X: 2, Z: 3}, chunk.Pos{X: 8}, chunk.Pos{X: 9, Z: 40}), 12, 90
@@ -91,6 +112,13 @@ func (p *plan) populate(r *rand.Rand, tx *store.Tx) (err error) {
 	for id, name := range []string{"stone", "dirt", "glass"} {
 		err = errors.Join(err, tx.SetBlockType(schema.BlockType{ID: voxel.BlockID(id + 1), Name: name, NotSurface: name == "glass"}))
 	}
+	for _, key := range p.records[1:] {
+		err = errors.Join(err, tx.SetRecord(key, noise(r, 20)))
+	}
+	return errors.Join(err, p.populateChunks(r, tx))
+}
+
+func (p *plan) populateChunks(r *rand.Rand, tx *store.Tx) (err error) {
 	for i, at := range p.chunks {
 		switch {
 		case i%7 == 3:
@@ -104,16 +132,16 @@ func (p *plan) populate(r *rand.Rand, tx *store.Tx) (err error) {
 			err = errors.Join(err, tx.SetComponent(somewhereIn(r, at), "sign", noise(r, 10+r.IntN(len(p.chunks)*8))))
 		}
 	}
-	for _, key := range p.records[1:] {
-		err = errors.Join(err, tx.SetRecord(key, noise(r, 20)))
-	}
 	return err
 }
 
 // change makes a few edits of every sort.
 func (p *plan) change(r *rand.Rand, tx *store.Tx) (err error) {
 	for range 1 + len(p.chunks)/8 {
-		at, key := pick(r, p.chunks), pick(r, p.records)
+		tx, at, key := tx, pick(r, p.chunks), pick(r, p.records)
+		if in, missing := tx.In(pick(r, dimensions[1:])); missing == nil && r.IntN(3) == 0 {
+			tx, at = in, pick(r, p.below.chunks)
+		}
 		switch r.IntN(10) {
 		case 0:
 			err = errors.Join(err, tx.DeleteChunk(at))
@@ -137,10 +165,13 @@ func (p *plan) change(r *rand.Rand, tx *store.Tx) (err error) {
 }
 
 // makeWorlds returns one world at several stages of its life.
-func makeWorlds(t *testing.T, r *rand.Rand, big bool, mode workload.Mode) (worlds []*world) {
-	p, path, size := newPlan(big), storetest.Path(t, "world.db"), "small"
+func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions bool, mode workload.Mode) (worlds []*world) {
+	p, path, size := newPlan(big, withDimensions), storetest.Path(t, "world.db"), "small"
 	if big {
 		size = "big"
+	}
+	if withDimensions {
+		size += "-dimensions"
 	}
 	options := mode.Options()
 	options.Shape, options.CacheBytes, options.SyncInterval = shape, 0, 0
@@ -149,10 +180,22 @@ func makeWorlds(t *testing.T, r *rand.Rand, big bool, mode workload.Mode) (world
 		byCommit []answers
 		earlier  []image
 	)
-	commit := func(fn func(*rand.Rand, *store.Tx) error) {
-		storetest.Check(t, w.Update(func(tx *store.Tx) error { return fn(r, tx) }))
-		byCommit = append(byCommit, observe(t, w, p.places))
+	// Purging changes no answer, so its commits share those of the drop.
+	committed := func(err error) {
+		storetest.Check(t, err)
+		for now := observe(t, w, p.places); uint64(len(byCommit)) <= w.Stats().LastCommit; {
+			byCommit = append(byCommit, now)
+		}
 	}
+	commit := func(fn func(*rand.Rand, *store.Tx) error) {
+		committed(w.Update(func(tx *store.Tx) error { return fn(r, tx) }))
+	}
+	addDimension := func(name string) {
+		d, err := w.Dimension(name, &store.DimensionOptions{Shape: otherShape})
+		committed(err)
+		committed(d.Update(func(tx *store.Tx) error { return p.below.populateChunks(r, tx) }))
+	}
+	replaceIn := 1 + r.IntN(2) // the last session leaves it in the journal
 	keep := func(name, path string, crashed bool) {
 		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + string(mode) + "-" + name, crashed, options, earlier, p, byCommit})
 	}
@@ -165,6 +208,13 @@ func makeWorlds(t *testing.T, r *rand.Rand, big bool, mode workload.Mode) (world
 		if w = storetest.Open(t, path, options); session == 0 {
 			byCommit = append(byCommit, observe(t, w, p.places))
 			commit(p.populate)
+		}
+		if withDimensions && session == 0 {
+			addDimension("nether")
+			addDimension("old end")
+		} else if withDimensions && session == replaceIn {
+			committed(w.DropDimension("old end"))
+			addDimension("end")
 		}
 		for i := range 4 {
 			if commit(p.change); big && i == 1 && session > 0 {

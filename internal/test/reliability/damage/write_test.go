@@ -37,7 +37,10 @@ func (tr trial) writes(before answers) (writes []write) {
 		// No component is on this block, so replacing a chunk drops the same ones whether or not it is damaged.
 		n, at, text, fresh := tr.IntN(3), somewhereIn(tr.Rand, p.Chunk), noise(tr.Rand, 2000), voxel.Block(voxel.BlockID(100+i))
 		writes = append(writes, write{p, func(tx *store.Tx) error {
+			tx, err := tx.In(p.Dimension)
 			switch {
+			case err != nil:
+				return err
 			case p.Kind == repair.Record && n == 0:
 				return tx.DeleteRecord(p.Key)
 			case p.Kind == repair.Record:

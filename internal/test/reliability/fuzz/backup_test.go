@@ -18,9 +18,9 @@ const (
 	end   = "\x00end\n"
 )
 
-func sampleBackup(f *testing.F) []byte {
+func sampleBackup(f *testing.F, withDimensions bool) []byte {
 	var out bytes.Buffer
-	storetest.Check(f, storetest.Err(backup.Write(f.Context(), sampleWorld(f, false), &out, nil)))
+	storetest.Check(f, storetest.Err(backup.Write(f.Context(), sampleWorld(f, withDimensions), &out, nil)))
 	return out.Bytes()
 }
 
@@ -33,8 +33,9 @@ func checkBackup(t *testing.T, data []byte) error {
 }
 
 func FuzzBackupBytes(f *testing.F) {
-	sound := sampleBackup(f)
+	sound := sampleBackup(f, false)
 	f.Add(sound)
+	f.Add(sampleBackup(f, true))
 	f.Add(sound[:len(sound)/2])
 	f.Fuzz(func(t *testing.T, data []byte) { _ = checkBackup(t, data) })
 }
@@ -54,12 +55,13 @@ func forgeBackup(header, first, second []byte, horizon uint64) []byte {
 func FuzzBackupBlocks(f *testing.F) {
 	const head, sum = 9, 4
 	var bodies [][]byte
-	for rest := sampleBackup(f)[len(magic):]; rest[0] != 't'; {
+	for rest := sampleBackup(f, true)[len(magic):]; rest[0] != 't'; {
 		size := int(binary.BigEndian.Uint32(rest[1:]))
 		bodies, rest = append(bodies, rest[head:head+size]), rest[head+size+sum:]
 	}
 	for i := 2; i < len(bodies); i++ {
 		f.Add(bodies[0], bodies[i-1], bodies[i], uint64(0))
+		f.Add(bodies[0], bodies[1], bodies[i], uint64(0)) // after the table of dimensions
 	}
 	sound := forgeBackup(bodies[0], bodies[1], bodies[2], 0)
 	storetest.Check(f, storetest.Err(backup.Check(f.Context(), []backup.Link{{Reader: bytes.NewReader(sound)}}, nil)))

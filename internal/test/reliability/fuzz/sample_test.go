@@ -25,12 +25,18 @@ const ringBytes = 16 << 10
 var here = chunk.Pos{X: 1, Y: -1, Z: 2}
 
 // sampleWorld returns an open world with an item of each kind at commit 1, and
-// an edit of each sort in its journal. With WAL, one more commit is in its ring.
+// an edit of each sort in its journal. With WAL, one more commit is in its ring, and
+// it has dimensions too. Without, it is of format 1.
 func sampleWorld(t testing.TB, wal bool) *store.World {
 	at, options := here.Origin(), &store.Options{WAL: wal}
 	bridge.SetRingBytes(options, ringBytes)
 	w := storetest.Open(t, storetest.Make(t, nil, func(tx *store.Tx) error {
 		bridge.Put(tx, item.Named(item.Migration, "m"), item.Raw{0})
+		if wal {
+			if err := addDimensions(tx); err != nil {
+				return err
+			}
+		}
 		return errors.Join(tx.SetBlockType(schema.BlockType{ID: 1, Name: "stone"}), tx.Poke(at, voxel.Block(1)),
 			tx.SetComponent(at, "a", 1), tx.SetChunkComponent(here, "b", []any{"x", 1.5}), tx.SetRecord("r", map[string]int{"k": 1}))
 	}), options)
@@ -40,13 +46,25 @@ func sampleWorld(t testing.TB, wal bool) *store.World {
 			tx.SetChunk(chunk.Pos{}, chunk.New(voxel.Block(1))), tx.DeleteRecord("r"), tx.SetRecord("s", "text"))
 	}))
 	if wal {
-		storetest.Check(t, w.Poke(at, voxel.Block(3)))
+		storetest.Check(t, storetest.Dimension(t, w, "nether", schema.Shape{}).Poke(at, voxel.Block(3)))
 	}
 	return w
 }
 
+// addDimensions makes a nether within a transaction, so that the sample has no more commits.
+func addDimensions(tx *store.Tx) error {
+	bridge.Put(tx, item.DimensionsKey, new(item.DimensionTable).
+		With(item.DimensionEntry{Number: 1, Name: "nether", Shape: schema.Shape{SizeX: 256, MinY: -64, MaxY: 10}, Created: 1}).
+		With(item.DimensionEntry{Number: 255, Name: "end", Created: 1}))
+	nether, err := tx.In("nether")
+	if err != nil {
+		return err
+	}
+	return errors.Join(nether.Poke(here.Origin(), voxel.Block(1)), nether.SetComponent(here.Origin(), "a", 1))
+}
+
 func sampleItems(t testing.TB) (items []item.Stored) {
-	storetest.Check(t, sampleWorld(t, false).View(func(tx *store.Tx) error {
+	storetest.Check(t, sampleWorld(t, true).View(func(tx *store.Tx) error {
 		for it, err := range bridge.SnapshotOf(tx).ExportChanges(item.All, 0) {
 			if storetest.Check(t, err); it.Payload != nil {
 				items = append(items, it)

@@ -76,17 +76,17 @@ func FuzzCompressed(f *testing.F) {
 // The input is tried as a payload, and as what is inside its compression.
 func FuzzPayloads(f *testing.F) {
 	for _, it := range sampleItems(f) {
-		f.Add(uint8(it.Key.Kind()-1), it.Payload)
+		f.Add(uint8(it.Key.Kind()), it.Payload)
 		if it.Key.Kind() == item.Cells {
 			const amendedByOnePoke = "\x02\x01\x00\x01\x00\x00\x00\x02"
-			f.Add(uint8(item.Cells-1), append([]byte(amendedByOnePoke), it.Payload...))
+			f.Add(uint8(item.Cells), append([]byte(amendedByOnePoke), it.Payload...))
 		}
 		if raw, err := compress.Unpack(nil, it.Payload[1:], 1<<20); err == nil {
-			f.Add(uint8(it.Key.Kind()-1), raw)
+			f.Add(uint8(it.Key.Kind()), raw)
 		}
 	}
 	f.Fuzz(func(t *testing.T, n uint8, input []byte) {
-		kind := item.Kind(n)%item.Migration + 1
+		kind := item.Kind(n) % (item.Migration + 1)
 		for _, payload := range [][]byte{input, compress.PackPlain([]byte{1}, input)} {
 			v, err := item.Decode(kind, payload)
 			if corrupt(t, err) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
@@ -75,6 +76,30 @@ func FuzzRepairOfForgedValues(f *testing.F) {
 		storetest.Check(t, err)
 		storetest.Check(t, errors.Join(file.Apply(s.forge(which, commit, payload)), file.Close()))
 		tryRepair(t, path)
+	})
+}
+
+// The input takes the place of the table of dimensions, whose items stay.
+func FuzzDimensions(f *testing.F) {
+	s := newSample(f, true)
+	for _, e := range []item.DimensionEntry{
+		{Number: 1, Name: "nether", Created: 1}, {Number: 1, Name: "gone", Dropped: true}, {Number: 1, Name: "late", Created: 1 << 40},
+		{Number: 1, Name: "small", Shape: schema.Shape{MaxY: 1}}, {Number: 2, Name: "unnamed-1"},
+	} {
+		raw, _ := new(item.DimensionTable).With(e).AppendBinary(nil)
+		f.Add(raw)
+	}
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		table := new(item.DimensionTable)
+		if corrupt(t, table.UnmarshalBinary(raw)) {
+			return
+		}
+		w := storetest.Open(t, save(t, s.file), nil)
+		storetest.Check(t, errors.Join(w.Update(func(tx *store.Tx) error {
+			bridge.Put(tx, item.DimensionsKey, table)
+			return nil
+		}), w.Close()))
+		tryRepair(t, w.Path())
 	})
 }
 
