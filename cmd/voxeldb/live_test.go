@@ -20,7 +20,7 @@ import (
 )
 
 func TestAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
-	sample(t)
+	sampleWithNether(t)
 	w := st.Open(t, "world.db", nil)
 	odd := map[string]any{"bytes": []byte{0xff}, "float": 1.0, "small": float32(0.1), "keys": map[int]bool{7: true}, "<": nil, "big": uint64(1 << 63)}
 	st.Check(t, w.Update(func(tx *store.Tx) error {
@@ -32,19 +32,24 @@ func TestAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 		"peek world.db --at -5,3,2", "peek world.db --at -5,3,2 --json", "peek world.db --at 0,99,0 --json",
 		"render world.db -f -o all.png", "render world.db -f -o box.png --from -9,-9 --to 0,0 --scale 1/2",
 		"backup world.db -f -o full.vxb", "backup world.db -f -o more.vxb --since full.vxb", "backup world.db -f -o copy.db", "digest copy.db",
+		"dimensions world.db --json", "peek world.db --at 1,2,3 --dimension nether", "peek world.db --at -5,3,2 --dimension=",
+		"blocks world.db --dimension nether", "blocks world.db --dimension=", "render world.db -f -o nether.png --dimension nether",
 	}
 	var printed []string
 	for _, line := range lines {
 		printed = append(printed, succeed(t, line))
 	}
 	files := map[string][]byte{}
-	for _, name := range []string{"all.png", "box.png", "full.vxb", "more.vxb"} {
+	for _, name := range []string{"all.png", "box.png", "nether.png", "full.vxb", "more.vxb"} {
 		files[name] = st.ReadFile(t, name)
 		st.Check(t, os.Remove(name))
 	}
 
-	server, err := admin.Serve(st.Open(t, "world.db", nil))
+	// A handle serves its whole world, and outlives its own closing.
+	nether, err := st.Open(t, "world.db", nil).Dimension("nether", nil)
 	st.Check(t, err)
+	server, err := admin.Serve(nether)
+	st.Check(t, errors.Join(err, nether.Close()))
 	defer func() { st.Check(t, server.Close()) }()
 	for i, line := range lines {
 		st.Equal(t, line, succeed(t, line), printed[i])
@@ -53,9 +58,10 @@ func TestAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 		st.Equal(t, name+" is the same", bytes.Equal(st.ReadFile(t, name), want), true)
 	}
 	refuse(t.Context(), t, "render world.db -o new.png --scale 100000", nil, exitFailed, "too large")
+	refuse(t.Context(), t, "peek world.db --at 0,0,0 --dimension end", nil, exitFailed, `the world has ["" "nether"]`)
 	for _, line := range []string{
 		"poke world.db --at 0,0,0 --block 1", "migrate world.db", "migrate world.db --remap 1=9", "compact world.db",
-		"trim world.db --from 0,0,0 --to 1,1,1", "diff copy.db world.db",
+		"trim world.db --from 0,0,0 --to 1,1,1", "diff copy.db world.db", "dimensions world.db drop nether --force",
 		"restore full.vxb -o world.db --force", "restore full.vxb --into world.db --from 0,0,0 --to 1,1,1",
 	} {
 		refuse(t.Context(), t, line, nil, exitFailed, "world is in use; stop the server")

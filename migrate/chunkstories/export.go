@@ -19,6 +19,8 @@ import (
 // [migrate.ExportOptions.Overwrite] replaces only one that is empty or is a Chunk
 // Stories world.
 //
+// It writes the one dimension that w is, with the records that all share.
+//
 // A world of another shape goes into the smallest size that suits it. X and z are
 // wrapped, as the game wraps them, and y moves by whole chunks if it is outside 0
 // to 1023. Chunks that span more than the game allows are a [store.ErrTooLarge].
@@ -35,7 +37,12 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 		return nil, stage.PathError("create", dest, err)
 	}
 	defer x.out.stage.Discard()
-	err := w.View(func(tx *store.Tx) error { return x.write(tx, w.Path()) })
+	err := w.View(func(tx *store.Tx) error {
+		if err := x.report.SkipOtherDimensions(w, tx); err != nil {
+			return err
+		}
+		return x.write(tx, w.Path())
+	})
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}

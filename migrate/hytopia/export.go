@@ -19,6 +19,8 @@ import (
 // not grow with the world. The file appears only once it is whole. Updates may go
 // on meanwhile, so like any View it can get [store.ErrSnapshotTooOld].
 //
+// It writes the one dimension that w is, with the records that all share.
+//
 // A world from [Import] gives its map's JSON value back, with any edits since. In
 // every world, ids above 255 take free ones, and using more than 255 ids is a
 // [store.ErrTooLarge]. What a map cannot hold is in [migrate.Report.Skipped].
@@ -29,7 +31,12 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 		if err := stage.CheckApart(dest, w.Path()); err != nil {
 			return err
 		}
-		err := w.View(func(tx *store.Tx) error { return e.export(tx, file) })
+		err := w.View(func(tx *store.Tx) error {
+			if err := e.report.SkipOtherDimensions(w, tx); err != nil {
+				return err
+			}
+			return e.export(tx, file)
+		})
 		return cmp.Or(err, ctx.Err())
 	})
 	if err != nil {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/store"
 )
 
 // keptExamples is the most examples that a note can name.
@@ -48,6 +50,26 @@ func (b *Builder) SkipFirst(place, cause string) {
 	b.SkippedTotal++
 	kept := b.Skipped[:min(len(b.Skipped), migrate.MaxSkipped-1)]
 	b.Skipped = slices.Insert(kept, 0, migrate.Skip{Place: place, Cause: cause})
+}
+
+// SkipOtherDimensions lists the dimensions that an export of w leaves out. Call it in
+// the export's View.
+func (b *Builder) SkipOtherDimensions(w *store.World, tx *store.Tx) error {
+	names, err := tx.Dimensions()
+	own := w.Name()
+	var others Examples
+	for _, name := range names {
+		if name != own {
+			others.Add(textio.Quote(name))
+		}
+	}
+	if others.count > 0 {
+		b.Skip(w.Path(), "the other dimensions, which each take an export of their own: "+others.String())
+	}
+	if own != "" {
+		b.Notef("records belong to the whole world, so those that the format holds come with dimension %s too", textio.Quote(own))
+	}
+	return err
 }
 
 // Examples counts things, and keeps the first few. The zero value is empty.
