@@ -87,10 +87,13 @@ func (w *Writer) checkpoint(ctx context.Context, urgent bool) (bool, error) {
 	return true, nil
 }
 
+// hurried reports whether anyone is waiting for the pass.
+func (p *pass) hurried() bool { return p.urgent || p.waiting.Load() }
+
 // pace returns the size of a slice, and how many cores to encode on. Half of them
 // are left to the game, unless it is waiting.
 func (p *pass) pace() (budget, workers int) {
-	if p.urgent || p.waiting.Load() {
+	if p.hurried() {
 		return int(min(max(p.DirtyBytes/8, sliceBytes), urgentSliceBytes)), parallel.Workers()
 	}
 	return sliceBytes, max(1, parallel.Workers()/2)
@@ -150,6 +153,9 @@ func (p *pass) encode(workers int) error {
 	items, damaged := make([]cache.Prepared, len(page)), make([]bool, len(page))
 	err := parallel.For(len(page), workers, func(i int) (err error) {
 		snap := p.snap
+		if !p.hurried() {
+			parallel.Yield()
+		}
 		items[i], err = snap.Prepare(page[i].Key)
 		if damaged[i] = errors.Is(err, errs.ErrCorrupt); damaged[i] {
 			return nil

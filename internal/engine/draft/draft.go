@@ -61,6 +61,8 @@ type Item struct {
 	whole      bool   // it is journalled as its value, not as Edits
 	size       int64
 	generation int // of the last mark that it has been saved for
+
+	firstEdits [3 * journal.PokeBytes]byte // where Edits start out, as most are short
 }
 
 func (it *Item) pending() bool { return it.Value == nil && len(it.Edits) > 0 }
