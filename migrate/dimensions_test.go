@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/schema"
@@ -78,6 +80,31 @@ func TestEveryRewriteCarriesEveryDimension(t *testing.T) {
 		st.Check(t, err)
 		st.Equal(t, name+": content", result.Content, migrate.Count{Chunks: 6, Blocks: 6, Components: 9})
 		st.Equal(t, name+": digest", st.FileDigest(t, output), want)
+	}
+}
+
+func TestARewriteLeavesOutADimensionWhoseDropWasInterrupted(t *testing.T) {
+	w := st.Open(t, threeDimensions(t), nil)
+	end, err := w.Dimension("end", nil)
+	st.Check(t, err)
+	st.Check(t, end.Update(st.FillRough(st.Box(0, 0, 0, 8, 1, 8))))
+	st.Check(t, w.Update(func(tx *store.Tx) error {
+		stored, err := bridge.SnapshotOf(tx).Get(item.DimensionsKey)
+		table := item.As[*item.DimensionTable](stored)
+		entry, _ := table.Named("end")
+		entry.Dropped = true
+		bridge.Put(tx, item.DimensionsKey, table.With(entry))
+		return err
+	}))
+	want, output := st.Digest(t, w), st.Path(t, "out.db")
+	st.Check(t, w.Close())
+	st.Check(t, st.Err(migrate.Rewrite(t.Context(), w.Path(), &migrate.Options{Output: output})))
+	st.Equal(t, "digest of the rewritten world", st.FileDigest(t, output), want)
+	result, err := migrate.Compact(t.Context(), w.Path(), nil)
+	st.Check(t, err)
+	st.Equal(t, "digest of the compacted world", st.FileDigest(t, w.Path()), want)
+	if result.BytesAfter > result.BytesBefore/4 {
+		t.Errorf("%d bytes became %d", result.BytesBefore, result.BytesAfter)
 	}
 }
 

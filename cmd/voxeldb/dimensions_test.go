@@ -52,6 +52,7 @@ func TestWrongUsageOfDimensionsIsRefused(t *testing.T) {
 		"dimensions world.db add nether --force":           "goes with drop",
 		"migrate world.db --dimension nether":              "goes with",
 		"migrate world.db --dimension nether --remap 1=9":  "all dimensions share",
+		"restore a.vxb --check --source-dimension nether":  "goes with --into",
 		"restore a.vxb -o new.db --dimension nether":       "goes with --into",
 	} {
 		refuse(t.Context(), t, line, nil, exitUsage, want)
@@ -91,6 +92,21 @@ func TestCommandsActOnTheDimensionThatTheyAreGiven(t *testing.T) {
 	printsJSON(t, "peek world.db --at 257,202,3"+nether, `{"name":"grass","components":{}}`)
 	printsJSON(t, "blocks world.db"+nether, `{"blocks":1}`)
 	printsJSON(t, "blocks world.db --dimension=", `{"blocks":34,"components":1}`)
+}
+
+func TestABoxIsRestoredFromTheDimensionOfTheSameNameUnlessAnotherIsNamed(t *testing.T) {
+	sampleWithNether(t)
+	succeed(t, "backup world.db -o full.vxb")
+	const restore, peek = "restore full.vxb --into world.db --from 0,0,0 --to 9,9,9 --dimension ", "peek world.db --at 1,2,3 --dimension "
+	succeed(t, "poke world.db --at 1,2,3 --block 9 --dimension nether")
+	succeed(t, restore+"nether")
+	printsJSON(t, peek+"nether", `{"name":"stone","components":{"sign":"hot"}}`)
+	succeed(t, "dimensions world.db rename nether hell")
+	refuse(t.Context(), t, restore+"hell", nil, exitFailed, `the backup has ["" "nether"]`)
+	succeed(t, restore+"hell --source-dimension=")
+	printsJSON(t, peek+"hell", `{"name":"air"}`)
+	succeed(t, restore+"hell --source-dimension nether")
+	printsJSON(t, peek+"hell", `{"name":"stone"}`)
 }
 
 func TestABatchIsAtomicOverDimensions(t *testing.T) {

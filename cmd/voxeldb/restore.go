@@ -26,6 +26,7 @@ type restoreResult struct {
 type restoreFlags struct {
 	output, into string
 	dimension    string
+	source       *string // the chain's dimension; nil for the one of the same name
 	box          func() *voxel.Box
 	check, force bool
 }
@@ -42,7 +43,8 @@ standard input. A chain that is damaged, has a gap or mixes worlds is refused.
 With -o, it becomes a new world, which appears only once it has been read back.
 
 With --into, one box of an existing world becomes what it is in the chain, with its
-components, in one transaction. Blocks are matched by name. Stop the server first.`,
+components, in one transaction. Blocks are matched by name. Stop the server first.
+The box comes from the chain's dimension of the same name, or from --source-dimension.`,
 		Example: `  voxeldb restore sunday.vxb monday.vxb -o world.db
   voxeldb restore backups/*.vxb --check
   voxeldb restore sunday.vxb --into world.db --from -20,0,-20 --to 20,99,20
@@ -55,6 +57,8 @@ components, in one transaction. Blocks are matched by name. Stop the server firs
 	cmd.Flags().Var(parsed[string]{&f.into, "WORLD", notEmpty}, "into", "the world in which to restore a box")
 	f.box = boxFlags(cmd, "the box to restore")
 	dimensionFlag(cmd, &f.dimension)
+	cmd.Flags().Var(optional(&f.source, "NAME", func(name string) (string, error) { return name, nil }), "source-dimension",
+		`take the box from this dimension of the chain, where "" is the main one`)
 	cmd.Flags().BoolVar(&f.check, "check", false, "read the whole chain, and write nothing")
 	cmd.MarkFlagsMutuallyExclusive("output", "into", "check")
 	forceFlag(cmd, &f.force)
@@ -86,6 +90,8 @@ func (f *restoreFlags) validate() error {
 		return errors.New("--from and --to go with --into")
 	case f.into == "" && f.dimension != "":
 		return errors.New("--dimension goes with --into; -o and --check cover every dimension")
+	case f.into == "" && f.source != nil:
+		return errors.New("--source-dimension goes with --into")
 	case f.force && f.output == "":
 		return errors.New("--force goes with -o")
 	}
@@ -120,7 +126,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 			return backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, Progress: progress})
 		}
 		_, err = editDimension(f.into, f.dimension, func(w *store.World) (err error) {
-			info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), &backup.RestoreBoxOptions{Progress: progress})
+			info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), &backup.RestoreBoxOptions{Dimension: f.source, Progress: progress})
 			return err
 		})
 		return info, err

@@ -3,6 +3,7 @@
 //
 // The blocks are the world's own cells, so the store and the lattice see each
 // other's edits. Eight lattice chunks make one of the store's 32³ chunks.
+// A lattice covers one dimension: that of the [store.World] that it is made from.
 //
 // # Lifecycle
 //

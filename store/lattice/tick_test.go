@@ -30,6 +30,22 @@ func TestCollidersAreMergedAcrossBlockTypes(t *testing.T) {
 	)})
 }
 
+func TestALatticeSeesAndClearsOnlyItsOwnDimension(t *testing.T) {
+	main := open(t, store.Options{})
+	w := must(main.world.Dimension("nether", nil))
+	nether := fixture{lattice.New(w, nil), t, w}
+	main.wantTick(lattice.Changes{})
+	nether.wantTick(lattice.Changes{})
+	main.fill(cube, 1)
+	nether.fill(box(32, 0, 0, 48, 16, 16), 1)
+	main.wantTick(lattice.Changes{Added: body(origin(0, 0, 0), cube)})
+	nether.wantTick(lattice.Changes{Added: body(origin(32, 0, 0), cube)})
+	check(t, nether.Clear())
+	main.wantTick(lattice.Changes{})
+	same(t, "the main dimension's chunks", main.origins(), []lattice.Origin{origin(0, 0, 0)})
+	same(t, "the nether's chunks", nether.origins(), nil)
+}
+
 func TestCollidersCoverEachSolidCellOnce(t *testing.T) {
 	f, random := open(t, store.Options{}), rand.New(rand.NewPCG(1, 2))
 	for _, density := range []float64{0, 0.01, 0.2, 0.5, 0.8, 0.99, 0.999, 1} {
