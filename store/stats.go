@@ -1,5 +1,11 @@
 package store
 
+import (
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/base/latency"
+)
+
 // Stats describes a running world. Counts start when it is opened.
 type Stats struct {
 	LastCommit    uint64 // the number of the commit that a new View sees
@@ -20,6 +26,47 @@ type Stats struct {
 
 	HeldBytes int64        // of Options.HeldBytes
 	Tokens    []TokenStats // those that hold anything, largest first
+
+	// WriterWait is from the call of Update to the start of its function: waiting for
+	// other Updates, and for a checkpoint if the cache or the journal is full.
+	WriterWait Latency
+	// CommitLatency is from the end of that function until the commit is visible, for
+	// Updates that changed something. Both include the commits of generated chunks.
+	CommitLatency Latency
+	// SyncLatency is for writing and syncing one group of commits.
+	SyncLatency    Latency
+	CheckpointTime Latency
+
+	Evictions    uint64 // of chunks and other values from the cache
+	BytesWritten uint64 // to the file, by commits and checkpoints
+
+	// Failed checkpoints and deferred syncs. The last one stays here after it has been
+	// reported as [ErrBackground], and after a retry has succeeded.
+	BackgroundErrors      uint64
+	LastBackgroundError   string
+	LastBackgroundErrorAt time.Time
+}
+
+// A Latency is a cumulative histogram of durations, as Prometheus has them. Every
+// figure only grows, so the difference of two readings describes the time between them.
+type Latency struct {
+	Count   uint64
+	Total   time.Duration
+	Buckets [latency.Buckets]LatencyBucket // the bounds double from 1 µs to about 34 s
+}
+
+// A LatencyBucket counts the durations of at most UpTo, those of earlier buckets included.
+type LatencyBucket struct {
+	UpTo  time.Duration
+	Count uint64
+}
+
+func latencyOf(s latency.Summary) Latency {
+	l := Latency{Count: s.Count, Total: s.Total}
+	for i, count := range s.Within {
+		l.Buckets[i] = LatencyBucket{latency.Bound(i), count}
+	}
+	return l
 }
 
 // TokenStats is what one [Token] holds.
@@ -32,7 +79,7 @@ type TokenStats struct {
 
 // Stats returns the present figures.
 func (w *World) Stats() Stats {
-	s, space := w.engine.Stats(), w.engine.Space()
+	s, space, m := w.engine.Stats(), w.engine.Space(), w.engine.Metrics()
 	var tokens []TokenStats
 	for _, usage := range w.residency.Usage() {
 		tokens = append(tokens, TokenStats(usage))
@@ -42,5 +89,9 @@ func (w *World) Stats() Stats {
 		CacheBytes: s.Bytes, DirtyBytes: s.DirtyBytes, SnapshotBytes: s.OldBytes, JournalBytes: s.JournalBytes,
 		CacheHits: s.Hits, CacheMisses: s.Misses, HeldBytes: s.HeldBytes, Tokens: tokens,
 		FileBytes: space.FileBytes, FreeBytes: space.FreeBytes,
+		WriterWait: latencyOf(m.WriterWait), CommitLatency: latencyOf(m.Commit),
+		SyncLatency: latencyOf(m.Sync), CheckpointTime: latencyOf(m.Checkpoint),
+		Evictions: m.Evictions, BytesWritten: m.BytesWritten,
+		BackgroundErrors: m.Failures.Count, LastBackgroundError: m.Failures.Last, LastBackgroundErrorAt: m.Failures.LastAt,
 	}
 }

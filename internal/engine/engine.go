@@ -61,6 +61,7 @@ type Engine struct {
 	unreported atomic.Pointer[error]
 
 	hits, misses atomic.Uint64
+	meters       meters
 }
 
 // Open recovers the world in store, which the Engine then owns. It writes
@@ -159,6 +160,7 @@ func (e *Engine) start(recovered bool) {
 // caller will get it.
 func (e *Engine) failed(cause error) error {
 	e.config.Logger.Error("background write failed", "error", cause)
+	e.meters.failures.add(cause)
 	e.haltIfUnknown(cause)
 	err := fmt.Errorf("%w: %w", errs.ErrBackground, cause)
 	e.unreported.Store(&err)

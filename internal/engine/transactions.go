@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/latency"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
@@ -62,13 +63,17 @@ func (e *Engine) BackgroundUpdate(ctx context.Context, fn Transaction) error {
 }
 
 func (e *Engine) update(ctx context.Context, fn Transaction, takeFailure func() error) error {
+	watch := latency.Start()
 	if err := e.lockWriter(ctx); err != nil {
 		return err
 	}
-	group, err := e.transact(ctx, fn, takeFailure)
+	group, wrote, err := e.transact(ctx, fn, takeFailure, &watch)
 	// Even an Update that failed or wrote nothing has acted on what it read.
 	if syncErr := e.log.Commit(group); syncErr != nil {
 		return join(err, syncErr)
+	}
+	if wrote {
+		e.meters.commit.Add(watch.Lap())
 	}
 	return err
 }
@@ -81,33 +86,37 @@ func join(a, b error) error {
 	return errors.Join(a, b)
 }
 
-func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func() error) (*commit.Group, error) {
+// transact does the part of an Update that needs the write lock, and releases it. It
+// leaves watch running from the end of fn.
+func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func() error, watch *latency.Stopwatch) (_ *commit.Group, wrote bool, _ error) {
 	defer e.unlockWriter()
 	if err := e.admit(ctx, takeFailure); err != nil {
-		return nil, err
+		return nil, false, err
 	}
+	e.meters.writerWait.Add(watch.Lap())
 	defer e.draft.Reset(nil, 0) // so that it keeps no values alive
-	c, err := e.run(fn)
+	c, err := e.run(fn, watch)
 	if err != nil {
 		group, readErr := e.log.Append(commit.Commit{})
 		if readErr != nil {
 			err = errors.Join(err, readErr)
 		}
-		return group, err
+		return group, false, err
 	}
 	group, err := e.log.Append(c)
 	e.writeback.Committed()
-	return group, err
+	return group, err == nil && len(c.Changes) > 0, err
 }
 
 // run calls fn on a draft over the last commit, and returns what it changed.
-func (e *Engine) run(fn Transaction) (commit.Commit, error) {
+func (e *Engine) run(fn Transaction, watch *latency.Stopwatch) (commit.Commit, error) {
 	snap := e.at(e.Cache.PinHead(cache.System))
 	defer e.Release(&snap)
 	e.draft.Reset(&snap, e.config.TxBytes)
 	if err := fn(&snap, &e.draft); err != nil {
 		return commit.Commit{}, err
 	}
+	watch.Lap()
 	c := e.draft.Finish()
 	return c, e.checkHeld(c.Changes)
 }

@@ -13,3 +13,11 @@ type Space struct {
 	FileBytes int64
 	FreeBytes int64 // the part of the file that holds nothing, and that later writes reuse
 }
+
+// A WriteCounter is a [Store] that counts what it writes to its file.
+type WriteCounter interface {
+	Store
+
+	// BytesWritten returns the total since the Store was opened. It waits for no write.
+	BytesWritten() uint64
+}

@@ -33,9 +33,10 @@ import (
 
 // A Cache is safe for concurrent use.
 type Cache struct {
-	capacity int64
-	table    table
-	losses   atomic.Uint64
+	capacity  int64
+	table     table
+	losses    atomic.Uint64
+	evictions atomic.Uint64
 
 	// Readers that take no lock use only the fields above, so this keeps them off the
 	// cache line that writers change.
@@ -82,6 +83,9 @@ func (c *Cache) HasRoom() bool {
 	const largeChunk = 64 << 10
 	return c.Usage().Bytes+largeChunk <= c.capacity
 }
+
+// Evictions returns how many values have been evicted. It takes no lock.
+func (c *Cache) Evictions() uint64 { return c.evictions.Load() }
 
 // Losses returns a count that rises whenever a value is evicted, or a chunk ceases to
 // exist. It takes no lock.

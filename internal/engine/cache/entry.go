@@ -175,6 +175,9 @@ func (c *Cache) evict() {
 		c.account(e, -1)
 		c.losses.Add(1)
 		v := e.newest.Load()
+		if v.value != nil { // and not just its summary
+			c.evictions.Add(1)
+		}
 		c.swap(e, v, e.unloaded(v, item.Summarize(v.value)))
 		e.chances = chancesOf(e)
 		c.checkIn(e)

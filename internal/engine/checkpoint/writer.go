@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/latency"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
@@ -44,14 +45,15 @@ type Writer struct {
 	demanded atomic.Bool // checkpoint now, even after a failure
 	waiting  atomic.Bool // an Update is waiting for room
 	progress broadcast
-	count    atomic.Uint64
+
+	Durations latency.Histogram // of the checkpoints that finished
 }
 
 // New returns a Writer.
 func New(c Config) *Writer { return &Writer{Config: c, wake: make(chan struct{}, 1)} }
 
 // Count returns the number of checkpoints so far.
-func (w *Writer) Count() uint64 { return w.count.Load() }
+func (w *Writer) Count() uint64 { return w.Durations.Summary().Count }
 
 // over reports whether either limit, divided by n, is exceeded.
 func (w *Writer) over(n int64) bool {
@@ -120,9 +122,10 @@ func (w *Writer) run(ctx context.Context, urgent bool) error {
 	if err := w.Log.Flush(); err != nil {
 		return err
 	}
+	watch := latency.Start()
 	done, err := w.checkpoint(ctx, urgent)
 	if done {
-		w.count.Add(1)
+		w.Durations.Add(watch.Lap())
 	}
 	if err == nil {
 		err = w.Cache.TrimViews(w.SnapshotBytes)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/latency"
 	"github.com/voxeldb/voxeldb/internal/base/parallel"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
@@ -37,6 +38,8 @@ type Config struct {
 // whoever holds the world's write lock.
 type Log struct {
 	Config
+	Syncs latency.Histogram // of appending a group to the journal
+
 	flushLock chan struct{} // held while a group is being written
 	wake      chan struct{} // tells Run that the queue has grown
 
@@ -257,7 +260,9 @@ func (l *Log) write(workers int) error {
 
 	records, encoded, err := commits.encode(snapshot.Snapshot{Cache: l.Cache, Disk: l.Disk, Pin: head}, workers)
 	if err == nil {
+		watch := latency.Start()
 		err = l.Journal.Append(journal.Group{First: first, Records: records, Needs: commits.needs})
+		l.Syncs.Add(watch.Lap())
 	}
 	if group.err = err; err != nil {
 		l.Cache.Release(head)

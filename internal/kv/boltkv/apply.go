@@ -49,7 +49,7 @@ func (s *Store) commit(b kv.Batch) error {
 	}
 	defer s.guarded.end(tx)
 
-	id, attempted := uint64(tx.ID()), false
+	id, attempted, metaPage := uint64(tx.ID()), false, tx.DB().Info().PageSize
 	panicked, err := guard(func() error {
 		changed, err := write(tx, b)
 		if err != nil || !changed {
@@ -64,6 +64,8 @@ func (s *Store) commit(b kv.Batch) error {
 	if err == nil {
 		if attempted {
 			s.guarded.committed.Store(id)
+			stats := tx.Stats()
+			s.written.Add(uint64(stats.GetPageAlloc()) + uint64(metaPage))
 		}
 		return nil
 	}

@@ -69,7 +69,9 @@ func (e *extent) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func (e *extent) WriteAt(p []byte, offset int64) (int, error) {
-	return e.transfer((*os.File).WriteAt, p, offset)
+	n, err := e.transfer((*os.File).WriteAt, p, offset)
+	e.store.written.Add(uint64(n))
+	return n, err
 }
 
 func (e *extent) transfer(call func(*os.File, []byte, int64) (int, error), p []byte, offset int64) (n int, err error) {

@@ -33,3 +33,7 @@ func (s *Store) readSpace() (kv.Space, error) {
 	free, err := state.FreeBytes()
 	return kv.Space{FileBytes: size, FreeBytes: free}, err
 }
+
+// BytesWritten implements [kv.WriteCounter]. It counts overwrites, and the pages of
+// the commits that succeeded.
+func (s *Store) BytesWritten() uint64 { return s.written.Load() }

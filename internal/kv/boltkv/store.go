@@ -34,6 +34,7 @@ type Store struct {
 	options     Options
 	sizeAtOpen  int64
 	reads       atomic.Uint32 // counts Views, to release mapped pages now and then
+	written     atomic.Uint64 // bytes
 
 	mu     sync.RWMutex // read-locked by each call in progress, so that Close waits for them
 	closed bool
