@@ -16,7 +16,7 @@ import (
 func (e *Engine) Snapshot(role cache.Role) snapshot.Snapshot { return e.at(e.log.PinVisible(role)) }
 
 func (e *Engine) at(pin *cache.Pin) snapshot.Snapshot {
-	return snapshot.Snapshot{Cache: e.Cache, Disk: e.Disk, Pin: pin}
+	return snapshot.Snapshot{Cache: e.Cache, Source: e.Disk, Pin: pin}
 }
 
 // Release ends a snapshot.

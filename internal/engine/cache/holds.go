@@ -22,6 +22,14 @@ func (c *Cache) addHolds(keys []item.Key, n int32) {
 	c.evict()
 }
 
+// Held reports whether an item is held.
+func (c *Cache) Held(k item.Key) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.table.find(k)
+	return e != nil && e.holds > 0
+}
+
 // NewestOnDisk reports whether the newest version of an item needs the disk.
 func (c *Cache) NewestOnDisk(k item.Key) bool {
 	c.mu.Lock()

@@ -61,7 +61,7 @@ func (w *Writer) checkpoint(ctx context.Context, urgent bool) (bool, error) {
 	if err := w.Log.Journal.Settle(); err != nil {
 		return false, err
 	}
-	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Disk: w.Disk, Pin: pin}, since: state.Checkpoint, urgent: urgent, aside: maps.Clone(w.Aside)}
+	p := pass{Writer: w, snap: snapshot.Snapshot{Cache: w.Cache, Source: w.Disk, Pin: pin}, since: state.Checkpoint, urgent: urgent, aside: maps.Clone(w.Aside)}
 	for !p.done() || len(p.ready) > 0 {
 		if err := errors.Join(ctx.Err(), p.step(), w.Cache.TrimViews(w.SnapshotBytes)); err != nil {
 			return false, err

@@ -258,7 +258,7 @@ func (l *Log) write(workers int) error {
 	l.mu.Unlock()
 	defer close(group.done)
 
-	records, encoded, err := commits.encode(snapshot.Snapshot{Cache: l.Cache, Disk: l.Disk, Pin: head}, workers)
+	records, encoded, err := commits.encode(snapshot.Snapshot{Cache: l.Cache, Source: l.Disk, Pin: head}, workers)
 	if err == nil {
 		watch := latency.Start()
 		err = l.Journal.Append(journal.Group{First: first, Records: records, Needs: commits.needs})

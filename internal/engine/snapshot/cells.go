@@ -56,12 +56,14 @@ func (s *Snapshot) CachedCells(k item.Key) Cells {
 }
 
 // Cells returns a chunk's cells, and loads them if need be.
-func (s *Snapshot) Cells(k item.Key) (Cells, error) {
+func (s *Snapshot) Cells(k item.Key) (Cells, error) { return s.cells(k, false) }
+
+func (s *Snapshot) cells(k item.Key, keepShared bool) (Cells, error) {
 	if v, err := s.version(k); err == nil && v.Form() == cache.Loaded {
 		s.Hits++
 		return cellsOfLoaded(v), nil
 	}
-	value, err := s.Get(k)
+	value, _, err := s.load(k, keepShared)
 	return CellsOf(value), err
 }
 
@@ -103,6 +105,6 @@ func (s *Snapshot) CellsToPoke(k item.Key) (c Cells, useDelta bool, err error) {
 			return Cells{}, true, err
 		}
 	}
-	c, err = s.Cells(k)
+	c, err = s.cells(k, true) // pokes then go in a delta over a shared chunk, which is never copied
 	return c, c.Base != Absent, err
 }

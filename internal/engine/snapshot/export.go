@@ -78,7 +78,7 @@ func (s *Snapshot) export(k item.Key) (item.Stored, error) {
 	state, err := s.read(k)
 	if err == nil && state.Payload == nil && state.Value != nil && k.Kind() != item.Heights {
 		// Reading is cheaper than encoding, if the disk has this very version.
-		if stored, err := s.Disk.Read(k); err == nil && stored.Commit == state.Commit {
+		if stored, err := s.Source.Read(k); err == nil && stored.Commit == state.Commit {
 			return stored, nil
 		}
 	}

@@ -54,8 +54,8 @@ func (s *Snapshot) stamps(query index.Query) iter.Seq2[item.Stamp, error] {
 // Horizon returns the commit up to which deletions may be missing from lists that
 // have ended. It can rise while one runs.
 func (s *Snapshot) Horizon() (uint64, error) {
-	state, err := s.Disk.State()
-	return state.Horizon, cmp.Or(s.Pin.Err(), err)
+	horizon, err := s.Source.Horizon()
+	return horizon, cmp.Or(s.Pin.Err(), err)
 }
 
 // page merges the next dirty items with the next stored ones, and advances q.
@@ -66,7 +66,7 @@ func (s *Snapshot) page(q *index.Query, size int) (page []item.Stamp, more bool,
 	if err != nil {
 		return nil, false, err
 	}
-	stored, diskErr := s.Disk.List(*q, size)
+	stored, diskErr := s.Source.List(*q, size)
 	if err := s.Pin.Err(); err != nil {
 		return nil, false, err
 	}

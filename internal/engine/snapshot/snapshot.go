@@ -1,20 +1,19 @@
 // Package snapshot reads a world at one commit, from the cache where it can and
-// from disk where it must.
+// from its [Source] where it must.
 package snapshot
 
 import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
-	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
 
 // A Snapshot reads what its pin sees. It belongs to one goroutine, but copies
 // of it may be used by others.
 type Snapshot struct {
-	Cache *cache.Cache
-	Disk  *disk.Items
-	Pin   *cache.Pin
+	Cache  *cache.Cache
+	Source Source
+	Pin    *cache.Pin
 
 	Hits, Misses uint64 // of Get
 }
@@ -25,20 +24,28 @@ func (s *Snapshot) Get(k item.Key) (item.Value, error) {
 		s.Hits++
 		return v.Base(), nil
 	}
-	state, err := s.read(k)
+	value, _, err := s.load(k, false)
+	return value, err
+}
+
+// load returns an item's value and its commit, and caches them. A value that the source
+// shares is cached only if it is held, or if keepShared is set.
+func (s *Snapshot) load(k item.Key, keepShared bool) (item.Value, uint64, error) {
+	loader, _ := s.Source.(Loader)
+	state, from, err := s.readWith(k, loader)
 	if err != nil {
-		return nil, err
+		return nil, state.Commit, err
 	}
-	if state.Form != cache.Loaded {
+	if from == fromSource || state.Form != cache.Loaded {
 		s.Misses++
-	} else if s.Hits++; state.Delta.Empty() {
-		return state.Value, nil
+	} else if s.Hits++; state.Delta.Empty() && (from == fromCache || !keepShared && !s.Cache.Held(k)) {
+		return state.Value, state.Commit, nil
 	}
 	value, err := fold(k, state)
 	if err == nil {
 		s.Cache.Fill(k, s.Pin, state.Commit, value)
 	}
-	return value, err
+	return value, state.Commit, err
 }
 
 // fold applies a state's delta to its base, which is Loaded or Encoded.
@@ -98,7 +105,7 @@ func (s *Snapshot) Stat(k item.Key) (stamp item.Stamp, err error) {
 		if state.Known() {
 			stamp = state.Stamp(k)
 		} else {
-			stamp, err = s.Disk.Stat(k)
+			stamp, err = s.Source.Stat(k)
 		}
 		return stamp.Commit, err
 	})
@@ -107,22 +114,45 @@ func (s *Snapshot) Stat(k item.Key) (stamp item.Stamp, err error) {
 
 // read returns an item with its base Loaded or Encoded, and caches nothing. If only
 // the base is damaged, the result has its commit and its delta.
-func (s *Snapshot) read(k item.Key) (result cache.State, err error) {
-	err = s.lookUp(k, func(state cache.State) (uint64, error) {
-		switch result = state; state.Form {
-		case cache.Damaged:
+func (s *Snapshot) read(k item.Key) (cache.State, error) {
+	state, _, err := s.readWith(k, nil)
+	return state, err
+}
+
+// An origin says where an item's base was found.
+type origin uint8
+
+const (
+	fromCache origin = iota
+	fromSource
+	fromOtherCache
+)
+
+// readWith is read, but asks loader, unless it is nil, for what the cache lacks.
+func (s *Snapshot) readWith(k item.Key, loader Loader) (result cache.State, from origin, err error) {
+	err = s.lookUp(k, func(state cache.State) (commit uint64, err error) {
+		switch result, from = state, fromCache; {
+		case state.Form == cache.Damaged:
 			return state.Commit, errs.Corrupt("it was unreadable, and has since been replaced")
-		case cache.OnDisk:
-			stored, err := s.Disk.Read(k)
-			result.Form, result.Payload, result.Delta = cache.Encoded, stored.Payload, state.Delta.After(stored.Commit)
-			if result.Delta.Empty() {
-				result.Commit = stored.Commit
+		case state.Form != cache.OnDisk:
+			return state.Commit, nil
+		case loader == nil:
+			var stored item.Stored
+			stored, err = s.Source.Read(k)
+			result.Form, result.Payload, commit, from = cache.Encoded, stored.Payload, stored.Commit, fromSource
+		default:
+			var loaded Loaded
+			loaded, err = loader.Load(k)
+			if result.Form, result.Value, commit, from = cache.Loaded, loaded.Value, loaded.Commit, fromSource; loaded.Shared {
+				from = fromOtherCache
 			}
-			return stored.Commit, err
 		}
-		return state.Commit, nil
+		if result.Delta = state.Delta.After(commit); result.Delta.Empty() {
+			result.Commit = commit
+		}
+		return commit, err
 	})
-	return result, err
+	return result, from, err
 }
 
 // lookUp gives complete what the cache has for an item. It may read the disk, and

@@ -45,6 +45,12 @@ func (d *Items) State() (state State, err error) {
 	return state, err
 }
 
+// Horizon returns the [State.Horizon].
+func (d *Items) Horizon() (uint64, error) {
+	state, err := d.State()
+	return state.Horizon, err
+}
+
 // Stat returns what the index says of an item.
 func (d *Items) Stat(k item.Key) (stamp item.Stamp, err error) {
 	err = d.view(func(_ State, tree index.Tree) error {
