@@ -19,6 +19,10 @@ declare -A harnesses=(
   [ring-errors]="faults -run ARingCommit|RacesACheckpoint"
   [ring-full]="faults -run FullDisk -modes wal,wal-interval"
   [ring-unit]="../../../store -run WAL|Ring"
+  [journey-kills]="kills -run AKilledJourney -kills 200"
+  [journey-power]="faults -run AJourneyIsAtOneStep -images 400"
+  [journey-errors]="faults -run OfAJourney -lifetimes 1"
+  [dimensions]="../../../store -run Purge|Dimension"
   [formats]="../compat -run Format"
 )
 
@@ -46,6 +50,8 @@ mutant "lose earlier edits in replay" internal/engine/recovery/recovery.go \
   'append(t.Edits, e.Edits...)' 'append(t.Edits[:0], e.Edits...)' kills power
 mutant "skip preserving an old version" internal/engine/checkpoint/checkpoint.go \
   'p.Cache.BeginSave(it)' 'p.Cache.BeginSave(it) && false' serial
+mutant "lose later pokes when a View folds a long delta" internal/engine/cache/cache.go \
+  ', log: v.log.after(commit)}' '}' serial
 mutant "hide a failed write" internal/engine/commit/log.go \
   'return g.err' 'return nil' errors
 mutant "call an unknown outcome a failure" internal/kv/boltkv/apply.go \
@@ -94,5 +100,19 @@ mutant "ring: leave it in use after Close" internal/engine/engine.go \
   'err = e.journal.Finish()' '' ring-unit
 mutant "ring: use it in a world of format 1" $ring \
   'g.Needs = max(g.Needs, disk.RingVersion)' 'g.Needs = min(g.Needs, disk.RingVersion)' formats
+
+purged='{item.Heights, item.Components, item.Cells}'
+mutant "dimensions: purge heights last" store/purge.go \
+  "$purged" '{item.Components, item.Cells, item.Heights}' dimensions
+mutant "dimensions: purge no components" store/purge.go \
+  "$purged" '{item.Heights, item.Cells}' journey-kills journey-errors
+mutant "dimensions: purge no heights" store/purge.go \
+  "$purged" '{item.Components, item.Cells}' journey-power
+mutant "dimensions: journal every edit in the main one" internal/format/journal/record.go \
+  'byte(k.Dimension())' 'byte(item.Main)' journey-kills
+mutant "dimensions: replay the main one's heights" internal/engine/recovery/heights.go \
+  'e.Key.Sibling(item.Heights)' 'item.Main.Above(e.Key.Pos())' journey-power
+mutant "dimensions: keep them in a world of format 1" internal/engine/commit/log.go \
+  'Needs: commits.needs' 'Needs: 0' journey-power
 
 exit $status

@@ -12,6 +12,8 @@ declare -A harnesses=(
   [limits]="limits"
   [ring-damage]="damage -run NeverSilent -failfast -damage.files 3000 -modes wal"
   [ring-unit]="../../../store -run Ring"
+  [backup]="../../../store/backup -run Dimension"
+  [repair]="../../../store/repair -run Dimension|Widens"
   [ring-repair]="../../../store/repair -run Ring"
 )
 
@@ -30,7 +32,7 @@ mutant "skip a damaged journal" internal/format/journal/bucket.go \
 mutant "write to an unchecked file" internal/kv/boltkv/open.go \
   's.writer.check.start(state.Check)' '' damage
 mutant "keep quiet in verify" store/repair/verify_items.go \
-  'v.note(about(e.Key, Damaged, "%s", cause(err)))' '' damage
+  'v.noteAbout(e.Key, Damaged, "%s", cause(err))' '' damage
 mutant "salvage stale data in silence" store/repair/items.go \
   'if f.problem != "" {' 'if f.problem != "" && f.problem != Stale {' damage
 mutant "salvage only what a page leads to" store/repair/items.go \
@@ -63,5 +65,20 @@ mutant "ring: verify and salvage without it" store/repair/ring.go \
   'end.ring, end.ringDamage = end.head.ReadRing(t, world)' '_, end.ringDamage = end.head.ReadRing(t, world)' ring-damage
 mutant "ring: salvage only what a page leads to" store/repair/edits.go \
   'r.carveRings()' 'map[uint64]version{}' ring-repair
+
+mutant "dimensions: restore an item outside its own" store/backup/chain.go \
+  'c.layout.Check(it.Key)' 'nil' backup
+mutant "dimensions: take a chain's oldest table" store/backup/chain.go \
+  $'slices.Backward(c.used) {\n\t\tit, err' $'c.used {\n\t\tit, err' backup
+mutant "dimensions: read them from a stream of format 1" internal/format/stream/reader.go \
+  'r.World.Version.Check(key)' 'error(nil)' backup
+mutant "dimensions: report damage to a dropped one" store/repair/verify_items.go \
+  ' && !v.purged(e)' '' repair
+mutant "dimensions: salvage from an earlier one with the number" store/repair/items.go \
+  'f.startAt(e.Created)' '_ = e' repair
+mutant "dimensions: salvage none that the table lacks" store/repair/salvage_dimensions.go \
+  '!newer && (listed || f.problem != "")' 'true' repair
+mutant "dimensions: name none in a finding" store/repair/dimensions.go \
+  ', Dimension: l.nameOf(k.Dimension())}' '}' damage
 
 exit $status

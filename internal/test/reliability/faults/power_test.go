@@ -29,8 +29,14 @@ func (c tally) String() string {
 		c.images, c.missing, c.replayed, c.midCheckpoint, c.resumed)
 }
 
+// A checker knows what a workload's world must hold.
+type checker interface {
+	CheckFile(path string, allowed workload.Range) (workload.Found, error)
+	CheckResumes(path string, at uint64) error
+}
+
 // cutPower checks an image from after each of the given events, which are sorted.
-func (c *tally) cutPower(t *testing.T, r *rand.Rand, oracle *workload.Oracle, log []event, cuts []int) {
+func (c *tally) cutPower(t *testing.T, r *rand.Rand, oracle checker, log []event, cuts []int) {
 	t.Helper()
 	path, d, applied := filepath.Join(workload.Dir(t), "image.db"), newDisk(), 0
 	var image []byte
@@ -57,7 +63,7 @@ func (c *tally) cutPower(t *testing.T, r *rand.Rand, oracle *workload.Oracle, lo
 	}
 }
 
-func (c *tally) check(oracle *workload.Oracle, path string, allowed workload.Range) error {
+func (c *tally) check(oracle checker, path string, allowed workload.Range) error {
 	found, err := oracle.CheckFile(path, allowed)
 	if found.Replayed {
 		c.replayed++

@@ -14,7 +14,7 @@ import (
 // its own, and successive registers store their value in different forms.
 type register int
 
-const registers = 15
+const registers = 18
 
 // A value of 0 is absence, which is how every register starts.
 type value uint16
@@ -24,6 +24,7 @@ type form int
 const (
 	wholeChunk form = iota // replaced without being loaded, and large enough to fill the cache
 	oneCell
+	row // poked, so that its delta soon outgrows its cells, and read as a whole chunk
 	component
 	record
 	height // of a pillar that is written as cells and read as a surface
@@ -36,6 +37,9 @@ func (r register) pos() voxel.Pos { return voxel.At(256*int(r), 0, 0) }
 
 // tallest is the highest value, and so the height of a pillar.
 const tallest = 200
+
+// rowCells is as many pokes as a commit can make without copying their chunk.
+const rowCells = 31
 
 var terrain = storetest.Rough(1)
 
@@ -51,6 +55,12 @@ func (r register) write(tx *store.Tx, v value) error {
 		return tx.SetChunk(chunk.Of(p), c)
 	case oneCell:
 		return tx.Poke(p, block)
+	case row:
+		var err error
+		for x := range rowCells {
+			err = errors.Join(err, tx.Poke(p.Add(voxel.At(x, 0, 0)), block))
+		}
+		return err
 	case component:
 		if v == 0 {
 			return tx.DeleteComponent(p, "value")
@@ -72,6 +82,15 @@ func (r register) read(tx *store.Tx) (v value, err error) {
 	case wholeChunk, oneCell:
 		cell, err := tx.Peek(r.pos())
 		return value(cell.ID()), err
+	case row:
+		c, found, err := tx.Chunk(chunk.Of(r.pos()))
+		if !found {
+			return 0, err
+		}
+		if first, last := c.At(0), c.At(rowCells-1); first != last {
+			err = fmt.Errorf("the row of register %d starts with %v and ends with %v", r, first, last)
+		}
+		return value(c.At(0).ID()), err
 	case component:
 		_, err = tx.Component(r.pos(), "value", &v)
 	case record:

@@ -200,7 +200,7 @@ func TestConcurrentTransactionsAreStrictlySerializable(t *testing.T) {
 		seed, mode := *seed+uint64(i), workload.NthMode(i)
 		passed := t.Run(fmt.Sprint(mode, "-", seed), func(t *testing.T) {
 			o := mode.Options()
-			o.Shape, o.CacheBytes = schema.Shape{}, []int64{1, 64 << 10}[i/len(workload.Modes)%2]
+			o.Shape, o.CacheBytes = schema.Shape{}, []int64{1, 64 << 10, 4 << 20}[i/len(workload.Modes)%3]
 			c := &race{t: t, world: storetest.Open(t, filepath.Join(workload.Dir(t), "world.db"), o)}
 			c.run(seed)
 			if !c.strictlySerializable() {

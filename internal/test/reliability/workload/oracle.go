@@ -65,13 +65,17 @@ type Found struct {
 
 // CheckFile is [Oracle.Check] for a world that is not open. It writes nothing.
 func (o *Oracle) CheckFile(path string, allowed Range) (Found, error) {
+	return checkFile(path, allowed, o.Check)
+}
+
+func checkFile(path string, allowed Range, check func(*store.World, Range) (uint64, error)) (Found, error) {
 	w, err := store.Open(path, &store.Options{ReadOnly: true})
 	if err != nil {
 		return Found{}, err
 	}
-	commit, err := o.Check(w, allowed)
+	commit, err := check(w, allowed)
 	state, stateErr := bridge.Disk(w).State()
-	found := Found{commit, commit > state.Checkpoint, state.Index.Commit > state.Checkpoint}
+	found := Found{commit, w.Stats().LastCommit > state.Checkpoint, state.Index.Commit > state.Checkpoint}
 	return found, errors.Join(err, stateErr, w.Close())
 }
 
