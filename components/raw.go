@@ -73,6 +73,8 @@ func Marshal(v any) (Raw, error) {
 //	map[any]any     for one with nil, bool, number or time keys too
 //	its own type    for an extension given to msgpack.RegisterExt
 //	Raw             for any other map or extension, or one that its type rejects
+//
+// To get other types back, such as int8 and []int32, write and read an [Exact].
 func (r Raw) Decode(dst any) error {
 	if err := arg.Reset(dst); err != nil {
 		return err
