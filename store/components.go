@@ -198,19 +198,22 @@ func (tx *Tx) deleteComponent(o owner, name string) error {
 	if err := cmp.Or(tx.prepareWrite(), o.outside, o.wrap(name, arg.CheckName(name))); err != nil {
 		return tx.fail(err)
 	}
-	return tx.changeComponents(o, func() error {
-		set, err := get[*components.Set](tx, tx.keyOf(o))
-		if _, found := set.Get(o.id, name); !found {
-			return err
-		}
-		if err := tx.draft.Reserve(int64(len(name) + draft.ItemBytes)); err != nil {
-			return err
-		}
-		it, set := edit(tx, tx.keyOf(o), set)
-		set.Delete(o.id, name)
-		tx.draft.Log(it, it.Edits.DeleteComponent(o.id, name))
-		return nil
-	})
+	return tx.changeComponents(o, func() error { return tx.removeComponent(o, name) })
+}
+
+// removeComponent changes nothing if it fails.
+func (tx *Tx) removeComponent(o owner, name string) error {
+	set, err := get[*components.Set](tx, tx.keyOf(o))
+	if _, found := set.Get(o.id, name); !found {
+		return err
+	}
+	if err := tx.draft.Reserve(int64(len(name) + draft.ItemBytes)); err != nil {
+		return err
+	}
+	it, set := edit(tx, tx.keyOf(o), set)
+	set.Delete(o.id, name)
+	tx.draft.Log(it, it.Edits.DeleteComponent(o.id, name))
+	return nil
 }
 
 // dropComponents removes all of one owner's components from a chunk's set, and
