@@ -13,6 +13,8 @@ var (
 	ErrLocked = errs.ErrLocked
 	// ErrNotWorld means that the file is empty, or is not a voxeldb world.
 	ErrNotWorld = errs.ErrNotWorld
+	// ErrNotSchematic means that a file was not written by [Clipboard.Save].
+	ErrNotSchematic = errors.New("not a voxeldb schematic")
 	// ErrNewerFormat means that a later version of voxeldb wrote the file.
 	ErrNewerFormat = errs.ErrNewerFormat
 	// ErrOlderFormat is never returned, because every older format is read and written.

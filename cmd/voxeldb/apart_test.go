@@ -40,6 +40,8 @@ func TestNoCommandWritesOverWhatItReads(t *testing.T) {
 		"export world.db DEST -f --format hytopia":        {"world.db"},
 		"export world.db DEST -f --format chunkstories":   {"world.db"},
 		"import map.json DEST -f":                         {"map.json"},
+		"copy world.db -f -o DEST" + box:                  {"world.db"},
+		"paste DEST copy.db --at 0,0,0":                   {"copy.db"},
 		"apply DEST copy.db":                              {"copy.db"},
 	} {
 		for _, source := range sources {

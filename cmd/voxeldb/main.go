@@ -82,7 +82,7 @@ wrong usage.`,
 	for _, cmd := range []*cobra.Command{
 		createCommand(), importCommand(), exportCommand(),
 		infoCommand(), dimensionsCommand(), blocksCommand(), peekCommand(),
-		pokeCommand(), fillCommand(), applyCommand(),
+		pokeCommand(), fillCommand(), applyCommand(), copyCommand(), pasteCommand(),
 		renderCommand(), backupCommand(), restoreCommand(),
 		digestCommand(), diffCommand(), verifyCommand(), salvageCommand(),
 		migrateCommand(), compactCommand(), trimCommand(),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/blockmatch"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/geometry/space"
@@ -79,8 +80,8 @@ type boxRestore struct {
 	payloads  map[item.Key][]byte
 	chunks    map[chunk.Pos]bool // to write, in the box's coordinates
 
-	blocks *schema.BlockTable              // the chain's block table
-	ids    map[voxel.BlockID]voxel.BlockID // from the chain's ids to the world's
+	blocks *schema.BlockTable  // the chain's block table
+	names  *blockmatch.Matcher // from its ids to the world's
 }
 
 // read collects the payloads that the box touches, up to a budget in bytes.
@@ -108,7 +109,6 @@ func (r *boxRestore) read(ctx context.Context, c *chain, budget int64, progress 
 			}
 		}
 	}
-	r.ids = map[voxel.BlockID]voxel.BlockID{voxel.Air: voxel.Air}
 	r.blocks, err = decode[*schema.BlockTable](r, item.Named(item.Blocks, ""))
 	return err
 }
@@ -130,6 +130,7 @@ func (r *boxRestore) write(ctx context.Context, tx *store.Tx, spans []space.Span
 	order := slices.SortedFunc(maps.Keys(r.chunks), func(p, q chunk.Pos) int {
 		return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Z, q.Z), cmp.Compare(q.Y, p.Y))
 	})
+	r.names = blockmatch.New(tx, r.blocks)
 	// Reserve all unnamed ids first, so that no newly registered name takes one of them.
 	for _, step := range []func(*store.Tx, chunk.Pos) error{r.reserveIDs, r.writeChunk} {
 		for _, p := range order {
@@ -219,17 +220,12 @@ func clearComponents(tx *store.Tx, b voxel.Box) error {
 func (r *boxRestore) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, whole bool) error {
 	part := r.box.Intersect(p.Box())
 	cells := make([]voxel.Cell, 0, part.Volume())
-	last, mapped := voxel.Air, voxel.Air
 	for at := range part.All() {
-		cell := from.At(chunk.IndexOf(at))
-		if cell.ID() != last {
-			var err error
-			if mapped, err = r.match(tx, cell.ID()); err != nil {
-				return err
-			}
-			last = cell.ID()
+		cell, err := r.names.Match(from.At(chunk.IndexOf(at)))
+		if err != nil {
+			return err
 		}
-		cells = append(cells, cell.WithID(mapped))
+		cells = append(cells, cell)
 	}
 	if whole {
 		// It is then stored even if it is all air, and no generator runs.
@@ -241,40 +237,10 @@ func (r *boxRestore) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, wh
 }
 
 // reserveIDs keeps the unnamed ids of a chunk from being given to new names.
-func (r *boxRestore) reserveIDs(tx *store.Tx, p chunk.Pos) error {
+func (r *boxRestore) reserveIDs(_ *store.Tx, p chunk.Pos) error {
 	cells, _, err := r.cellsAt(p)
 	if cells == nil {
 		return err
 	}
-	var unnamed []voxel.BlockID
-	cells.Contains(func(c voxel.Cell) bool {
-		if _, matched := r.ids[c.ID()]; !matched {
-			if _, named := r.blocks.Type(c.ID()); !named {
-				r.ids[c.ID()], unnamed = c.ID(), append(unnamed, c.ID())
-			}
-		}
-		return false
-	})
-	return bridge.NoteStored(tx, unnamed)
-}
-
-// match returns the world's id for one of the chain's.
-func (r *boxRestore) match(tx *store.Tx, id voxel.BlockID) (voxel.BlockID, error) {
-	if matched, known := r.ids[id]; known {
-		return matched, nil
-	}
-	blocks, err := tx.BlockTable()
-	if err != nil {
-		return 0, err
-	}
-	t, _ := r.blocks.Type(id)
-	matched, known := blocks.Lookup(t.Name)
-	if same, _ := blocks.Type(id); same.Name == t.Name {
-		matched = id // several ids may share the name
-	} else if !known {
-		t.ID = 0
-		matched, err = tx.RegisterBlock(t)
-	}
-	r.ids[id] = matched
-	return matched, err
+	return r.names.Reserve(cells)
 }

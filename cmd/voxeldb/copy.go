@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+func copyCommand() *cobra.Command {
+	var corners func() *voxel.Box
+	var output, dimension string
+	var opts store.WriteOptions
+	cmd := &cobra.Command{
+		Use:   "copy WORLD --from X,Y,Z --to X,Y,Z -o SCHEMATIC",
+		Short: "Save a box as a schematic file",
+		Long: `Save the cells of a box, with their components and the names of their blocks, for
+"voxeldb paste". The corners are inclusive and may come in any order.
+
+A schematic is a small world with the box at its origin, so "voxeldb render",
+"blocks" and "verify" read it too.`,
+		Example: `  voxeldb copy world.db --from 0,60,0 --to 15,75,9 -o house.vxs`,
+		Args:    arguments("WORLD"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkOutput(output, opts.Overwrite, args[0]); err != nil {
+				return err
+			}
+			size, err := withProgress(cmd, "Copying", func(progress store.Progress) (voxel.Pos, error) {
+				c, err := copyBox(args[0], dimension, *corners())
+				if err != nil {
+					return voxel.Pos{}, err
+				}
+				opts.Progress = progress
+				return c.Size(), c.Save(cmd.Context(), output, &opts)
+			})
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Copied %d×%d×%d cells to %s.\n", size.X, size.Y, size.Z, output)
+			return err
+		},
+	}
+	corners = boxFlags(cmd, "the box to copy")
+	require(cmd, "from", "to")
+	outputFlag(cmd, &output, "the schematic to write")
+	dimensionFlag(cmd, &dimension)
+	forceFlag(cmd, &opts.Overwrite)
+	return cmd
+}
+
+func copyBox(path, dimension string, b voxel.Box) (*store.Clipboard, error) {
+	return readDimension(path, dimension, func(w *store.World) (c *store.Clipboard, err error) {
+		err = w.View(func(tx *store.Tx) error {
+			c, err = tx.Copy(b)
+			return err
+		})
+		return c, err
+	})
+}
