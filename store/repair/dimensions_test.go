@@ -118,6 +118,10 @@ func TestSalvageKeepsTheDimensionsOfALostTable(t *testing.T) {
 	corruptItem(t, path, item.DimensionsKey)
 	verify(t, path, "table of dimensions: damaged")
 	saved := salvage(t, path, "table of dimensions: partial", `dimension "unnamed-1": partial`)
+	use(t, path, false, func(w *store.World) error {
+		storetest.WantErr(t, storetest.Err(w.Dimension("nether", nil)), store.ErrCorrupt)
+		return w.Poke(voxel.At(1, 0, 0), stone)
+	})
 	storetest.Equal(t, "dimensions", describe(t, saved), "unnamed-1 unbounded (0,-2,0);")
 	storetest.Read(t, saved, func(tx *store.Tx) {
 		in, err := tx.In("unnamed-1")
