@@ -26,6 +26,8 @@ func write(tx *bolt.Tx, b kv.Batch) (changed bool, err error) {
 		err := buckets[i].apply(tx, op)
 		if errors.Is(err, bolterrors.ErrKeyTooLarge) || errors.Is(err, bolterrors.ErrValueTooLarge) {
 			err = fmt.Errorf("%w: a key of %d bytes with a value of %d", errs.ErrTooLarge, len(op.Key), len(op.Value))
+		} else if errors.Is(err, bolterrors.ErrIncompatibleValue) {
+			err = errs.Corrupt("a bucket is marked as a value, or a value as a bucket")
 		}
 		if err != nil {
 			return false, fmt.Errorf("bucket %q: %w", op.Bucket, err)

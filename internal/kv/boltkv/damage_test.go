@@ -51,6 +51,15 @@ func TestDamagedStructureStopsWritesButNotReads(t *testing.T) {
 	}
 }
 
+// A small bucket has no pages of its own for the structure check to miss.
+func TestASmallBucketThatHasLostItsFlagIsDamage(t *testing.T) {
+	s, path := create(t, noSync)
+	must(t, s.Apply(puts(0, 1)))
+	must(t, s.Close())
+	patch(t, path, meta(t, path).Root, 16, make([]byte, 4))
+	wantError(t, open(t, path, Options{}).Apply(puts(0, 1)), errs.ErrCorrupt, "marked as a value")
+}
+
 func TestCloseCancelsTheCheckThatApplyWaitsFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _ := create(t, noSync)
