@@ -156,7 +156,7 @@ func pending(w *store.World, migrations []Migration) (had []string, todo []Migra
 	}
 	for i, name := range had {
 		if i >= len(migrations) || migrations[i].Name != name {
-			return nil, nil, fmt.Errorf("%s: %w: its number %d is %q", w.Path(), ErrUnknownMigration, i+1, name)
+			return nil, nil, fmt.Errorf("%s: %w: its number %d is %q", bridge.Describe(w), ErrUnknownMigration, i+1, name)
 		}
 	}
 	return had, migrations[len(had):], nil
@@ -166,7 +166,7 @@ func pending(w *store.World, migrations []Migration) (had []string, todo []Migra
 func Applied(w *store.World) (names []string, err error) {
 	err = w.View(func(tx *store.Tx) error {
 		names, err = bridge.SnapshotOf(tx).Migrations()
-		return within(w.Path(), err)
+		return within(bridge.Describe(w), err)
 	})
 	return names, err
 }

@@ -48,6 +48,8 @@ func init() {
 		snap := engineOf(w).Snapshot(cache.System)
 		return bridgedSnapshot{&snap, engineOf(w)}
 	}
+	bridge.Describe = func(w bridge.World) string { return w.(*World).path }
+	bridge.FileOf = func(w bridge.World) string { return w.(*World).file }
 	bridge.CheckOpen = func(w bridge.World) error { return w.(*World).err() }
 	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).dimension.lifetime }
 	bridge.TrySync = func(w bridge.World) { engineOf(w).TrySync() }

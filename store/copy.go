@@ -39,7 +39,7 @@ func (o *WriteOptions) orZero() WriteOptions {
 // on, and returns that commit. The file appears only once it is whole,
 // read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
 func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cursor, error) {
-	if err := cmp.Or(named(w.path, w.handleErr()), stage.CheckApart(path, w.path)); err != nil {
+	if err := cmp.Or(named(w.path, w.handleErr()), stage.CheckApart(path, w.file)); err != nil {
 		return Cursor{}, err
 	}
 	o := opts.orZero()
@@ -48,7 +48,7 @@ func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cu
 		return Cursor{}, err
 	}
 	defer s.Discard()
-	s.AsPrivateAs(w.path)
+	s.AsPrivateAs(w.file)
 	return w.copyInto(ctx, s, o.Progress)
 }
 

@@ -15,7 +15,12 @@ import (
 
 // A database is what the dimensions of an open world share.
 type database struct {
-	path      string
+	path string // names the world in errors; for one in memory it is a description
+	file string // that the world, or else its template, reads; "" if there is none
+
+	inMemory, isFork bool
+	unwatchTemplate  atomic.Pointer[func() bool] // keeps a fork from being closed with its template
+
 	readOnly  bool
 	txBytes   int64
 	logger    *slog.Logger
@@ -111,6 +116,9 @@ func (w *World) closeHandle() {
 func (db *database) close(closeEngine func() error) error {
 	// The engine goes first, so that a running Update keeps its tokens and its generator.
 	err := closeEngine()
+	if unwatch := db.unwatchTemplate.Load(); unwatch != nil {
+		(*unwatch)()
+	}
 	db.main.dimension.end(nil)
 	db.residency.Close()
 	db.purging.Wait()

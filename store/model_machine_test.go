@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -34,6 +35,8 @@ type machine struct {
 	durable  uint64   // a crash may not lose this commit
 	deferred bool
 	views    []heldView
+
+	templates []*template // of world, if it is a fork
 }
 
 type heldView struct {
@@ -44,24 +47,48 @@ type heldView struct {
 // TestWorldAgreesWithModel runs longer with -rapid.checks=2000.
 func TestWorldAgreesWithModel(t *testing.T) {
 	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
-		check(t, checks.Value.Set(fmt.Sprint(scaled(40))))
+		check(t, checks.Value.Set(fmt.Sprint(scaled(30))))
 		t.Cleanup(func() { _ = checks.Value.Set(checks.DefValue) })
 	}
+	t.Run("files", func(t *testing.T) { runMachines(t, (*machine).createFile, false) })
+	t.Run("memory", func(t *testing.T) { runMachines(t, (*machine).createInMemory, false) })
+	t.Run("forks", func(t *testing.T) {
+		runMachines(t, func(m *machine, t *rapid.T) {
+			pick(m.player, []func(*rapid.T){m.createFile, m.createInMemory})(t)
+			m.changeDimensions(t)
+			m.update(t)
+			m.update(t)
+			m.fork(t)
+		}, true)
+	})
+}
+
+func runMachines(t *testing.T, create func(*machine, *rapid.T), forks bool) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		check(t, os.MkdirAll(dir, 0o700))
 		m := &machine{dir: dir, player: newPlayer(t, rapid.Uint64().Draw(t, "seed"))}
 		defer func() {
 			m.releaseViews()
+			for _, from := range m.templates {
+				_ = from.world.Close()
+			}
 			_, _ = m.world.Close(), os.RemoveAll(dir)
 		}()
-		m.create(t)
-		t.Repeat(map[string]func(*rapid.T){
+		create(m, t)
+		actions := map[string]func(*rapid.T){
 			"update": m.update, "update 2": m.update, "update 3": m.update, "update 4": m.update,
 			"roll back": m.rollBack, "open view": m.openView, "close view": m.closeView, "read": m.read,
 			"checkpoint": m.checkpoint, "reopen": m.reopen, "crash": m.crash, "copy": m.copy,
-		})
+			"change dimensions": m.changeDimensions,
+		}
+		if forks {
+			actions["fork"], actions["change template"], actions["change template 2"] = m.fork, m.changeTemplate, m.changeTemplate
+		}
+		t.Repeat(actions)
 		view(t, m.world, func(tx *store.Tx) { m.head().verify(t, tx) })
+		m.releaseViews()
+		m.closeTemplates(t)
 	})
 }
 
@@ -72,30 +99,47 @@ func (m *machine) newPath() string {
 	return filepath.Join(m.dir, fmt.Sprint(m.files, ".db"))
 }
 
-func (m *machine) create(t *rapid.T) {
-	shape, path := rapid.SampledFrom(modelShapes).Draw(t, "shape"), m.newPath()
-	var err error
-	m.world, err = store.Open(path, &store.Options{Shape: shape})
+func (m *machine) createFile(t *rapid.T) {
+	w, err := store.Open(m.newPath(), &store.Options{Shape: rapid.SampledFrom(modelShapes).Draw(t, "shape")})
 	check(t, err)
+	m.start(t, w)
+	m.reopen(t)
+}
+
+func (m *machine) createInMemory(t *rapid.T) {
+	w, err := store.OpenMemory(&store.Options{Shape: rapid.SampledFrom(modelShapes).Draw(t, "shape"), CacheBytes: drawCacheBytes(t)})
+	check(t, err)
+	m.start(t, w)
+}
+
+func (m *machine) start(t *rapid.T, w *store.World) {
+	m.world = w
 	update(t, m.world, func(tx *store.Tx) {
 		check(t, tx.SetBlockType(schema.BlockType{ID: glass, Name: "glass", NotSurface: true}))
 	})
-	m.history = []*model{newModel(shape), newModel(shape)}
-	m.reopen(t)
+	empty := newModel(w.Shape())
+	empty.dimensions = map[string]*model{}
+	m.history = []*model{empty, empty}
 }
 
 func (m *machine) open(t *rapid.T, path string) {
 	m.releaseViews()
 	check(t, m.world.Close())
+	m.closeTemplates(t)
 	o := store.Options{
-		CacheBytes:   rapid.SampledFrom([]int64{1, 100 << 10, 0}).Draw(t, "cache"),
+		CacheBytes:   drawCacheBytes(t),
 		SyncInterval: rapid.SampledFrom([]time.Duration{0, time.Millisecond, time.Hour}).Draw(t, "interval"),
 	}
 	world, tap, err := openTapped(path, o, rapid.SampledFrom([]int64{0, 2 << 10}).Draw(t, "journal"))
 	check(t, err)
 	m.world, m.tap, m.deferred = world, tap, o.SyncInterval > 0
-	m.durable = world.Stats().LastCommit
-	m.history = m.history[:m.durable+1]
+	// A dimension may have been dropped but not purged, which takes further commits.
+	bridge.AwaitPurge(world)
+	stats := world.Stats()
+	m.durable = stats.LastCommit - stats.Commits
+	for m.history = m.history[:m.durable+1]; uint64(len(m.history)) <= stats.LastCommit; {
+		m.history = append(m.history, m.head())
+	}
 }
 
 func (m *machine) releaseViews() {
@@ -111,8 +155,16 @@ func (m *machine) update(t *rapid.T) {
 		equal(t, "commit read", tx.Cursor().Commit, uint64(len(m.history)-1))
 		m.player.play(tx, next)
 	})
-	// An Update that changed nothing need not commit.
+	m.reached(next)
+}
+
+// reached records what the world holds after its new commits. There may be several, as
+// in dropping a dimension, or none: an Update that changed nothing need not commit.
+func (m *machine) reached(next *model) {
 	last := m.world.Stats().LastCommit
+	for uint64(len(m.history)) < last {
+		m.history = append(m.history, next)
+	}
 	if m.history = append(m.history[:last], next); !m.deferred {
 		m.durable = last
 	}
@@ -171,7 +223,7 @@ func (m *machine) checkpoint(t *rapid.T) {
 func (m *machine) occasionally() bool { return len(m.views) == 0 || m.player.IntN(4) == 0 }
 
 func (m *machine) reopen(t *rapid.T) {
-	if last := len(m.history) - 1; m.occasionally() {
+	if last := len(m.history) - 1; m.world.Path() != "" && m.occasionally() {
 		m.open(t, m.world.Path())
 		equal(t, "last commit after reopening", m.durable, uint64(last))
 	}
@@ -180,6 +232,9 @@ func (m *machine) reopen(t *rapid.T) {
 // crash copies the file as it is now, or as it is part of the way through a
 // checkpoint, and checks the copy. It may then go on with it.
 func (m *machine) crash(t *rapid.T) {
+	if m.world.Path() == "" {
+		return
+	}
 	path := m.newPath()
 	check(t, m.tap.crashCopy(path))
 	durable := m.durable
@@ -208,7 +263,7 @@ func (m *machine) copy(t *rapid.T) {
 	copied, err := m.world.CopyTo(context.Background(), path, nil)
 	check(t, err)
 	equal(t, "commit of the copy", copied.Commit, uint64(len(m.history)-1))
-	if m.verifyFile(t, path, copied.Commit); m.player.IntN(3) == 0 && m.occasionally() {
+	if m.verifyFile(t, path, copied.Commit); m.player.IntN(3) == 0 && m.occasionally() && (m.world.Path() != "" || m.player.IntN(4) == 0) {
 		m.open(t, path)
 	}
 }

@@ -275,7 +275,9 @@ func (p *player) readBox(tx *store.Tx, m *model) {
 // play does one transaction's worth of things.
 func (p *player) play(tx *store.Tx, m *model) {
 	for range 1 + p.IntN(6) {
-		if p.write(tx, m); p.IntN(2) == 0 {
+		if len(m.dimensions) > 0 && p.IntN(4) == 0 {
+			p.travel(tx, m)
+		} else if p.write(tx, m); p.IntN(2) == 0 {
 			p.read(tx, m)
 		}
 	}

@@ -23,6 +23,8 @@ type model struct {
 	owned      map[chunk.Pos]bool // not shared with a clone
 	components map[modelComponent]string
 	records    map[string]string
+	// dimensions are the others, by name. It is nil in those, and where a test has none.
+	dimensions map[string]*model
 }
 
 // A modelComponent is on the cell at pos or, if whole, on the chunk that starts there.
@@ -35,12 +37,16 @@ type modelComponent struct {
 var componentNames = []string{"inventory", "text"}
 
 func newModel(shape schema.Shape) *model {
-	return &model{shape, map[chunk.Pos]*[chunk.Volume]voxel.Cell{}, map[chunk.Pos]bool{}, map[modelComponent]string{}, map[string]string{}}
+	return &model{shape, map[chunk.Pos]*[chunk.Volume]voxel.Cell{}, map[chunk.Pos]bool{}, map[modelComponent]string{}, map[string]string{}, nil}
 }
 
 func (m *model) clone() *model {
 	clear(m.owned)
-	return &model{m.shape, maps.Clone(m.chunks), map[chunk.Pos]bool{}, maps.Clone(m.components), maps.Clone(m.records)}
+	dimensions := maps.Clone(m.dimensions)
+	for name, d := range dimensions {
+		dimensions[name] = d.clone()
+	}
+	return &model{m.shape, maps.Clone(m.chunks), map[chunk.Pos]bool{}, maps.Clone(m.components), maps.Clone(m.records), dimensions}
 }
 
 func (m *model) wrap(p voxel.Pos) voxel.Pos {
@@ -160,6 +166,9 @@ func (m *model) verify(t failer, tx *store.Tx) {
 	m.verifyHeights(t, tx)
 	m.verifyComponents(t, tx)
 	m.verifyRecords(t, tx, "")
+	if m.dimensions != nil {
+		m.verifyDimensions(t, tx)
+	}
 }
 
 func (m *model) verifyCells(t failer, tx *store.Tx) {

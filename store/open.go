@@ -22,10 +22,7 @@ import (
 // Open opens the world at path, and creates it if it is missing. After a crash
 // it recovers every durable commit. A file that it refuses is left untouched.
 func Open(path string, opts *Options) (*World, error) {
-	var o Options
-	if opts != nil {
-		o = *opts
-	}
+	o := opts.orZero()
 	if path == "" {
 		return nil, fmt.Errorf("the world's path is empty: %w", fs.ErrInvalid)
 	}
@@ -69,17 +66,23 @@ func open(path string, file kv.Store, o Options, c engine.Config) (*World, error
 	if err != nil {
 		return nil, named(path, errors.Join(err, file.Close()))
 	}
-	db := &database{path: path, readOnly: o.ReadOnly, txBytes: c.TxBytes, logger: c.Logger, engine: e}
-	w := &World{database: db, dimension: newDimension(context.Background(), item.DimensionEntry{Shape: e.Header.Shape})}
+	w := start(&database{path: path, file: path, engine: e}, o, c)
+	if !o.ReadOnly && e.Header.Version >= disk.DimensionsVersion {
+		w.purging.Go(w.purgeDropped)
+	}
+	return w, nil
+}
+
+// start completes a database whose engine is open, and returns its main dimension.
+func start(db *database, o Options, c engine.Config) *World {
+	db.readOnly, db.txBytes, db.logger = o.ReadOnly, c.TxBytes, c.Logger
+	w := &World{database: db, dimension: newDimension(context.Background(), item.DimensionEntry{Shape: db.engine.Header.Shape}), closesWorld: true}
 	db.main = w
 	db.opened[item.Main].Store(w.dimension)
 	w.setGenerator(o.Generator)
 	// One core is left to the game, but a lone loader would idle through each sync.
 	w.residency = residency.New(loader{db, c.HeldBytes}, c.HeldBytes, max(2, parallel.Workers()-1))
-	if !o.ReadOnly && e.Header.Version >= disk.DimensionsVersion {
-		db.purging.Go(db.purgeDropped)
-	}
-	return w, nil
+	return w
 }
 
 // named says which world an error is about and, for damage, what to do.

@@ -20,12 +20,19 @@ type World struct {
 	*database
 	dimension *dimension
 
+	closesWorld bool // its Close closes the database, and not only this handle
+
 	closing sync.Once
 	closed  chan struct{} // nil in the main dimension, which closes with the database
 }
 
-// Path returns the path that the world was opened with.
-func (w *World) Path() string { return w.path }
+// Path returns the path that the world was opened with, or "" for a memory world or a fork.
+func (w *World) Path() string {
+	if w.inMemory {
+		return ""
+	}
+	return w.path
+}
 
 // Shape returns the shape of the dimension.
 func (w *World) Shape() schema.Shape { return w.dimension.Shape }
@@ -119,11 +126,12 @@ func (w *World) Sync() error {
 // Close waits for the running Update, saves everything and releases the file.
 // Tokens are released, and open Views get [ErrClosed]. If commits cannot be
 // saved, the error names the last one that is. Closing again does nothing.
+// A memory world or a fork is discarded.
 //
 // On a handle from [World.Dimension], it only closes that handle, with the tokens and
 // subscriptions that were made through it. The dimension and the world stay open.
 func (w *World) Close() error {
-	if w != w.main {
+	if !w.closesWorld {
 		w.closeHandle()
 		return nil
 	}

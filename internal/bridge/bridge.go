@@ -52,6 +52,11 @@ var (
 var (
 	// Newest returns the newest commit, which stays readable until the world closes.
 	Newest func(World) Snapshot
+	// Describe names a world in a message: its path, or what it is if it has none.
+	Describe func(World) string
+	// FileOf returns the file that a world reads, which a fork shares with its template, or
+	// "" if there is none. What is written from the world must spare it, and be as private.
+	FileOf func(World) string
 	// CheckOpen returns ErrClosed if a world has closed.
 	CheckOpen func(World) error
 	// Lifetime returns a context that is done once a world has closed, or its dimension

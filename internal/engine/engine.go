@@ -17,6 +17,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/engine/feed"
+	"github.com/voxeldb/voxeldb/internal/engine/overlay"
 	"github.com/voxeldb/voxeldb/internal/engine/recovery"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/epoch"
@@ -34,6 +35,8 @@ type Config struct {
 	Logger    *slog.Logger
 	// Accept may refuse a world before anything is done to it.
 	Accept func(disk.Header) error
+
+	inMemory bool
 }
 
 // An Engine is an open world. It is safe for concurrent use.
@@ -47,6 +50,9 @@ type Engine struct {
 
 	config     Config
 	store      kv.Store
+	items      checkpoint.Items // Disk or, in a fork, Disk over the template
+	template   *template        // nil unless it is a fork
+	forks      forkSet
 	journal    journal.Journal
 	log        *commit.Log
 	writeback  *checkpoint.Writer
@@ -66,15 +72,20 @@ type Engine struct {
 
 // Open recovers the world in store, which the Engine then owns. It writes
 // nothing unless the world was not closed.
-func Open(store kv.Store, c Config) (*Engine, error) {
+func Open(store kv.Store, c Config) (*Engine, error) { return open(store, c, nil) }
+
+func open(store kv.Store, c Config, from *template) (*Engine, error) {
 	const indexShare = 32
 	e := &Engine{
-		config: c, store: store, Disk: disk.New(store, c.CacheBytes/indexShare),
+		config: c, store: store, template: from, Disk: disk.New(store, c.CacheBytes/indexShare),
 		writeLock: make(chan struct{}, 1), closing: make(chan struct{}),
 	}
 	recovered, err := e.recover()
 	if err != nil {
 		return nil, err
+	}
+	if e.items = e.Disk; from != nil {
+		e.items = overlay.New(e.Disk, from.snap.Frozen(), e.opened)
 	}
 	if c.ReadOnly {
 		e.Epochs = e.Epochs.UpTo(e.opened)
@@ -85,13 +96,13 @@ func Open(store kv.Store, c Config) (*Engine, error) {
 	}
 	e.Feed = feed.New(c.FeedBytes, e.opened)
 	e.log = commit.New(commit.Config{
-		Store: store, Disk: e.Disk, Cache: e.Cache, Journal: e.journal, Interval: c.SyncInterval,
+		Store: store, Disk: e.items, Cache: e.Cache, Journal: e.journal, Interval: c.SyncInterval,
 		JournalBytes: recovered.JournalBytes, Publish: e.Feed.Publish,
 	})
 	// Below this, a checkpoint would follow nearly every commit.
 	const leastDirtyBytes = 256 << 10
 	e.writeback = checkpoint.New(checkpoint.Config{
-		Cache: e.Cache, Disk: e.Disk, Log: e.log, Aside: recovered.Aside, Logger: c.Logger,
+		Cache: e.Cache, Disk: e.items, Log: e.log, Aside: recovered.Aside, Logger: c.Logger,
 		DirtyBytes: max(c.CacheBytes, leastDirtyBytes), JournalBytes: c.JournalBytes, SnapshotBytes: c.SnapshotBytes,
 	})
 	e.start(recovered.JournalBytes > 0)
@@ -138,13 +149,20 @@ func (e *Engine) openJournal() (err error) {
 	var head journal.Head
 	e.Format = disk.NewVersioned(e.store, e.Header.Version)
 	e.journal, head, err = journal.Open(journal.Config{Store: e.Format, World: e.Header.ID, RingBytes: e.config.RingBytes})
-	e.opened, e.Epochs = head.Commit, head.Epochs
+	if e.opened, e.Epochs = head.Commit, head.Epochs; e.config.inMemory {
+		e.journal = noJournal{e.Format}
+	}
 	return err
 }
 
 func (e *Engine) start(recovered bool) {
 	var ctx context.Context
 	if ctx, e.stop = context.WithCancel(context.Background()); e.config.ReadOnly {
+		return
+	}
+	if e.config.inMemory {
+		// Work comes due under the write lock, so never while Close waits for it to end.
+		e.writeback.Due = func() { e.background.Go(func() { e.writeback.RunOnce(ctx, e.failed) }) }
 		return
 	}
 	e.background.Go(func() { e.writeback.Run(ctx, e.failed) })
@@ -180,12 +198,13 @@ func (e *Engine) takeFailure() error {
 	return nil
 }
 
-// Err returns ErrClosed once Close has been called and the last Update has ended.
+// Err returns ErrClosed once Close has been called and the last Update has ended. A
+// fork also fails once its template can no longer be read.
 func (e *Engine) Err() error {
 	if e.closed.Load() {
 		return errs.ErrClosed
 	}
-	return nil
+	return e.template.err()
 }
 
 // Sync returns once every commit so far is durable.
@@ -217,9 +236,9 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 // StartCheckpoint starts a checkpoint in the background.
 func (e *Engine) StartCheckpoint() { e.writeback.Demand() }
 
-// Close waits for the running Update, saves everything and closes the store.
+// Close waits for the running Update, saves a file and closes the store.
 // Later calls wait for the first and return nil.
-func (e *Engine) Close() error { return e.close(!e.config.ReadOnly) }
+func (e *Engine) Close() error { return e.close(!e.config.ReadOnly && !e.config.inMemory) }
 
 // Discard is Close for a scratch world: it saves nothing.
 func (e *Engine) Discard() error { return e.close(false) }
@@ -229,7 +248,7 @@ func (e *Engine) close(save bool) (err error) {
 		close(e.closing)
 		e.writeLock <- struct{}{}
 		e.closed.Store(true)
-		e.Cache.RevokeViewers(errs.ErrClosed)
+		e.revokeViews()
 		e.stop()
 		e.background.Wait()
 		if save {
@@ -237,6 +256,7 @@ func (e *Engine) close(save bool) (err error) {
 		}
 		e.Cache.Close(errs.ErrClosed)
 		e.Feed.Close()
+		e.template.release(e)
 		err = errors.Join(err, e.store.Close())
 	})
 	return err

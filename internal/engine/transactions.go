@@ -16,7 +16,7 @@ import (
 func (e *Engine) Snapshot(role cache.Role) snapshot.Snapshot { return e.at(e.log.PinVisible(role)) }
 
 func (e *Engine) at(pin *cache.Pin) snapshot.Snapshot {
-	return snapshot.Snapshot{Cache: e.Cache, Source: e.Disk, Pin: pin}
+	return snapshot.Snapshot{Cache: e.Cache, Source: e.items, Pin: pin}
 }
 
 // Release ends a snapshot.
@@ -117,6 +117,9 @@ func (e *Engine) run(fn Transaction, watch *latency.Stopwatch) (commit.Commit, e
 		return commit.Commit{}, err
 	}
 	watch.Lap()
+	if err := e.template.err(); err != nil {
+		return commit.Commit{}, err
+	}
 	c := e.draft.Finish()
 	return c, e.checkHeld(c.Changes)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/internal/base/idset"
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
@@ -29,7 +30,7 @@ import (
 // for, such as components beyond 65535 bytes in one chunk.
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
 	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), unsupported: map[string]int64{}, report: report.New(format)}
-	if err := stage.CheckApart(dest, w.Path()); err != nil {
+	if err := stage.CheckApart(dest, bridge.FileOf(w)); err != nil {
 		return nil, err
 	}
 	x.out = &stagedFolder{given: dest, overwrite: x.opts.Overwrite}
@@ -41,7 +42,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 		if err := x.report.SkipOtherDimensions(w, tx); err != nil {
 			return err
 		}
-		return x.write(tx, w.Path())
+		return x.write(tx, bridge.Describe(w))
 	})
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
@@ -25,10 +26,10 @@ import (
 // every world, ids above 255 take free ones, and using more than 255 ids is a
 // [store.ErrTooLarge]. What a map cannot hold is in [migrate.Report.Skipped].
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
-	e := &exporter{ctx: ctx, world: w.Path(), opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: report.New(format)}
+	e := &exporter{ctx: ctx, world: bridge.Describe(w), opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: report.New(format)}
 	e.report.MaxExamples = 1
 	err := stage.WriteFile(dest, e.opts.Overwrite, func(file io.Writer) error {
-		if err := stage.CheckApart(dest, w.Path()); err != nil {
+		if err := stage.CheckApart(dest, bridge.FileOf(w)); err != nil {
 			return err
 		}
 		err := w.View(func(tx *store.Tx) error {

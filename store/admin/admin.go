@@ -12,6 +12,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -34,12 +35,13 @@ type Server struct {
 // handle is closed or its dimension dropped.
 //
 // A socket that a crash left is replaced. Anything else in its place, and a world
-// that is already being served, is an [io/fs.ErrExist]. On Windows the error is
-// [errors.ErrUnsupported].
+// that is already being served, is an [io/fs.ErrExist]. The socket lies beside
+// the world's file, so a memory world or a fork is an [errors.ErrUnsupported], as is any
+// world on Windows.
 func Serve(w *store.World) (*Server, error) {
 	s, err := serve(w)
 	if err != nil {
-		return nil, fmt.Errorf("serving %s: %w", w.Path(), err)
+		return nil, fmt.Errorf("serving %s: %w", bridge.Describe(w), err)
 	}
 	return s, nil
 }
@@ -60,6 +62,9 @@ var servers sync.Map
 func serve(w *store.World) (*Server, error) {
 	if err := bridge.CheckOpen(w); err != nil {
 		return nil, err
+	}
+	if w.Path() == "" {
+		return nil, fmt.Errorf("%w: it has no file for a socket to lie beside; save it with CopyTo", errors.ErrUnsupported)
 	}
 	w, err := w.Dimension("", nil)
 	if err != nil {

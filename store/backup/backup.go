@@ -75,12 +75,12 @@ func orZero[T any](options *T) T {
 // what was written cannot be mistaken for a whole backup.
 func Write(ctx context.Context, w *store.World, dst io.Writer, opts *Options) (info Info, err error) {
 	file, _ := dst.(*os.File)
-	if err := stage.CheckStreamApart(file, w.Path()); err != nil {
+	if err := stage.CheckStreamApart(file, bridge.FileOf(w)); err != nil {
 		return info, err
 	}
 	err = w.View(func(tx *store.Tx) error {
 		if info, err = write(ctx, w, tx, dst, orZero(opts)); err != nil {
-			return errs.Advise(fmt.Errorf("backing up %s: %w", w.Path(), err))
+			return errs.Advise(fmt.Errorf("backing up %s: %w", bridge.Describe(w), err))
 		}
 		return nil
 	})
@@ -149,10 +149,10 @@ func checkLineage(earlier Info, later stream.Header) error {
 
 // WriteFile is [Write] to a file, which appears only once it is whole and on disk.
 func WriteFile(ctx context.Context, w *store.World, path string, opts *Options) (info Info, err error) {
-	if err := stage.CheckApart(path, w.Path()); err != nil {
+	if err := stage.CheckApart(path, bridge.FileOf(w)); err != nil {
 		return info, err
 	}
-	err = stage.WriteFileLike(w.Path(), path, orZero(opts).Overwrite, func(f io.Writer) (err error) {
+	err = stage.WriteFileLike(bridge.FileOf(w), path, orZero(opts).Overwrite, func(f io.Writer) (err error) {
 		info, err = Write(ctx, w, f, opts)
 		return err
 	})

@@ -41,13 +41,13 @@ type RestoreBoxOptions struct {
 // world lacks are added, and unnamed ids are kept. The chain is read before the
 // transaction starts.
 func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, opts *RestoreBoxOptions) (Info, error) {
-	if err := checkApart(w.Path(), links); err != nil {
+	if err := checkApart(bridge.FileOf(w), links); err != nil {
 		return Info{}, err
 	}
 	o := orZero(opts)
 	spans, err := space.SplitWhole(w.Shape(), b)
 	if err != nil {
-		return Info{}, fmt.Errorf("%s: %w", w.Path(), err)
+		return Info{}, fmt.Errorf("%s: %w", bridge.Describe(w), err)
 	}
 	c, err := openChain(links)
 	if err != nil {

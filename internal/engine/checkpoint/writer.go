@@ -12,14 +12,27 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/latency"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/commit"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/kv"
 )
+
+// Items are where checkpoints store items: a [disk.Items], which documents the methods,
+// or the overlay of a fork.
+type Items interface {
+	snapshot.Source
+	State() (disk.State, error)
+	Write(items []item.Stored, budget int) (int, error)
+	Advance(checkpoint, horizon uint64, also kv.Batch) error
+	DropTombstones(limit uint64) error
+}
 
 // Config is what a [Writer] works with.
 type Config struct {
 	Cache *cache.Cache
-	Disk  *disk.Items
+	Disk  Items
 	Log   *commit.Log
 
 	// Writers wait at these limits. A checkpoint starts at half of either.
@@ -29,6 +42,9 @@ type Config struct {
 	// Aside is stored along with the first checkpoint.
 	Aside  journal.Aside
 	Logger *slog.Logger
+	// Due, if set, stands in for [Writer.Run]. It is called when work comes due, and must
+	// start [Writer.RunOnce] in a goroutine.
+	Due func()
 }
 
 const (
@@ -41,6 +57,7 @@ const (
 type Writer struct {
 	Config
 	running  sync.Mutex // held through a checkpoint
+	once     sync.Mutex // held through RunOnce
 	wake     chan struct{}
 	demanded atomic.Bool // checkpoint now, even after a failure
 	waiting  atomic.Bool // an Update is waiting for room
@@ -66,6 +83,9 @@ func (w *Writer) over(n int64) bool {
 func (w *Writer) signal() {
 	select {
 	case w.wake <- struct{}{}:
+		if w.Due != nil {
+			w.Due()
+		}
 	default:
 	}
 }
@@ -147,13 +167,9 @@ func (w *Writer) Run(ctx context.Context, report func(error) error) {
 			due = true
 		case <-w.wake:
 		}
-		err := w.Cache.TrimViews(w.SnapshotBytes)
-		due = w.demanded.Swap(false) || due
-		if err == nil && !due && (failing || !w.over(2)) {
+		tried, err := w.work(ctx, due, failing)
+		if !tried {
 			continue
-		}
-		if err == nil {
-			err = w.run(ctx, false)
 		}
 		if ctx.Err() != nil {
 			return
@@ -168,6 +184,36 @@ func (w *Writer) Run(ctx context.Context, report func(error) error) {
 		}
 		w.progress.announce(err)
 	}
+}
+
+// RunOnce is one round of [Writer.Run], for one call of [Config.Due]. Nothing is then
+// checkpointed for its age, and a failure is retried only after the next commit.
+func (w *Writer) RunOnce(ctx context.Context, report func(error) error) {
+	w.once.Lock()
+	defer w.once.Unlock()
+	<-w.wake // taken only now, so that at most one more call waits for this one
+	_, err := w.work(ctx, false, false)
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		err = report(err)
+	}
+	w.progress.announce(err)
+}
+
+// work trims Views, and then checkpoints if one is due or demanded or, unless the last
+// one failed, if a limit is near. It reports whether it checkpointed or failed.
+func (w *Writer) work(ctx context.Context, due, failing bool) (tried bool, err error) {
+	err = w.Cache.TrimViews(w.SnapshotBytes)
+	due = w.demanded.Swap(false) || due
+	if err == nil && !due && (failing || !w.over(2)) {
+		return false, nil
+	}
+	if err == nil {
+		err = w.run(ctx, false)
+	}
+	return true, err
 }
 
 // A broadcast wakes everyone who waits for the next event.

@@ -24,7 +24,7 @@ import (
 type Config struct {
 	Store   kv.Store
 	Journal journal.Journal
-	Disk    *disk.Items
+	Disk    snapshot.Source
 	Cache   *cache.Cache // whose head is the last commit, and durable
 	// Interval, if positive, lets commits be seen before they are durable.
 	Interval time.Duration

@@ -26,7 +26,7 @@ func check(t *testing.T, err error) {
 }
 
 func newItems(t *testing.T) (*disk.Items, kv.Store) {
-	store := memkv.New()
+	store := memkv.NewStrict()
 	var b kv.Batch
 	disk.Format(&b, disk.Header{Version: disk.FirstVersion})
 	check(t, store.Apply(b))

@@ -1,14 +1,14 @@
-// Package memkv is a [kv.Store] in memory, for tests.
+// Package memkv is a [kv.Store] in memory, for memory worlds and for tests.
 package memkv
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/base/ordered"
 	"github.com/voxeldb/voxeldb/internal/kv"
 )
 
@@ -18,7 +18,8 @@ const maxKeySize = 32768
 // A Store is a [kv.Store] without a file. It is safe for concurrent use.
 type Store struct {
 	mu      sync.RWMutex
-	buckets map[string][]entry // each sorted by key
+	buckets map[string]*ordered.Set[entry]
+	strict  bool
 	closed  bool
 }
 
@@ -27,30 +28,40 @@ var _ kv.Store = (*Store)(nil)
 // An entry's bytes never change, so clones share them.
 type entry struct{ key, value []byte }
 
-// New returns an empty store.
-func New() *Store { return &Store{buckets: map[string][]entry{}} }
+func (e entry) Compare(other entry) int { return bytes.Compare(e.key, other.key) }
+
+// New returns an empty store, which frees its contents when it is closed.
+func New() *Store { return &Store{buckets: map[string]*ordered.Set[entry]{}} }
+
+// NewStrict returns an empty store for tests. When a View ends, the slices that it was
+// given are overwritten, so that code which keeps one fails. It can be cloned after Close.
+func NewStrict() *Store {
+	m := New()
+	m.strict = true
+	return m
+}
 
 // Clone returns an open, independent copy of m: what a crash at this moment
-// would leave on disk. It works after Close too.
+// would leave on disk.
 func (m *Store) Clone() *Store {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
+	m.mu.Lock() // cloning a set changes who owns its nodes
+	defer m.mu.Unlock()
 	clone := New()
+	clone.strict = m.strict
 	for name, entries := range m.buckets {
-		clone.buckets[name] = slices.Clone(entries)
+		clone.buckets[name] = new(entries.Clone())
 	}
 	return clone
 }
 
-// View implements [kv.Store]. When fn returns, the slices that it was given are
-// overwritten, so that code which keeps one fails its tests.
+// View implements [kv.Store].
 func (m *Store) View(fn func(kv.Reader) error) error {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.closed {
 		return errs.ErrClosed
 	}
-	r := reader{buckets: m.buckets}
+	r := reader{buckets: m.buckets, strict: m.strict}
 	defer r.invalidate()
 	return fn(&r)
 }
@@ -68,7 +79,10 @@ func (m *Store) Apply(b kv.Batch) error {
 		}
 	}
 	for _, op := range b {
-		m.buckets[op.Bucket] = apply(m.buckets[op.Bucket], op)
+		if m.buckets[op.Bucket] == nil {
+			m.buckets[op.Bucket] = new(ordered.Set[entry])
+		}
+		apply(m.buckets[op.Bucket], op)
 	}
 	return nil
 }
@@ -80,7 +94,9 @@ func (m *Store) Close() error {
 	if m.closed {
 		return errs.ErrClosed
 	}
-	m.closed = true
+	if m.closed = true; !m.strict {
+		m.buckets = nil
+	}
 	return nil
 }
 
@@ -97,23 +113,15 @@ func validate(op kv.Op) error {
 	}
 }
 
-func apply(entries []entry, op kv.Op) []entry {
-	start, found := search(entries, op.Key)
-	end := start
-	if found {
-		end++
-	}
-	switch {
+func apply(entries *ordered.Set[entry], op kv.Op) {
+	switch at := (entry{key: op.Key}); {
 	case op.End != nil:
-		end, _ = search(entries, op.End)
-		return slices.Delete(entries, start, max(start, end))
+		for e, ok := entries.Ceiling(at); ok && bytes.Compare(e.key, op.End) < 0; e, ok = entries.Ceiling(at) {
+			entries.Delete(e)
+		}
 	case op.Value == nil:
-		return slices.Delete(entries, start, end)
+		entries.Delete(at)
 	default:
-		return slices.Replace(entries, start, end, entry{bytes.Clone(op.Key), bytes.Clone(op.Value)})
+		entries.Add(entry{bytes.Clone(op.Key), bytes.Clone(op.Value)})
 	}
-}
-
-func search(entries []entry, key []byte) (int, bool) {
-	return slices.BinarySearchFunc(entries, key, func(e entry, key []byte) int { return bytes.Compare(e.key, key) })
 }

@@ -11,7 +11,7 @@ import (
 
 func TestConformance(t *testing.T) {
 	kvtest.Run(t, func(*testing.T) kvtest.Subject {
-		s := memkv.New()
+		s := memkv.NewStrict()
 		return kvtest.Subject{Store: s, Reopen: func() kv.Store {
 			s = s.Clone()
 			return s
@@ -39,7 +39,7 @@ func get(t *testing.T, s kv.Store) (value string, slice []byte) {
 }
 
 func TestCloneIsIndependent(t *testing.T) {
-	original := memkv.New()
+	original := memkv.NewStrict()
 	err := set(original, "old")
 	unchanged, changed := original.Clone(), original.Clone()
 	if err := errors.Join(err, set(original, "original"), set(changed, "clone")); err != nil {
@@ -53,7 +53,7 @@ func TestCloneIsIndependent(t *testing.T) {
 }
 
 func TestSliceKeptPastItsViewIsZeroed(t *testing.T) {
-	s := memkv.New()
+	s := memkv.NewStrict()
 	if err := set(s, "v"); err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -64,7 +65,7 @@ func (b *Builder) SkipOtherDimensions(w *store.World, tx *store.Tx) error {
 		}
 	}
 	if others.count > 0 {
-		b.Skip(w.Path(), "the other dimensions, which each take an export of their own: "+others.String())
+		b.Skip(bridge.Describe(w), "the other dimensions, which each take an export of their own: "+others.String())
 	}
 	if own != "" {
 		b.Notef("records belong to the whole world, so those that the format holds come with dimension %s too", textio.Quote(own))

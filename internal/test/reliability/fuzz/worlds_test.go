@@ -42,7 +42,7 @@ func FuzzRecovery(f *testing.F) {
 	f.Fuzz(func(t *testing.T, wal bool, which uint8, commit uint64, payload []byte) {
 		s := samples[wal]
 		const plenty = 1 << 20
-		memory := memkv.New()
+		memory := memkv.NewStrict()
 		storetest.Check(t, memory.Apply(slices.Concat(s.values, s.forge(which, commit, payload))))
 		e, err := engine.Open(memory, engine.Config{
 			CacheBytes: plenty, JournalBytes: plenty, SnapshotBytes: plenty, TxBytes: plenty, FeedBytes: plenty,
