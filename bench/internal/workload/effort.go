@@ -15,6 +15,7 @@ type Effort struct {
 	ticks, editedSpells int
 	churnEdits          int
 	checkpointChunks    int
+	forks               int
 }
 
 // The efforts.
@@ -24,14 +25,14 @@ var (
 		brief: 400 * time.Millisecond, long: time.Second, commits: 10_000, repeats: 3,
 		sustainedBatches: 6000, checkpoints: 3,
 		pokes: 1 << 21, peeks: 1 << 20, churnEdits: 1_000_000, checkpointChunks: 5000,
-		ticks: 500, editedSpells: 16,
+		ticks: 500, editedSpells: 16, forks: 200,
 	}
 	// Smoke only shows that everything runs and gives the right results.
 	Smoke = Effort{
 		brief: 10 * time.Millisecond, long: 10 * time.Millisecond, commits: 20, repeats: 1,
 		sustainedBatches: 3,
 		pokes:            1 << 14, peeks: 1 << 14, churnEdits: 5000, checkpointChunks: 100,
-		ticks: 5, editedSpells: 2,
+		ticks: 5, editedSpells: 2, forks: 3,
 	}
 )
 

@@ -57,6 +57,7 @@ var all = []Workload{
 	{"churn", (*Suite).churn},
 	{"memory", (*Suite).memory},
 	{"scale", (*Suite).scale},
+	{"fork", (*Suite).fork},
 }
 
 // Names lists the workloads, in the order of the table.
