@@ -58,7 +58,7 @@ type Engine struct {
 	writeback  *checkpoint.Writer
 	opened     uint64        // the last commit when it was opened
 	writeLock  chan struct{} // held by the one running Update, and by Close
-	draft      draft.Draft   // of the running Update
+	draft      *draft.Draft  // of the running Update
 	closing    chan struct{}
 	closed     atomic.Bool
 	closeOnce  sync.Once

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/latency"
@@ -94,7 +95,8 @@ func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func(
 		return nil, false, err
 	}
 	e.meters.writerWait.Add(watch.Lap())
-	defer e.draft.Reset(nil, 0) // so that it keeps no values alive
+	e.takeDraft()
+	defer e.putDraft()
 	c, err := e.run(fn, watch)
 	if err != nil {
 		group, readErr := e.log.Append(commit.Commit{})
@@ -108,12 +110,30 @@ func (e *Engine) transact(ctx context.Context, fn Transaction, takeFailure func(
 	return group, err == nil && len(c.Changes) > 0, err
 }
 
+// spareDrafts are shared by the worlds in memory. There may be hundreds of those, and a
+// draft keeps the buffers of its last Update.
+var spareDrafts = sync.Pool{New: func() any { return new(draft.Draft) }}
+
+func (e *Engine) takeDraft() {
+	if e.draft == nil {
+		e.draft = spareDrafts.Get().(*draft.Draft)
+	}
+}
+
+func (e *Engine) putDraft() {
+	e.draft.Reset(nil, 0) // so that it keeps no values alive
+	if e.config.inMemory {
+		spareDrafts.Put(e.draft)
+		e.draft = nil
+	}
+}
+
 // run calls fn on a draft over the last commit, and returns what it changed.
 func (e *Engine) run(fn Transaction, watch *latency.Stopwatch) (commit.Commit, error) {
 	snap := e.at(e.Cache.PinHead(cache.System))
 	defer e.Release(&snap)
 	e.draft.Reset(&snap, e.config.TxBytes)
-	if err := fn(&snap, &e.draft); err != nil {
+	if err := fn(&snap, e.draft); err != nil {
 		return commit.Commit{}, err
 	}
 	watch.Lap()
