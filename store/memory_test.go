@@ -239,6 +239,13 @@ func TestForksShareChunksAndIdleWithoutGoroutines(t *testing.T) {
 		})
 		equal(t, "cached by a fork that only read", fork.Stats().CacheBytes, 0)
 		check(t, fork.Poke(corner, dirt))
+		poked := fork.Stats().CacheBytes
+		view(t, fork, func(tx *store.Tx) {
+			c, _, err := tx.Chunk(chunk.Pos{})
+			check(t, err)
+			equal(t, "poked cell", c.At(0), dirt)
+		})
+		equal(t, "cached after reading a poked chunk", fork.Stats().CacheBytes, poked)
 	}
 	equal(t, "forks have goroutines", runtime.NumGoroutine() > before, false)
 	wantCell(t, template, corner, stone)

@@ -133,7 +133,7 @@ func (s *Suite) busyForks(name, where string, draw func(*terrain.Places, int) []
 			if err := all.add(template); err != nil {
 				return err
 			}
-			if err := errors.Join(s.readsAs(all[n], nil), pokeAll(all[n], editsOf(n))); err != nil {
+			if err := errors.Join(pokeAll(all[n], editsOf(n)), s.readsAs(all[n], editsOf(n))); err != nil {
 				return err
 			}
 			if n == 0 {
@@ -141,13 +141,12 @@ func (s *Suite) busyForks(name, where string, draw func(*terrain.Places, int) []
 			}
 		}
 		f[cost] = restingHeap() - before
-		last := len(all) - 1
-		return errors.Join(s.readsAs(all[0], editsOf(0)), s.readsAs(all[last], editsOf(last)), s.readsAs(template, nil))
+		return errors.Join(s.readsAs(all[0], editsOf(0)), s.readsAs(template, nil))
 	})
 	return report.Row{
 		Name: name, Title: fmt.Sprintf("Live heap of %d forks, edited %s", s.Effort.forks, where),
 		Series: append(r[cost], r.as(one, one, defaultMode)...), Unit: report.Bytes, Rivals: []string{one}, Target: report.AtMost(4),
-		Method: fmt.Sprintf("Each fork reads every chunk, and then changes %d cells of its own choosing in one Update. "+
+		Method: fmt.Sprintf("Each fork changes %d cells of its own choosing in one Update, and then reads every chunk. "+
 			"Both figures include the template's cache.", forkEdits),
 	}, err
 }

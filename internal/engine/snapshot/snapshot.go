@@ -42,7 +42,10 @@ func (s *Snapshot) load(k item.Key, keepShared bool) (item.Value, uint64, error)
 		return state.Value, state.Commit, nil
 	}
 	value, err := fold(k, state)
-	if err == nil {
+	// A fork keeps a few pokes as they are: each would cost it a copy of a layer.
+	const fewPokes = 8
+	refold := loader != nil && from == fromCache && state.Form == cache.Loaded && state.Delta.Edits().Pokes() <= fewPokes
+	if err == nil && !refold {
 		s.Cache.Fill(k, s.Pin, state.Commit, value)
 	}
 	return value, state.Commit, err
