@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -17,11 +18,12 @@ var (
 	storedIDsKey = item.Named(item.StoredIDs, "")
 )
 
-// catalog is what every write of cells consults. Either part may be nil.
+// catalog is what every write of cells consults. Any part may be nil.
 type catalog struct {
-	loaded bool
-	blocks *schema.BlockTable
-	ids    *idset.Set // every id ever stored
+	loaded  bool
+	blocks  *schema.BlockTable
+	ids     *idset.Set // every id ever stored
+	history *past.Rule // nil unless history is on
 }
 
 // prepareWrite checks that tx may write, and loads the catalog.
@@ -32,6 +34,9 @@ func (tx *Tx) prepareWrite() (err error) {
 	}
 	if c.blocks, err = get[*schema.BlockTable](tx, blocksKey); err == nil {
 		c.ids, err = get[*idset.Set](tx, storedIDsKey)
+	}
+	if err == nil {
+		c.history, err = tx.db.history.Rule(tx.draft)
 	}
 	c.loaded = err == nil
 	return err
@@ -150,6 +155,9 @@ func (tx *Tx) setBlockType(t schema.BlockType) error {
 	// Nothing has changed yet, and nothing can fail once t has fitted. So there is
 	// no need for a mark, which would copy the table for each new type.
 	if err := cmp.Or(tx.catalog.blocks.Check(t), tx.draft.Reserve(int64(len(t.Properties)))); err != nil {
+		return err
+	}
+	if err := tx.recordTable(blocksKey); err != nil {
 		return err
 	}
 	it, blocks := edit(tx, blocksKey, tx.catalog.blocks)

@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -32,6 +33,9 @@ func (tx *Tx) changeCells(p chunk.Pos, local voxel.Box, change cellChange) error
 	if !changed {
 		return nil
 	}
+	if err := tx.recordCells(key, local, item.As[*chunk.Chunk](stored), cells); err != nil {
+		return err
+	}
 	tx.draft.Change(key, stored != nil, cells, edits)
 	return tx.followCells(p, local, old, cells)
 }
@@ -40,10 +44,16 @@ func (tx *Tx) changeCells(p chunk.Pos, local voxel.Box, change cellChange) error
 func (tx *Tx) replaceCells(p chunk.Pos, cells *chunk.Chunk) error {
 	key := tx.dimension.At(item.Cells, p)
 	old, err := get[*chunk.Chunk](tx, key)
-	if errors.Is(err, ErrCorrupt) {
+	switch {
+	case errors.Is(err, ErrCorrupt):
 		_, err = tx.exists(key) // a damaged index could not record the new chunk
+		tx.recordChunk(key, past.Overwrite)
+	case err != nil || old != nil && old.Equal(cells):
+		return err
+	default:
+		err = tx.recordCells(key, chunk.Bounds(), old, cells)
 	}
-	if err != nil || old != nil && old.Equal(cells) {
+	if err != nil {
 		return err
 	}
 	tx.draft.Put(key, cells)

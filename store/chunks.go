@@ -81,24 +81,34 @@ func (tx *Tx) DeleteChunk(p chunk.Pos) error {
 		if err != nil {
 			return err
 		}
-		if stored, err := tx.delete(tx.dimension.At(item.Cells, at)); !stored {
+		key := tx.dimension.At(item.Cells, at)
+		if stored, err := tx.exists(key); !stored {
 			return err
 		}
-		tx.deleted, tx.resident = append(tx.deleted, tx.dimension.At(item.Cells, at)), resident{}
-		if _, err := tx.delete(tx.dimension.At(item.Components, at)); err != nil {
+		if err := tx.deleteChunk(key); err != nil {
 			return err
 		}
+		tx.deleted, tx.resident = append(tx.deleted, key), resident{}
 		return tx.followHeights(at, chunk.Bounds(), nil)
 	})
 }
 
-// delete removes an item without reading it, and reports whether it existed.
-func (tx *Tx) delete(k item.Key) (bool, error) {
+// deleteChunk removes a stored chunk and its components, and leaves the heights as they are.
+func (tx *Tx) deleteChunk(key item.Key) error {
+	if err := tx.recordDeletion(key); err != nil {
+		return err
+	}
+	tx.draft.Put(key, nil)
+	return tx.delete(key.Sibling(item.Components))
+}
+
+// delete removes an item without reading it, if it exists.
+func (tx *Tx) delete(k item.Key) error {
 	found, err := tx.exists(k)
 	if found {
 		tx.draft.Put(k, nil)
 	}
-	return found, err
+	return err
 }
 
 func (tx *Tx) chunkToWrite(p chunk.Pos) (chunk.Pos, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -132,7 +133,7 @@ func (tx *Tx) component(o owner, name string, dst any) (bool, error) {
 	if err := cmp.Or(arg.Reset(dst), arg.CheckName(name)); err != nil {
 		return false, tx.fail(o.wrap(name, err))
 	}
-	if err := tx.readable(); err != nil || o.outside != nil {
+	if err := cmp.Or(tx.readable(), tx.past.CheckComponent(name)); err != nil || o.outside != nil {
 		return false, tx.fail(err)
 	}
 	set, err := get[*components.Set](tx, tx.keyOf(o))
@@ -179,7 +180,12 @@ func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
 		return err
 	}
 	set, err := get[*components.Set](tx, tx.keyOf(o))
-	if old, found := set.Get(o.id, name); err != nil || found && bytes.Equal(old, value) {
+	old, found := set.Get(o.id, name)
+	if err != nil || found && bytes.Equal(old, value) {
+		return err
+	}
+	cell, err := tx.prepareToRecord(o, name, len(old)+3*len(value))
+	if err != nil {
 		return err
 	}
 	c := components.Entry{Owner: o.id, Name: name, Value: value}
@@ -190,7 +196,9 @@ func (tx *Tx) putComponent(o owner, name string, value components.Raw) error {
 	tx.draft.Log(it, it.Edits.PutComponent(c))
 	if !stored {
 		tx.draft.Put(cells, new(chunk.Chunk)) // only stored chunks have components
+		tx.recordChunk(cells, past.Create)
 	}
+	tx.recordComponent(past.SetComponent, cells, cell, old, c)
 	return nil
 }
 
@@ -204,12 +212,15 @@ func (tx *Tx) deleteComponent(o owner, name string) error {
 // removeComponent changes nothing if it fails.
 func (tx *Tx) removeComponent(o owner, name string) error {
 	set, err := get[*components.Set](tx, tx.keyOf(o))
-	if _, found := set.Get(o.id, name); !found {
+	old, found := set.Get(o.id, name)
+	if !found {
 		return err
 	}
-	if err := tx.draft.Reserve(int64(len(name) + draft.ItemBytes)); err != nil {
+	cell, err := tx.prepareToRecord(o, name, len(old))
+	if err := cmp.Or(err, tx.draft.Reserve(int64(len(name)+draft.ItemBytes))); err != nil {
 		return err
 	}
+	tx.recordComponent(past.SetComponent, tx.dimension.At(item.Cells, o.chunk), cell, old, components.Entry{Owner: o.id, Name: name})
 	it, set := edit(tx, tx.keyOf(o), set)
 	set.Delete(o.id, name)
 	tx.draft.Log(it, it.Edits.DeleteComponent(o.id, name))
@@ -221,6 +232,7 @@ func (tx *Tx) removeComponent(o owner, name string) error {
 func (tx *Tx) dropComponents(p chunk.Pos, set *components.Set, id components.Owner) *components.Set {
 	it, set := edit(tx, tx.dimension.At(item.Components, p), set)
 	for _, c := range slices.Collect(set.Of(id)) {
+		tx.recordComponent(past.DropComponent, tx.dimension.At(item.Cells, p), voxel.Empty, c.Value, components.Entry{Owner: id, Name: c.Name})
 		set.Delete(id, c.Name)
 		tx.draft.Log(it, it.Edits.DeleteComponent(id, c.Name))
 	}

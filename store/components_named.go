@@ -45,6 +45,9 @@ func (tx *Tx) walkNamed(b voxel.Box, name string, visit func(voxel.Pos, componen
 	if err := arg.CheckName(name); err != nil {
 		return fmt.Errorf("component %.64q: %w", name, err)
 	}
+	if err := tx.past.CheckComponent(name); err != nil {
+		return err
+	}
 	return tx.walkComponents(b, func(c components.Entry, piece space.Piece) bool {
 		if c.Name != name || c.Owner == components.WholeChunk {
 			return true

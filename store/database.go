@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/voxeldb/voxeldb/internal/engine/history"
+
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/engine/residency"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -26,6 +28,7 @@ type database struct {
 	logger    *slog.Logger
 	engine    *engine.Engine
 	residency *residency.Manager
+	history   *history.Keeper
 	queue     pokeQueue
 	viewMemo  atomic.Pointer[viewMemo]
 
@@ -119,6 +122,7 @@ func (db *database) close(closeEngine func() error) error {
 	if unwatch := db.unwatchTemplate.Load(); unwatch != nil {
 		(*unwatch)()
 	}
+	db.history.Stop(false)
 	db.main.dimension.end(nil)
 	db.residency.Close()
 	db.purging.Wait()

@@ -25,7 +25,7 @@ type DigestOptions struct {
 // It does not depend on commit numbers, on compression,
 // or on how equal values were encoded.
 func (tx *Tx) Digest(ctx context.Context, opts *DigestOptions) (string, error) {
-	if err := tx.readable(); err != nil {
+	if err := cmp.Or(tx.readable(), tx.past.CheckWhole()); err != nil {
 		return "", tx.fail(err)
 	}
 	step, err := tx.snap.Stepper(ctx, 0, 1, cmp.Or(opts, new(DigestOptions)).Progress)

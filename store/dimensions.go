@@ -119,10 +119,18 @@ func (w *World) changeDimensions(change func(*Tx, *item.DimensionTable) (*item.D
 		}
 		changed, err := change(tx, table)
 		if err == nil && changed != table {
-			tx.draft.Put(item.DimensionsKey, changed)
+			err = tx.putDimensions(changed)
 		}
 		return tx.fail(err)
 	})
+}
+
+func (tx *Tx) putDimensions(table *item.DimensionTable) (err error) {
+	if err = tx.prepareWrite(); err == nil {
+		err = tx.recordTable(item.DimensionsKey)
+	}
+	tx.draft.Put(item.DimensionsKey, table)
+	return err
 }
 
 // RenameDimension gives a dimension a name that no other has. Its handles stay open.

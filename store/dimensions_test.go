@@ -273,7 +273,7 @@ func TestAPurgeThatWasCutShortGoesOnAtOpen(t *testing.T) {
 	})
 	check(t, w.DropDimension("end"))
 	tap.intercept(nil)
-	equal(t, "commits", len(crashes), 4)
+	equal(t, "commits", len(crashes), 3)
 	empty := storetest.Digest(t, newWorld(t, nil))
 	for _, path := range crashes {
 		equal(t, "digest", storetest.FileDigest(t, path), empty)

@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -109,6 +110,12 @@ func (tx *Tx) generate(p chunk.Pos) error {
 }
 
 func (tx *Tx) storeGenerated(p chunk.Pos, c *NewChunk) error {
+	// History needs only to know that the chunk was absent.
+	tx.recordChunk(tx.dimension.At(item.Cells, p), past.Generate)
+	rule := tx.catalog.history
+	tx.catalog.history = nil
+	defer func() { tx.catalog.history = rule }()
+
 	if err := tx.setChunk(p, c.Cells); err != nil {
 		return fmt.Errorf("generating chunk %v: %w", p, err)
 	}

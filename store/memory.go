@@ -50,8 +50,9 @@ func OpenMemory(opts *Options) (*World, error) {
 // A fork has all of the template's dimensions. Called on a handle from [World.Dimension],
 // Fork returns the same dimension of the fork: Shape and Generator are about that one, and
 // closing the result closes the whole fork.
-func (w *World) Fork(opts *Options) (*World, error) {
-	o := opts.orZero()
+func (w *World) Fork(opts *Options) (*World, error) { return w.fork(opts.orZero(), nil) }
+
+func (w *World) fork(o Options, rewind engine.Rewind) (*World, error) {
 	if err := errors.Join(w.err(), o.validate(), checkShape(o.Shape, w.Shape())); err != nil {
 		return nil, named(w.path, err)
 	}
@@ -64,7 +65,7 @@ func (w *World) Fork(opts *Options) (*World, error) {
 	c := o.config()
 	c.Logger = c.Logger.With("world", db.path)
 	var err error
-	if db.engine, err = w.engine.Fork(c); err != nil {
+	if db.engine, err = w.engine.Fork(c, rewind); err != nil {
 		return nil, named(w.path, err)
 	}
 	fork := start(db, o, c)

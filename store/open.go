@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
+
+	"github.com/voxeldb/voxeldb/internal/engine/history"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/parallel"
@@ -78,6 +81,11 @@ func start(db *database, o Options, c engine.Config) *World {
 	db.readOnly, db.txBytes, db.logger = o.ReadOnly, c.TxBytes, c.Logger
 	w := &World{database: db, dimension: newDimension(context.Background(), item.DimensionEntry{Shape: db.engine.Header.Shape}), closesWorld: true}
 	db.main = w
+	if o.now == nil {
+		o.now = time.Now
+	}
+	db.history = history.NewKeeper(history.Config{Engine: db.engine, CacheBytes: c.CacheBytes, Now: o.now, Logger: c.Logger},
+		!o.ReadOnly && db.engine.Header.Version >= disk.HistoryVersion)
 	db.opened[item.Main].Store(w.dimension)
 	w.setGenerator(o.Generator)
 	// One core is left to the game, but a lone loader would idle through each sync.

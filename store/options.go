@@ -73,7 +73,8 @@ type Options struct {
 	// Logger hears of recoveries, background failures and leaked tokens. Nil is silent.
 	Logger *slog.Logger
 
-	ringBytes int // replaces defaultRingBytes in tests
+	ringBytes int              // replaces defaultRingBytes in tests
+	now       func() time.Time // replaces time.Now in tests and benchmarks
 }
 
 const (

@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
 	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -70,9 +71,12 @@ func (tx *Tx) pokeTarget(p voxel.Pos, cell voxel.Cell, keepComponents bool) erro
 	cells := &target.chunk.cells
 
 	// Compare with the old cell, unless the chunk is cold.
-	cold, newBlock := cells.Base == nil, true
-	if !cold {
-		old := cells.Base.At(i)
+	var old voxel.Cell
+	cold, absent, newBlock := cells.Base == nil, cells.Base == snapshot.Absent, true
+	if cold && tx.recording() {
+		return tx.loadAndPoke(p, cell, keepComponents)
+	} else if !cold {
+		old = cells.Base.At(i)
 		if !cells.Plain() {
 			old = cells.At(i, tx.pin)
 		}
@@ -110,12 +114,15 @@ func (tx *Tx) pokeTarget(p voxel.Pos, cell voxel.Cell, keepComponents bool) erro
 		cells.Base.Set(i, cell)
 		tx.draft.LogPoke(target.item, cells.Base, i, cell)
 	} else if cold && (dropsComponents || !topKnown) || !tx.draft.AddPoke(target.key, cells, i, cell) {
-		if err := tx.loadCells(); err != nil {
-			return err
-		}
-		return tx.pokeTarget(p, cell, keepComponents)
+		return tx.loadAndPoke(p, cell, keepComponents)
 	}
 
+	if tx.recording() {
+		if absent {
+			tx.recordChunk(target.key, past.Create)
+		}
+		tx.draft.History.AddPoke(target.key, i, old, cell)
+	}
 	if tx.isNew(cell.ID()) {
 		tx.noteStored(cell.ID())
 	}
@@ -175,14 +182,16 @@ func (tx *Tx) loadDependents(withComponents, withHeights bool) (err error) {
 	return nil
 }
 
-// loadCells gives the target a base with every poke so far, and ends its pending pokes.
-func (tx *Tx) loadCells() error {
+// loadAndPoke gives the target a base with every poke so far, which ends its pending pokes,
+// and then pokes it.
+func (tx *Tx) loadAndPoke(p voxel.Pos, cell voxel.Cell, keepComponents bool) error {
 	target := &tx.near.target
 	cells, err := tx.draft.Get(target.key)
-	if err == nil {
-		target.chunk.cells, target.canPend = draft.Cells{Cells: snapshot.CellsOf(cells)}, false
+	if err != nil {
+		return err
 	}
-	return err
+	target.chunk.cells, target.canPend = draft.Cells{Cells: snapshot.CellsOf(cells)}, false
+	return tx.pokeTarget(p, cell, keepComponents)
 }
 
 // copyCells makes the target's base a copy that pokes may change in place.

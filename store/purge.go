@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -10,12 +11,13 @@ import (
 // Dropping a dimension only marks its entry, as one commit could not hold the deletion
 // of all its items. Purging deletes those, and then the entry, which frees its number.
 
-// purgeItems is how many items one commit deletes, which keeps other Updates from waiting long.
+// purgeItems is how many chunks one commit deletes, which keeps other Updates from waiting long.
 const purgeItems = 2048
 
 // purgeDropped purges every dropped dimension. A failure costs only space, so it is logged.
 func (db *database) purgeDropped() {
 	for {
+		db.history.Admit(context.Background())
 		more, err := db.purgeStep()
 		if err != nil && db.engine.Err() == nil && !errors.Is(err, ErrClosed) {
 			db.logger.Error("could not free the space of a dropped dimension", "error", err)
@@ -44,22 +46,29 @@ func (db *database) purgeStep() (more bool, err error) {
 
 // purge deletes some items of a dropped dimension, and its entry if they were the last.
 func (tx *Tx) purge(d item.Dimension) error {
+	if err := tx.prepareWrite(); err != nil {
+		return err
+	}
+	const mostHistoryBytes = 8 << 20
 	deleted := 0
-	// Chunks go last. Only stored chunks may have components, and no heights may stay as they
-	// were when a chunk under them goes. Nor is the deletion of heights journalled: replay
-	// infers it from that of the chunks, which must therefore not be checkpointed first.
-	for _, kind := range [...]item.Kind{item.Heights, item.Components, item.Cells} {
+	// Each chunk goes in one commit with the heights over it. Those must not stay as they were,
+	// and their deletion is not journalled: replay infers it from the chunk's. Heights can be left
+	// over after that, and components after damage.
+	for _, kind := range [...]item.Kind{item.Cells, item.Heights, item.Components} {
 		for k, err := range tx.items.Keys(d.OfKind(kind)) {
-			if err != nil || deleted == purgeItems {
+			if err != nil || deleted == purgeItems || tx.draft.History.Len() > mostHistoryBytes {
 				return err
 			}
-			tx.draft.Put(k, nil)
-			deleted++
+			if deleted++; kind != item.Cells {
+				tx.draft.Put(k, nil)
+			} else if err := cmp.Or(tx.deleteChunk(k), tx.delete(k.Sibling(item.Heights))); err != nil {
+				return err
+			}
 		}
 	}
 	table, err := tx.dimensionTable()
-	if err == nil {
-		tx.draft.Put(item.DimensionsKey, table.Without(d))
+	if err != nil {
+		return err
 	}
-	return err
+	return tx.putDimensions(table.Without(d))
 }

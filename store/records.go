@@ -41,6 +41,9 @@ func (tx *Tx) setRecord(key string, v any) error {
 	if err := tx.draft.Reserve(int64(draft.ItemBytes + len(key) + len(value) - tx.draft.SizeOf(k))); err != nil {
 		return err
 	}
+	if err := tx.recordRecord(k, value); err != nil {
+		return err
+	}
 	tx.draft.Change(k, old != nil, item.Raw(value), nil)
 	return nil
 }
@@ -55,7 +58,7 @@ func badKey(key string, err error) error {
 // Record zeroes *dst and decodes into it the record under a key, if there is
 // one. A *[components.Raw] gets the stored bytes.
 func (tx *Tx) Record(key string, dst any) (found bool, err error) {
-	if err := cmp.Or(badKey(key, arg.Reset(dst)), badKey(key, arg.CheckName(key)), tx.readable()); err != nil {
+	if err := cmp.Or(badKey(key, arg.Reset(dst)), badKey(key, arg.CheckName(key)), tx.readable(), tx.past.CheckRecord(key)); err != nil {
 		return false, tx.fail(err)
 	}
 	k := item.Named(item.Record, key)
@@ -72,8 +75,8 @@ func (tx *Tx) DeleteRecord(key string) error {
 		if err := arg.CheckName(key); err != nil {
 			return badKey(key, err)
 		}
-		_, err := tx.delete(item.Named(item.Record, key))
-		return err
+		k := item.Named(item.Record, key)
+		return cmp.Or(tx.recordRecord(k, nil), tx.delete(k))
 	})
 }
 

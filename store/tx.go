@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/engine/history"
+
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
@@ -38,8 +40,9 @@ type Tx struct {
 // A transaction is what the Tx of each dimension share.
 type transaction struct {
 	db     *database
-	first  Tx    // in the dimension that the transaction was begun on
-	others []*Tx // in those that it has entered since
+	past   *history.Past // nil unless it reads an earlier commit
+	first  Tx            // in the dimension that the transaction was begun on
+	others []*Tx         // in those that it has entered since
 
 	queued  *Tx   // whose pokes are in the world's queue, if any are
 	broken  error // a queued poke failed, so every call fails until it is undone
@@ -111,7 +114,7 @@ func (tx *Tx) readable() error {
 	if tx.broken != nil {
 		return tx.broken
 	}
-	return tx.pin.Err()
+	return cmp.Or(tx.pin.Err(), tx.past.Err())
 }
 
 func (tx *Tx) writable() error {

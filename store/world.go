@@ -51,6 +51,7 @@ func (w *World) UpdateContext(ctx context.Context, fn func(*Tx) error) error {
 	var fnErr error
 	var toRegenerate []item.Key
 	var onCommit callbacks
+	w.history.Admit(ctx)
 	err := w.engine.Update(ctx, w.updater(func(tx *Tx) error {
 		fnErr = fn(tx)
 		toRegenerate, onCommit = tx.toRegenerate(), tx.onCommit
@@ -79,7 +80,10 @@ func (w *World) updater(fn func(*Tx) error) engine.Transaction {
 		if err := fn(tx); err != nil {
 			return err
 		}
-		return tx.readable()
+		if err := tx.readable(); err != nil {
+			return err
+		}
+		return w.history.Finish(d, snap.Pin.Commit()+1)
 	}
 }
 
@@ -135,5 +139,6 @@ func (w *World) Close() error {
 		w.closeHandle()
 		return nil
 	}
+	w.history.Stop(!w.inMemory)
 	return w.close(w.engine.Close)
 }

@@ -85,7 +85,7 @@ func open(store kv.Store, c Config, from *template) (*Engine, error) {
 		return nil, err
 	}
 	if e.items = e.Disk; from != nil {
-		e.items = overlay.New(e.Disk, from.snap.Frozen(), e.opened)
+		e.items = overlay.New(e.Disk, from.base.Frozen(), e.opened)
 	}
 	if c.ReadOnly {
 		e.Epochs = e.Epochs.UpTo(e.opened)

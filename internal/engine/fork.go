@@ -15,11 +15,18 @@ import (
 
 // Fork returns a world in memory that starts as the newest visible commit of e, which it
 // pins as a View does. It fails from when that pin does, but must still be closed.
-func (e *Engine) Fork(c Config) (*Engine, error) {
-	from := &template{e, e.Snapshot(cache.Viewer)}
+//
+// If rewind is not nil, the fork starts as what that makes of the commit.
+func (e *Engine) Fork(c Config, rewind Rewind) (fork *Engine, err error) {
+	from := &template{engine: e, snap: e.Snapshot(cache.Viewer)}
 	header := disk.NewHeader(e.Header.Shape)
 	header.Version = e.version()
-	fork, err := openMemory(header, c, from)
+	if from.base = &from.snap; rewind != nil {
+		from.base, err = rewind(&from.snap)
+	}
+	if err == nil {
+		fork, err = openMemory(header, c, from)
+	}
 	if err != nil {
 		e.Release(&from.snap)
 		return nil, err
@@ -32,10 +39,14 @@ func (e *Engine) Fork(c Config) (*Engine, error) {
 	return fork, nil
 }
 
+// A Rewind returns a snapshot of an earlier commit, which lasts as long as the given one.
+type Rewind func(*snapshot.Snapshot) (*snapshot.Snapshot, error)
+
 // A template is the commit that a fork started from.
 type template struct {
 	engine *Engine
 	snap   snapshot.Snapshot
+	base   *snapshot.Snapshot // what the fork reads: snap, or an earlier commit that is derived from it
 }
 
 // err returns why t can no longer be read. T is nil in a world that is not a fork.

@@ -21,7 +21,7 @@ func openMemory(header disk.Header, c Config, from *template) (*Engine, error) {
 	store, start := memkv.New(), bulk.Empty(header)
 	if from != nil {
 		// With epochs of its own, no cursor of the template is one of the fork.
-		start.Head = from.snap.Pin.Commit()
+		start.Head = from.base.Pin.Commit()
 		start.Horizon = func() (uint64, error) { return start.Head, nil }
 		start.Items = func(func(item.Stored, error) bool) {}
 	}

@@ -43,8 +43,10 @@ var kinds = [...]kindRules{
 	item.Blocks: {name: BlockTable, single: true, salvage: early, count: func(c *Content, v item.Value) {
 		c.BlockTypes += int64(item.As[*schema.BlockTable](v).Len())
 	}},
-	item.StoredIDs: {name: StoredIDs, single: true, salvage: early, rebuilt: true, ifLost: "it now has the ids that are in the chunks"},
-	item.Migration: {name: Migration, salvage: late},
+	item.StoredIDs:   {name: StoredIDs, single: true, salvage: early, rebuilt: true, ifLost: "it now has the ids that are in the chunks"},
+	item.Migration:   {name: Migration, salvage: late},
+	item.HistoryTail: {name: "history", single: true, salvage: never, rebuilt: true},
+	item.History:     {name: "history", salvage: never, rebuilt: true},
 }
 
 // itemKind returns the kind of item that has a name, if one does.

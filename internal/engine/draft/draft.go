@@ -13,10 +13,14 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 )
 
 // A Draft reads its own writes. It belongs to one goroutine.
 type Draft struct {
+	// History gathers the old values of what is written, if the world keeps them.
+	History past.Recorder
+
 	base  *snapshot.Snapshot
 	limit int64
 
@@ -44,7 +48,7 @@ func (d *Draft) Reset(base *snapshot.Snapshot, limit int64) {
 	}
 	d.items.reset()
 	clear(d.changes)
-	*d = Draft{base: base, limit: limit, items: d.items, changes: d.changes[:0]}
+	*d = Draft{base: base, limit: limit, items: d.items, changes: d.changes[:0], History: d.History.Emptied()}
 }
 
 // An Item is a changed item. Whoever changes its Value in place must then say
@@ -84,17 +88,23 @@ func (d *Draft) SizeOf(k item.Key) int {
 }
 
 // HasRoom reports whether the draft can take that many more bytes.
-func (d *Draft) HasRoom(bytes int64) bool { return bytes <= d.limit-d.size }
+func (d *Draft) HasRoom(bytes int64) bool {
+	recorded := int64(d.History.Len())
+	return bytes <= d.limit-d.size-recorded && (recorded == 0 || recorded+bytes <= past.MaxCommitBytes)
+}
 
 // Reserve returns ErrTooLarge if the draft cannot take that many more bytes.
 func (d *Draft) Reserve(bytes int64) error {
 	if !d.HasRoom(bytes) {
-		return d.tooLarge()
+		return d.tooLarge(bytes)
 	}
 	return nil
 }
 
-func (d *Draft) tooLarge() error {
+func (d *Draft) tooLarge(bytes int64) error {
+	if recorded := int64(d.History.Len()); recorded > 0 && recorded+bytes > past.MaxCommitBytes {
+		return fmt.Errorf("transaction: %w: its history would take more than %d bytes; split it into several", errs.ErrTooLarge, past.MaxCommitBytes)
+	}
 	return fmt.Errorf("transaction: %w: it would hold more than %d bytes; split it into several", errs.ErrTooLarge, d.limit)
 }
 

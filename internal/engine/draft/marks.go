@@ -1,12 +1,17 @@
 package draft
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/voxeldb/voxeldb/internal/format/past"
+)
 
 // A mark is a point that the draft can return to. Marks nest.
 type mark struct {
 	generation  int
 	items, undo int // how many of each there were
 	size        int64
+	history     past.Recorder
 }
 
 // An undo is an item as it was before its first change after a mark.
@@ -18,7 +23,7 @@ type undo struct {
 // Mark opens a mark, which [Draft.Keep] or [Draft.Undo] closes.
 func (d *Draft) Mark() {
 	d.generation++
-	d.marks = append(d.marks, mark{d.generation, len(d.items.order), len(d.undo), d.size})
+	d.marks = append(d.marks, mark{d.generation, len(d.items.order), len(d.undo), d.size, d.History})
 }
 
 // save remembers it for the innermost mark, and reports whether that was needed.
@@ -55,5 +60,6 @@ func (d *Draft) Undo() {
 		*u.item = u.was
 	}
 	d.items.truncate(m.items)
+	d.History = m.history
 	d.undo, d.size = slices.Delete(d.undo, m.undo, len(d.undo)), m.size
 }

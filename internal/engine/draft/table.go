@@ -50,7 +50,9 @@ func (t *table) add(k item.Key) *Item {
 		t.blocks = append(t.blocks, new([blockItems]Item))
 	}
 	it := &t.blocks[n/blockItems][n%blockItems]
-	it.key, it.Edits = k, it.firstEdits[:0]
+	if it.key = k; it.Edits == nil {
+		it.Edits = it.firstEdits[:0]
+	}
 	*t.slot(k) = uint32(len(t.order) + 1)
 	t.order, t.kinds = append(t.order, it), t.kinds|1<<k.Kind()
 	return it
@@ -61,7 +63,7 @@ func (t *table) add(k item.Key) *Item {
 func (t *table) truncate(n int) {
 	for last := len(t.order) - 1; last >= n; last-- {
 		*t.slot(t.order[last].key) = 0
-		*t.order[last] = Item{}
+		t.order[last].reset()
 		t.order = t.order[:last]
 	}
 }
@@ -73,8 +75,17 @@ func (t *table) reset() {
 	} else {
 		clear(t.slots)
 		for _, it := range t.order {
-			*it = Item{}
+			it.reset()
 		}
 	}
 	t.order, t.kinds = t.order[:0], 0
+}
+
+// reset empties it, but keeps a small buffer of edits for the next item.
+func (it *Item) reset() {
+	const mostBytesKept = 256
+	edits := it.Edits[:0]
+	if *it = (Item{}); cap(edits) <= mostBytesKept {
+		it.Edits = edits
+	}
 }

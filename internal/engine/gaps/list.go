@@ -41,7 +41,7 @@ func Keys(keys item.Range, stamps Stamps, record func() Recorder) iter.Seq2[item
 					}
 				} else if run++; run == worthFollowing {
 					if end := follow(keys, stamp, stamps, record()); end != stamp.Key.Next() {
-						rest = startingAt(keys, end)
+						rest = keys.From(end)
 						continue restart
 					}
 					worthFollowing *= 2 // keys outside the range may lie between all of them
@@ -63,7 +63,7 @@ func follow(keys item.Range, first item.Stamp, stamps Stamps, r Recorder) (end i
 	end = r.Record(first.Key, first)
 restart:
 	for {
-		for stamp, err := range stamps(startingAt(upToLast, end)) {
+		for stamp, err := range stamps(item.Range(upToLast).From(end)) {
 			if err != nil || stamp.Exists {
 				break // the listing meets the error again, if it is in its range
 			}
@@ -72,14 +72,5 @@ restart:
 			}
 		}
 		return end
-	}
-}
-
-func startingAt(keys item.Range, start item.Key) item.Range {
-	return func(from item.Key) (item.Key, bool) {
-		if from.Compare(start) < 0 {
-			from = start
-		}
-		return keys(from)
 	}
 }

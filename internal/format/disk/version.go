@@ -21,12 +21,17 @@ const (
 	RingVersion Version = 2
 	// DimensionsVersion has dimensions besides the main one.
 	DimensionsVersion Version = 2
+	// HistoryVersion has history.
+	HistoryVersion Version = 2
 )
 
 // VersionOf returns the first version that can hold an item.
 func VersionOf(k item.Key) Version {
 	if k.Kind() == item.Dimensions || k.Dimension() != item.Main {
 		return DimensionsVersion
+	}
+	if k.Kind().Historic() {
+		return HistoryVersion
 	}
 	return FirstVersion
 }

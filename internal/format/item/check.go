@@ -64,7 +64,7 @@ func Recompress(kind Kind, payload []byte) ([]byte, error) {
 		}
 	}
 	// A chunk's planes are packed behind the same first byte as everything else.
-	if len(payload) == 0 || payload[0] != codecPacked {
+	if len(payload) == 0 || payload[0] != codecPacked || kind == History {
 		return payload, nil
 	}
 	raw, err := compress.Unpack(nil, payload[1:], maxRaw[kind])

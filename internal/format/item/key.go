@@ -13,6 +13,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/region"
 )
 
@@ -21,19 +22,24 @@ type Kind uint8
 
 // The kinds, each with the type of its value.
 const (
-	Dimensions Kind = iota // the one table of them, first so that a reader of all items knows their shapes: *DimensionTable
-	Cells                  // of a chunk: *chunk.Chunk
-	Components             // of a chunk: *components.Set
-	Heights                // of a column of chunks, at y 0: *heights.Patch
-	Record                 // by name: Raw
-	Blocks                 // the one block table: *schema.BlockTable
-	StoredIDs              // the one set of ids ever stored: *idset.Set
-	Migration              // one that has been applied, by name: Raw
+	Dimensions  Kind = iota // the one table of them, first so that a reader of all items knows their shapes: *DimensionTable
+	Cells                   // of a chunk: *chunk.Chunk
+	Components              // of a chunk: *components.Set
+	Heights                 // of a column of chunks, at y 0: *heights.Patch
+	Record                  // by name: Raw
+	Blocks                  // the one block table: *schema.BlockTable
+	StoredIDs               // the one set of ids ever stored: *idset.Set
+	Migration               // one that has been applied, by name: Raw
+	HistoryTail             // the one list of what recent commits changed: *tail.List
+	History                 // any other part of the history, by a name that package past defines: Bytes
 	endOfKinds
 )
 
 // Spatial reports whether items of the kind have a position rather than a name.
 func (k Kind) Spatial() bool { return k >= Cells && k <= Heights }
+
+// Historic reports whether items of the kind are part of the history, and not of the world.
+func (k Kind) Historic() bool { return k == HistoryTail || k == History }
 
 // A Key names an item. Keys sort by kind; then by name, or by dimension, region
 // x, region z, blob, column and falling y. So a column of chunks is one range, read from
@@ -68,6 +74,13 @@ func (k Key) Sibling(kind Kind) Key {
 		k.place = placeOf(k.column(), 0)
 	}
 	return k
+}
+
+// Column returns the least and the greatest key of a spatial kind in k's column of chunks.
+func (k Key) Column(kind Kind) (top, bottom Key) {
+	top = k.Sibling(kind)
+	top.place &^= math.MaxUint32
+	return top, Key{region: top.region, place: placeOf(k.column(), math.MinInt32/chunk.Size)}
 }
 
 // Named returns the key of an item that is not spatial. The names of the block table
@@ -162,6 +175,32 @@ func ParseKey(b []byte) (k Key, ok bool) {
 	return k, k.Valid()
 }
 
+// AppendCompact appends a form of k that is shorter, but does not sort.
+func (k Key) AppendCompact(dst []byte) []byte {
+	if dst = append(dst, byte(k.Kind())); !k.Kind().Spatial() {
+		return wire.AppendBytes(dst, k.name)
+	}
+	p := k.Pos()
+	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(append(dst, byte(k.Dimension())), int64(p.X)), int64(p.Y)), int64(p.Z))
+}
+
+// ReadCompactKey is the reverse of [Key.AppendCompact]. It fails r if no item can have the key.
+func ReadCompactKey(r *wire.Reader) (k Key) {
+	if kind := Kind(r.Byte()); kind.Spatial() {
+		d := Dimension(r.Byte())
+		p := chunk.Pos{X: int(r.Varint()), Y: int(r.Varint()), Z: int(r.Varint())}
+		if k = d.At(kind, p); k.Pos() != p {
+			r.Fail()
+		}
+	} else {
+		k = Named(kind, string(r.Bytes()))
+	}
+	if !k.Valid() {
+		r.Fail()
+	}
+	return k
+}
+
 // ValidKey reports whether [ParseKey] accepts b. It allocates nothing.
 func ValidKey(b []byte) bool {
 	if len(b) > 0 && !Kind(b[0]).Spatial() {
@@ -181,13 +220,18 @@ func (k Key) Valid() bool {
 		(k.Kind() != Heights || y == 0)
 }
 
+// maxHistoryName has room for a record's key with every byte escaped.
+const maxHistoryName = 2*components.MaxNameBytes + 16
+
 func allowsName[T string | []byte](kind Kind, name T) bool {
 	switch length := len(name); kind {
 	case Dimensions:
 		return string(name) == DimensionsKey.name
 	case Record, Migration:
 		return length > 0 && length <= components.MaxNameBytes
-	case Blocks, StoredIDs:
+	case History:
+		return length > 0 && length <= maxHistoryName
+	case Blocks, StoredIDs, HistoryTail:
 		return length == 0
 	}
 	return false
@@ -213,6 +257,8 @@ func (k Key) String() string {
 		return "block table"
 	case StoredIDs:
 		return "set of stored block ids"
+	case HistoryTail, History:
+		return "history"
 	case Migration:
 		return fmt.Sprintf("migration %q", k.name)
 	}

@@ -94,6 +94,24 @@ func Union(ranges []Range) Range {
 	}
 }
 
+// From returns the keys of r that are not below start.
+func (r Range) From(start Key) Range {
+	return func(from Key) (Key, bool) {
+		if from.Compare(start) < 0 {
+			from = start
+		}
+		return r(from)
+	}
+}
+
+// Between returns the keys from first to last, inclusive.
+func Between(first, last Key) Range {
+	return Range(func(from Key) (Key, bool) { return from, from.Compare(last) <= 0 }).From(first)
+}
+
+// World is every key but those of the history.
+func World(from Key) (Key, bool) { return from, from.Kind() < HistoryTail }
+
 // Has reports whether k is in r.
 func (r Range) Has(k Key) bool {
 	first, ok := r(k)

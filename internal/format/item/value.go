@@ -11,6 +11,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/internal/format/heights"
+	"github.com/voxeldb/voxeldb/internal/format/tail"
 	"github.com/voxeldb/voxeldb/schema"
 )
 
@@ -31,6 +32,15 @@ func (r Raw) MemoryBytes() int { return cap(r) }
 // AppendBinary appends r as it is.
 func (r Raw) AppendBinary(dst []byte) ([]byte, error) { return append(dst, r...), nil }
 
+// Bytes is the value of a part of the history, which is compressed already.
+type Bytes []byte
+
+// MemoryBytes returns the memory that b holds.
+func (b Bytes) MemoryBytes() int { return cap(b) }
+
+// AppendBinary appends b as it is.
+func (b Bytes) AppendBinary(dst []byte) ([]byte, error) { return append(dst, b...), nil }
+
 // Clone returns a value that can be changed without changing v. For nil, it is
 // the empty value of the kind. Records are replaced, never changed.
 func Clone(kind Kind, v Value) Value {
@@ -48,6 +58,8 @@ func Clone(kind Kind, v Value) Value {
 		return As[*schema.BlockTable](v).Clone()
 	case Dimensions:
 		return &DimensionTable{As[*DimensionTable](v).list()}
+	case HistoryTail:
+		return As[*tail.List](v).Clone()
 	case StoredIDs:
 		return As[*idset.Set](v).Clone()
 	}
@@ -76,6 +88,9 @@ func Encode(kind Kind, v Value) ([]byte, error) {
 	if raw, ok := v.(Raw); ok && len(raw) < WorthCompressing {
 		return raw.AppendShort(make([]byte, 0, len(raw)+3)), nil
 	}
+	if packed, ok := v.(Bytes); ok {
+		return compress.PackPlain([]byte{codecPacked}, packed), nil
+	}
 	raw, err := v.AppendBinary(nil)
 	if err != nil || kind == Cells {
 		return raw, err
@@ -86,15 +101,20 @@ func Encode(kind Kind, v Value) ([]byte, error) {
 // AppendShort appends the payload of a record that is not worth compressing.
 func (r Raw) AppendShort(dst []byte) []byte { return compress.PackPlain(append(dst, codecPacked), r) }
 
+// MaxHistoryBytes is the length of the largest item of a history.
+const MaxHistoryBytes = 256 << 20
+
 var maxRaw = [endOfKinds]int{
-	Dimensions: MaxDimensions * (entryBytes + components.MaxNameBytes),
-	Cells:      1 << 20,
-	Components: components.MaxSetBytes,
-	Heights:    heights.MaxEncoded,
-	Record:     components.MaxValueBytes,
-	Blocks:     schema.MaxTableBytes,
-	StoredIDs:  idset.Bytes,
-	Migration:  components.MaxValueBytes,
+	Dimensions:  MaxDimensions * (entryBytes + components.MaxNameBytes),
+	Cells:       1 << 20,
+	Components:  components.MaxSetBytes,
+	Heights:     heights.MaxEncoded,
+	Record:      components.MaxValueBytes,
+	Blocks:      schema.MaxTableBytes,
+	StoredIDs:   idset.Bytes,
+	Migration:   components.MaxValueBytes,
+	HistoryTail: MaxHistoryBytes,
+	History:     MaxHistoryBytes,
 }
 
 // Decode is the reverse of [Encode]. Its errors are ErrCorrupt.
@@ -111,6 +131,9 @@ func Decode(kind Kind, payload []byte) (Value, error) {
 	raw, err := compress.Unpack(nil, payload[1:], maxRaw[kind])
 	if err != nil {
 		return nil, err
+	}
+	if kind == History {
+		return Bytes(raw), nil
 	}
 	v := Clone(kind, nil)
 	if v == nil {

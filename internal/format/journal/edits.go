@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/internal/format/heights"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/tail"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -26,6 +27,8 @@ const (
 	opDeleteComponent            // components: owner, name
 	opSetBlocks                  // block table: a table of the types to set
 	opSetColumn                  // heights, which are never journalled: x, z, y, id, unresolved
+	opAddCommit                  // the history's tail: number, time, ops
+	opDropCommits                // the history's tail: the last number to drop
 )
 
 // Replace returns the edits that store a payload, or delete the item if it is nil.
@@ -82,6 +85,14 @@ func (e Edits) SetColumn(x, z int, c heights.Column) Edits {
 	return append(e, 0)
 }
 
+// AddCommit appends the adding of a commit to the tail of the history.
+func (e Edits) AddCommit(c tail.Commit) Edits { return c.Append(append(e, opAddCommit)) }
+
+// DropCommits appends the removal, from the tail of the history, of the commits up to a number.
+func (e Edits) DropCommits(through uint64) Edits {
+	return binary.AppendUvarint(append(e, opDropCommits), through)
+}
+
 // Apply returns what e makes of v, which it may change in place. Unless e
 // replaces it, v must come from [item.Clone] or from Apply.
 func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
@@ -106,6 +117,8 @@ func (e Edits) Apply(kind item.Kind, v item.Value) (item.Value, error) {
 			err = applyComponent(r, v)
 		case *schema.BlockTable:
 			err = applyBlocks(r, v)
+		case *tail.List:
+			applyTail(r, v)
 		default:
 			r.Fail()
 		}
@@ -185,6 +198,17 @@ func applyComponent(r *wire.Reader, set *components.Set) error {
 		r.Fail()
 	}
 	return nil
+}
+
+func applyTail(r *wire.Reader, l *tail.List) {
+	switch r.Byte() {
+	case opAddCommit:
+		l.Add(tail.ReadCommit(r))
+	case opDropCommits:
+		l.DropThrough(r.Uvarint())
+	default:
+		r.Fail()
+	}
 }
 
 func applyBlocks(r *wire.Reader, table *schema.BlockTable) error {

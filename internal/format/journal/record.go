@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"iter"
 
-	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/base/wire"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 )
@@ -20,20 +19,12 @@ type Entry struct {
 }
 
 // Append appends an entry.
-func (rec Record) Append(e Entry) Record { return wire.AppendBytes(rec.appendKey(e.Key), e.Edits) }
+func (rec Record) Append(e Entry) Record { return wire.AppendBytes(e.Key.AppendCompact(rec), e.Edits) }
 
 // AppendReplace appends the entry whose edits are [Replace] of a payload.
 func (rec Record) AppendReplace(k item.Key, payload []byte) Record {
-	rec = binary.AppendUvarint(rec.appendKey(k), uint64(1+len(payload)))
+	rec = binary.AppendUvarint(k.AppendCompact(rec), uint64(1+len(payload)))
 	return append(append(rec, opReplace), payload...)
-}
-
-func (rec Record) appendKey(k item.Key) Record {
-	if rec = append(rec, byte(k.Kind())); !k.Kind().Spatial() {
-		return wire.AppendBytes(rec, k.Name())
-	}
-	p := k.Pos()
-	return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(append(rec, byte(k.Dimension())), int64(p.X)), int64(p.Y)), int64(p.Z))
 }
 
 // Entries yields the entries, whose edits alias rec. An error ends it.
@@ -84,17 +75,8 @@ func (rec Record) Outline() Record {
 }
 
 func readKey(r *wire.Reader) item.Key {
-	var k item.Key
-	if kind := item.Kind(r.Byte()); kind.Spatial() {
-		d := item.Dimension(r.Byte())
-		p := chunk.Pos{X: int(r.Varint()), Y: int(r.Varint()), Z: int(r.Varint())}
-		if k = d.At(kind, p); k.Pos() != p || kind == item.Heights {
-			r.Fail()
-		}
-	} else {
-		k = item.Named(kind, string(r.Bytes()))
-	}
-	if !k.Valid() {
+	k := item.ReadCompactKey(r)
+	if k.Kind() == item.Heights {
 		r.Fail()
 	}
 	return k

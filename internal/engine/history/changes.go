@@ -1,0 +1,164 @@
+package history
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/engine/surface"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A Change is what one write did to one cell, to the components of a chunk itself, or
+// to a record. Its values alias the history.
+type Change struct {
+	Op            *past.Op // its first
+	Subject       item.Key
+	Owner         components.Owner
+	Before, After voxel.Cell
+	Components    []*past.Op
+}
+
+// Unknown reports whether what c replaced was damaged.
+func (c *Change) Unknown() bool { return c.Op.Type == past.Overwrite || c.Op.Type == past.LoseValue }
+
+// A walker turns the ops of one subject into changes, from the newest.
+type walker struct {
+	*cursor
+	query *Query
+	// boxes are the local boxes whose cells are wanted. They do not overlap.
+	boxes []voxel.Box
+	// What many cells became is not stored. It is found by rewinding the chunk from the
+	// present, which starts when that is first needed.
+	cells  *rewound
+	rewind *cursor
+	ahead  []past.Op // taken from rewind, and not yet reverted
+}
+
+var errStop = errors.New("no more changes are wanted")
+
+// emit calls fn with the changes that the ops of one commit made, from the newest. The Change
+// is valid until fn returns.
+func (w *walker) emit(group []past.Op, fn func(*Change) error) (err error) {
+	var dropped map[components.Owner][]*past.Op
+	c := &Change{Subject: w.subject}
+	for i := len(group) - 1; i >= 0 && err == nil; i-- {
+		op := &group[i]
+		if w.query.Actor != "" && op.Actor != w.query.Actor {
+			continue
+		}
+		c.Op, c.Owner, c.Before, c.After, c.Components = op, op.Owner, op.Before, op.After, nil
+		switch op.Type {
+		case past.DropComponent:
+			if dropped == nil {
+				dropped = map[components.Owner][]*past.Op{}
+			}
+			dropped[op.Owner] = slices.Insert(dropped[op.Owner], 0, op)
+		case past.Poke, past.SetComponent:
+			if op.Type == past.SetComponent {
+				c.Components = []*past.Op{op}
+			} else if dropped != nil {
+				c.Components, dropped[op.Owner] = dropped[op.Owner], nil
+			}
+			if w.wants(op.Owner) {
+				err = fn(c)
+			}
+		case past.Write, past.Overwrite, past.Generate:
+			if op.Type != past.Generate || w.query.Generated {
+				err = w.emitCells(c, dropped, fn)
+			}
+			dropped = nil
+		case past.SetValue, past.LoseValue:
+			err = fn(c)
+		}
+	}
+	return err
+}
+
+func (w *walker) wants(owner components.Owner) bool {
+	if owner == components.WholeChunk {
+		return w.query.covers(w.subject, w.boxes)
+	}
+	for _, b := range w.boxes {
+		if chunk.Index(owner).Local().In(b) {
+			return true
+		}
+	}
+	return false
+}
+
+// emitCells expands an op that wrote many cells.
+func (w *walker) emitCells(c *Change, dropped map[components.Owner][]*past.Op, fn func(*Change) error) (err error) {
+	written, before := chunk.Bounds(), new(chunk.Chunk)
+	if c.Op.Type == past.Write {
+		written = c.Op.Box
+	}
+	var after *chunk.Chunk
+	for _, b := range w.boxes {
+		if b = b.Intersect(written); b.Empty() {
+			continue
+		}
+		if after == nil {
+			if after, err = w.cellsAfter(c.Op); err == nil && c.Op.Type == past.Write {
+				before, err = oldCells(c.Op)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		for p := range b.All() {
+			i := chunk.IndexOf(p)
+			c.Owner, c.Before, c.After, c.Components = components.Owner(i), before.At(i), after.At(i), dropped[components.Owner(i)]
+			if c.Before == c.After && c.Components == nil {
+				continue
+			}
+			if err := fn(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// cellsAfter returns the chunk as an op left it. It is asked from the newest op down.
+func (w *walker) cellsAfter(op *past.Op) (_ *chunk.Chunk, err error) {
+	if w.cells == nil {
+		var present surface.World = w.view()
+		if w.present != nil {
+			present = w.present
+		}
+		today, err := present.Get(w.subject)
+		if w.cells, err = rewind(w.subject, today, err); err != nil {
+			return nil, err
+		}
+		w.rewind = w.span.cursor(w.subject)
+	}
+	for {
+		if len(w.ahead) == 0 {
+			if w.ahead, err = w.rewind.next(); w.ahead == nil {
+				return w.cells.cells(), err
+			}
+		}
+		last := &w.ahead[len(w.ahead)-1]
+		if last.Position().Compare(op.Position()) <= 0 {
+			return w.cells.cells(), w.subject.Wrap(w.cells.unknown)
+		}
+		if err := w.cells.revert(last); err != nil {
+			return nil, err
+		}
+		w.ahead = w.ahead[:len(w.ahead)-1]
+	}
+}
+
+// memoryBytes estimates the memory that w holds.
+func (w *walker) memoryBytes() int {
+	const walkerBytes, opBytes = 512, 64
+	bytes := walkerBytes + opBytes*cap(w.ops)
+	if w.cells != nil {
+		bytes += w.cells.cells().MemoryBytes() + opBytes*cap(w.rewind.ops)
+	}
+	return bytes
+}

@@ -1,0 +1,255 @@
+// Package history keeps and reads the history of an open world. Package past has its format.
+//
+// A transaction records ops in its draft, and [Keeper.Finish] adds them to the tail in
+// the same commit. In the background, the Keeper settles the tail into segments, and expires
+// the oldest. A [Reader] finds ops and turns them into changes, and a [Past] reverts them.
+package history
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/engine/surface"
+	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
+	"github.com/voxeldb/voxeldb/internal/format/tail"
+)
+
+var (
+	// ErrOff means that a world keeps no history.
+	ErrOff = errors.New("history is off")
+	// ErrNotKept means that history does not have something.
+	ErrNotKept = errors.New("not kept in the history")
+)
+
+// A Reader reads the history of one commit. Unless it has pending ops, it is safe for
+// concurrent use.
+type Reader struct {
+	State *past.State
+	// Head is the last commit that has ops. Visible is the last whose ops may be listed.
+	Head, Visible uint64
+
+	snap    snapshot.Snapshot
+	present surface.World // as of Head, if that is not what snap reads
+	tail    *tail.List
+	gap     past.Gap
+}
+
+// NewReader returns the reader of a snapshot's history, or ErrOff.
+func NewReader(snap *snapshot.Snapshot) (*Reader, error) {
+	head := snap.Pin.Commit()
+	r := &Reader{Head: head, Visible: head, snap: *snap}
+	var err error
+	if r.State, err = readState(snap); err == nil && r.State.Rule() == nil {
+		err = ErrOff
+	}
+	if err == nil {
+		r.tail, _, err = readTail(snap, head)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.gap = r.State.Gap.Join(past.Gap{After: r.State.Settled, Last: r.tail.After})
+	return r, nil
+}
+
+// WithPending returns a reader that also has the ops of a transaction over r's commit, as
+// those of the next. Present reads what the transaction has written.
+func (r *Reader) WithPending(ops []byte, present surface.World) *Reader {
+	next := *r
+	next.Head++
+	next.present, next.tail = present, r.tail.Clone()
+	next.tail.Add(tail.Commit{Number: next.Head, Time: r.tail.Time, Ops: slices.Clone(ops)})
+	return &next
+}
+
+func readBytes(w surface.World, k item.Key) (item.Bytes, error) {
+	v, err := w.Get(k)
+	return item.As[item.Bytes](v), err
+}
+
+func readState(w surface.World) (*past.State, error) {
+	data, err := readBytes(w, past.StateKey)
+	if err != nil {
+		return nil, err
+	}
+	return past.DecodeState(data)
+}
+
+// readTail returns the tail as of a commit. If that has been lost, it returns an empty
+// one that starts there, which leaves a gap after what is settled.
+func readTail(w surface.World, commit uint64) (_ *tail.List, lost bool, _ error) {
+	v, err := w.Get(past.TailKey)
+	if errors.Is(err, errs.ErrCorrupt) || err == nil && v == nil {
+		return &tail.List{After: commit}, true, nil
+	}
+	return item.As[*tail.List](v), false, err
+}
+
+func readRun(w surface.World, number uint64) (*past.Run, error) {
+	data, err := readBytes(w, past.RunKey(number))
+	if err != nil {
+		return nil, err
+	}
+	return past.DecodeRun(data)
+}
+
+// view returns a snapshot for one goroutine's use.
+func (r *Reader) view() *snapshot.Snapshot { return new(r.snap) }
+
+// CheckGap returns an ErrCorrupt if ops of the commits in (after, through] have been lost.
+func (r *Reader) CheckGap(after, through uint64) error {
+	if g := r.gap; g.Last > max(after, g.After, r.State.Expired) && g.After < through {
+		return errs.Corrupt("the history of commits %d to %d was lost; only what came after them can be shown or undone", g.After+1, g.Last)
+	}
+	return nil
+}
+
+// Bytes returns about how much of the file the history takes.
+func (r *Reader) Bytes() int64 { return r.State.Bytes + int64(r.tail.MemoryBytes()) }
+
+// CommitAt returns the commit that was the newest at a time, in seconds since 1970, which is
+// not before the oldest. Where
+// several commits show the same, it is the last.
+func (r *Reader) CommitAt(time int64) (uint64, error) {
+	snap, runs := r.view(), r.State.NextRun-r.State.FirstRun
+	var found *past.Run
+	var failure error
+	sort.Search(int(runs), func(i int) bool {
+		run, err := readRun(snap, r.State.FirstRun+uint64(i))
+		if failure = errors.Join(failure, err); err == nil && run.LastTime() <= time {
+			return false
+		}
+		found = run
+		return true
+	})
+	next := r.Visible + 1
+	if failure != nil {
+		return 0, failure
+	} else if found != nil {
+		next = found.Seconds[slices.IndexFunc(found.Seconds, func(s past.Second) bool { return s.Time > time })].Commit
+	} else if commits := r.tail.Since(0); r.tail.Time > time {
+		if i := slices.IndexFunc(commits, func(c tail.Commit) bool { return c.Time > time }); i >= 0 {
+			next = commits[i].Number
+		}
+	}
+	return max(min(next-1, r.Visible), r.State.Oldest), nil
+}
+
+// Actors returns, in order, the actors of the ops that are kept.
+func (r *Reader) Actors() ([]string, error) {
+	recent, err := r.recent(item.All, r.State.Expired)
+	if err != nil {
+		return nil, err
+	}
+	actors := subjectsByActor(recent)
+	for n, snap := r.State.FirstRun, r.view(); n < r.State.NextRun; n++ {
+		run, err := readRun(snap, n)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(actors, run.Subjects)
+	}
+	delete(actors, "")
+	return slices.Sorted(maps.Keys(actors)), nil
+}
+
+// recent returns the ops in the tail that came after a commit.
+func (r *Reader) recent(subjects item.Range, after uint64) (past.BySubject, error) {
+	return parseCommits(r.tail.Since(after), subjects)
+}
+
+func parseCommits(commits []tail.Commit, subjects item.Range) (past.BySubject, error) {
+	ops := past.BySubject{}
+	for _, c := range commits {
+		if err := ops.Add(c, subjects); err != nil {
+			return nil, err
+		}
+	}
+	return ops, nil
+}
+
+// subjectsByActor returns, for each actor that ops name, their subjects in no order.
+func subjectsByActor(bySubject past.BySubject) map[string][]item.Key {
+	subjects := map[string][]item.Key{}
+	note := func(actor string, subject item.Key) {
+		if list := subjects[actor]; len(list) == 0 || list[len(list)-1] != subject {
+			subjects[actor] = append(list, subject)
+		}
+	}
+	for subject, ops := range bySubject {
+		for i, op := range *ops {
+			if i == 0 || op.Actor != (*ops)[i-1].Actor {
+				note(op.Actor, subject)
+			}
+			if op.Undoes != nil {
+				note(op.Undoes.Actor, subject)
+			}
+		}
+	}
+	return subjects
+}
+
+// A span is the ops after some commit, with those of the tail decoded once they are needed.
+type span struct {
+	*Reader
+	after  uint64
+	recent func() (recentOps, error)
+}
+
+type recentOps struct {
+	past.BySubject
+	subjects []item.Key // in order
+}
+
+func (r *Reader) span(subjects item.Range, after uint64) *span {
+	after = max(after, r.State.Expired)
+	return &span{r, after, sync.OnceValues(func() (recentOps, error) {
+		ops, err := r.recent(subjects, after)
+		return recentOps{ops, past.SortedSet(slices.Collect(maps.Keys(ops)))}, err
+	})}
+}
+
+// nextSubject returns the first subject that is not below from and may have ops in s.
+func (s *span) nextSubject(from item.Key) (subject item.Key, found bool, err error) {
+	recent, err := s.recent()
+	if err != nil {
+		return subject, false, err
+	}
+	if i, _ := slices.BinarySearchFunc(recent.subjects, from, item.Key.Compare); i < len(recent.subjects) {
+		subject, found = recent.subjects[i], true
+	}
+	if s.after >= s.State.Settled {
+		return subject, found, nil
+	}
+	for stamp, err := range s.view().Changes(past.SegmentsFrom(from), s.after) {
+		if err != nil {
+			return subject, false, err
+		}
+		if settled, ok := past.SubjectOf(stamp.Key); ok && found && subject.Compare(settled) <= 0 {
+			break
+		} else if ok && stamp.Exists {
+			return settled, true, nil
+		}
+	}
+	return subject, found, nil
+}
+
+// subjectsIn returns, in order, up to limit of the subjects in a range that may have ops in s.
+func (s *span) subjectsIn(wanted item.Range, limit int) (subjects []item.Key, _ error) {
+	for from, more := wanted(item.Key{}); more && len(subjects) < limit; from, more = wanted(from) {
+		subject, found, err := s.nextSubject(from)
+		if !found {
+			return subjects, err
+		}
+		if from = subject; wanted.Has(subject) {
+			subjects, from = append(subjects, subject), subject.Next()
+		}
+	}
+	return subjects, nil
+}
