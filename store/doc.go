@@ -5,6 +5,9 @@
 // (named values on a cell or a chunk), records (values under a key), the block
 // table and the heightmaps.
 //
+// [World.Dimension] adds a nether or an end to the same file. [OpenMemory] and [World.Fork]
+// give worlds that touch no disk. Package history rewinds a world, and package backup saves one.
+//
 // # Guarantees
 //
 // An Update lands whole or not at all, whenever the process dies. An error or a
