@@ -3,6 +3,9 @@
 //
 // Each tick is one transaction. It never waits for the disk: tokens load the
 // terrain around each player in the background, and commits are synced there too.
+//
+// The world keeps a history. A griefer burns the ground and the chests at first,
+// and is then undone while the players go on digging.
 package main
 
 import (
@@ -13,6 +16,7 @@ import (
 	"io"
 	"log"
 	"log/slog"
+	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -20,6 +24,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/history"
 )
 
 const ticksPerSecond = 20
@@ -31,6 +36,7 @@ type config struct {
 	players  int
 	cacheMiB int64
 	duration time.Duration
+	grief    time.Duration
 	every    time.Duration
 }
 
@@ -40,6 +46,7 @@ func main() {
 	flag.IntVar(&c.players, "players", 100, "how many players")
 	flag.Int64Var(&c.cacheMiB, "cache", 16, "the cache, in MiB")
 	flag.DurationVar(&c.duration, "duration", 30*time.Second, "how long to run")
+	flag.DurationVar(&c.grief, "grief", 10*time.Second, "how long the griefer goes on before being undone")
 	flag.DurationVar(&c.every, "report", 5*time.Second, "how often to print a line")
 	flag.Parse()
 	if err := run(c, os.Stdout); err != nil {
@@ -56,13 +63,7 @@ func run(c config, out io.Writer) (err error) {
 		defer func() { _ = os.RemoveAll(dir) }()
 		c.path = filepath.Join(dir, "world.db")
 	}
-	world, err := store.Open(c.path, &store.Options{
-		Shape:        shape,
-		CacheBytes:   c.cacheMiB << 20,
-		SyncInterval: time.Second,
-		Generator:    generate,
-		Logger:       slog.Default(),
-	})
+	world, err := open(c)
 	if err != nil {
 		return err
 	}
@@ -74,22 +75,29 @@ func run(c config, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		for _, p := range players {
-			p.token.ReleaseAll()
-		}
-	}()
-	ctx, cancel := context.WithTimeout(ctx, c.duration)
-	defer cancel()
-	if err := loop(ctx, world, players, newMonitor(world, out, c.every)); err != nil {
+	defer leave(players)
+	if err := play(ctx, c, world, players, out); err != nil {
 		return err
 	}
 	return world.View(func(tx *store.Tx) error { return audit(tx, out) })
 }
 
-// join loads the players, and waits for the terrain around them.
+func open(c config) (*store.World, error) {
+	return store.Open(c.path, &store.Options{
+		Shape:        shape,
+		CacheBytes:   c.cacheMiB << 20,
+		SyncInterval: time.Second,
+		Generator:    generate,
+		Logger:       slog.Default(),
+	})
+}
+
+// join sets the world up, loads the players, and waits for the terrain around them.
 func join(ctx context.Context, world *store.World, count int) (players []*player, err error) {
 	err = world.Update(func(tx *store.Tx) error {
+		if err := history.Enable(tx, &history.Options{MaxAge: 30 * 24 * time.Hour}); err != nil {
+			return err
+		}
 		for n := range count {
 			p, err := loadPlayer(tx, world, n)
 			if err != nil {
@@ -110,20 +118,36 @@ func join(ctx context.Context, world *store.World, count int) (players []*player
 	return players, err
 }
 
-func loop(ctx context.Context, world *store.World, players []*player, m *monitor) error {
+func leave(players []*player) {
+	for _, p := range players {
+		p.token.ReleaseAll()
+	}
+}
+
+// play runs the game with a griefer, undoes what that did, and runs on without.
+func play(ctx context.Context, c config, world *store.World, players []*player, out io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, c.duration)
+	defer cancel()
+	m := newMonitor(world, out, c.every)
+	if c.grief > 0 {
+		untilCaught, cancel := context.WithTimeout(ctx, c.grief)
+		defer cancel()
+		if err := loop(untilCaught, m, func() error { return tick(world, players, true) }); err != nil {
+			return err
+		}
+		if _, err := undoGriefer(world, out); err != nil {
+			return err
+		}
+	}
+	return loop(ctx, m, func() error { return tick(world, players, false) })
+}
+
+func loop(ctx context.Context, m *monitor, tick func() error) error {
 	ticker := time.NewTicker(time.Second / ticksPerSecond)
 	defer ticker.Stop()
 	for {
 		start := time.Now()
-		err := world.Update(func(tx *store.Tx) error {
-			for _, p := range players {
-				if err := p.act(tx); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
+		if err := tick(); err != nil {
 			return err
 		}
 		m.tick(time.Since(start))
@@ -133,6 +157,21 @@ func loop(ctx context.Context, world *store.World, players []*player, m *monitor
 		case <-ticker.C:
 		}
 	}
+}
+
+// tick is one transaction with many actors.
+func tick(world *store.World, players []*player, griefed bool) error {
+	return world.Update(func(tx *store.Tx) error {
+		for _, p := range players {
+			if err := p.act(tx); err != nil {
+				return err
+			}
+		}
+		if griefed && len(players) > 0 {
+			return grief(tx, players[rand.IntN(len(players))])
+		}
+		return nil
+	})
 }
 
 // audit checks that every block ever dug is carried by a player or in a chest.

@@ -67,6 +67,9 @@ var errBlocked = errors.New("something is in the way")
 // act is one tick of a player. The record and the blocks change in one
 // transaction, so no crash can lose or duplicate what was dug.
 func (p *player) act(tx *store.Tx) error {
+	if err := tx.SetActor(p.key); err != nil {
+		return err
+	}
 	p.Heading += rand.NormFloat64() / 20
 	p.X, p.Z = p.X+speed*math.Cos(p.Heading), p.Z+speed*math.Sin(p.Heading)
 	if err := p.holdTerrain(); err != nil {
@@ -98,7 +101,7 @@ func (p *player) dig(tx *store.Tx, s *playerState) error {
 	if loaded, err := tx.PokeLoaded(at, voxel.Empty.WithSunlight(voxel.MaxLight)); !loaded {
 		return err
 	}
-	if top.ID == chest || top.ID == voxel.Air {
+	if top.ID == chest || top.ID == lava || top.ID == voxel.Air {
 		return errBlocked // The savepoint restores the block and its components.
 	}
 	s.Dug++

@@ -17,10 +17,12 @@ const (
 	grass
 	ore
 	chest
+	ash
+	lava
 )
 
 func registerBlocks(tx *store.Tx) (err error) {
-	for id, name := range map[voxel.BlockID]string{stone: "stone", dirt: "dirt", grass: "grass", ore: "iron ore", chest: "chest"} {
+	for id, name := range map[voxel.BlockID]string{stone: "stone", dirt: "dirt", grass: "grass", ore: "iron ore", chest: "chest", ash: "ash", lava: "lava"} {
 		_, failure := tx.RegisterBlock(schema.BlockType{ID: id, Name: name})
 		err = errors.Join(err, failure)
 	}
