@@ -69,7 +69,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 			return err
 		}
 		rows = append(rows, more...)
-		fmt.Fprintf(stderr, "%-11s %5.1f s\n", w.Name, time.Since(start).Seconds())
+		fmt.Fprintf(stderr, "%-17s %5.1f s\n", w.Name, time.Since(start).Seconds())
 	}
 
 	setting := o.describe(config)

@@ -1,8 +1,8 @@
 // Package adapter makes voxeldb a contestant.
 //
-// with-release.sh compiles a copy of it against the first release. So it uses only
-// the API of that release, and of voxeldb's types it takes and returns only those
-// of package voxel, which the two versions share.
+// with-release.sh compiles a copy of it, without the files about history, against the
+// first release. So the others use only the API of that release, and of voxeldb's types
+// they take and return only those of package voxel, which the two versions share.
 package adapter
 
 import (

@@ -9,10 +9,12 @@ import (
 )
 
 // Tick implements [contestant.World].
-func (w world) Tick(t terrain.Tick) error {
+func (w world) Tick(t terrain.Tick) error { return w.tick(t, takeTurn) }
+
+func (w world) tick(t terrain.Tick, take func(*store.Tx, *terrain.Turn) error) error {
 	err := w.Update(func(tx *store.Tx) error {
 		for i := range t.Turns {
-			if err := takeTurn(tx, &t.Turns[i]); err != nil {
+			if err := take(tx, &t.Turns[i]); err != nil {
 				return err
 			}
 		}

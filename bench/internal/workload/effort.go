@@ -16,6 +16,9 @@ type Effort struct {
 	churnEdits          int
 	checkpointChunks    int
 	forks               int
+
+	historySpan                    time.Duration // of the reference workload
+	lookups, grieferEdits, toggles int
 }
 
 // The efforts.
@@ -26,6 +29,7 @@ var (
 		sustainedBatches: 6000, checkpoints: 3,
 		pokes: 1 << 21, peeks: 1 << 20, churnEdits: 1_000_000, checkpointChunks: 5000,
 		ticks: 500, editedSpells: 16, forks: 200,
+		historySpan: 30 * 24 * time.Hour, lookups: 300, grieferEdits: 100_000, toggles: 1_500_000,
 	}
 	// Smoke only shows that everything runs and gives the right results.
 	Smoke = Effort{
@@ -33,6 +37,7 @@ var (
 		sustainedBatches: 3,
 		pokes:            1 << 14, peeks: 1 << 14, churnEdits: 5000, checkpointChunks: 100,
 		ticks: 5, editedSpells: 2, forks: 3,
+		historySpan: 70 * time.Minute, lookups: 5, grieferEdits: 500, toggles: 2000,
 	}
 )
 

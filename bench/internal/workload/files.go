@@ -33,8 +33,8 @@ func (s *Suite) create(k contestant.Kind, dir string, w *terrain.World) error {
 
 // fixture returns a directory that holds w, compacted. It must not be changed.
 func (s *Suite) fixture(k contestant.Kind, w *terrain.World) (string, error) {
-	if k.Name == walMode {
-		k = voxelDB // the mode is chosen at each Open, so both start from one file
+	if k.Name == walMode || k.Name == historyOff {
+		k = voxelDB // the mode is chosen at each Open, so all start from one file
 	}
 	key := fixtureKey{k.Name, w}
 	if dir, found := s.fixtures[key]; found {
@@ -67,6 +67,10 @@ func (s *Suite) inCopy(k contestant.Kind, w *terrain.World, fn func(dir string) 
 	if err != nil {
 		return err
 	}
+	return s.inCopyOf(source, fn)
+}
+
+func (s *Suite) inCopyOf(source string, fn func(dir string) error) error {
 	files, err := os.ReadDir(source)
 	if err != nil {
 		return err

@@ -58,6 +58,15 @@ var all = []Workload{
 	{"memory", (*Suite).memory},
 	{"scale", (*Suite).scale},
 	{"fork", (*Suite).fork},
+	{"history/size", (*Suite).historySize},
+	{"history/tick", (*Suite).historyTick},
+	{"history/scattered", (*Suite).historyScattered},
+	{"history/near", (*Suite).historyNear},
+	{"history/days", (*Suite).historyOfMoreDays},
+	{"history/players", (*Suite).historyOfMorePlayers},
+	{"history/undo", (*Suite).historyUndo},
+	{"history/past", (*Suite).historyPast},
+	{"history/toggle", (*Suite).historyToggle},
 }
 
 // Names lists the workloads, in the order of the table.
@@ -68,15 +77,20 @@ func Names() (names []string) {
 	return names
 }
 
+// isNamed reports whether a name is w's, or that of the workload that w is a part of.
+func (w Workload) isNamed(name string) bool {
+	return w.Name == name || strings.HasPrefix(w.Name, name+"/")
+}
+
 // Select returns the named workloads, or all for no names.
 func Select(names []string) ([]Workload, error) {
 	for _, name := range names {
-		if !slices.Contains(Names(), name) {
+		if !slices.ContainsFunc(all, func(w Workload) bool { return w.isNamed(name) }) {
 			return nil, fmt.Errorf("no workload %q: there are %s", name, strings.Join(Names(), ", "))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(w Workload) bool {
-		return len(names) > 0 && !slices.Contains(names, w.Name)
+		return len(names) > 0 && !slices.ContainsFunc(names, w.isNamed)
 	}), nil
 }
 
@@ -86,11 +100,14 @@ type Suite struct {
 	ctx      context.Context
 	tilings  map[int]*terrain.World
 	fixtures map[fixtureKey]string
+
+	reference *terrain.Log
+	played    map[playedKey]string
 }
 
 // NewSuite returns a suite that stops between two runs once ctx is done.
 func NewSuite(ctx context.Context, c Config) *Suite {
-	return &Suite{Config: c, ctx: ctx, tilings: map[int]*terrain.World{}, fixtures: map[fixtureKey]string{}}
+	return &Suite{Config: c, ctx: ctx, tilings: map[int]*terrain.World{}, fixtures: map[fixtureKey]string{}, played: map[playedKey]string{}}
 }
 
 // Run measures a workload. A wrong result is an error, and a slow one is not.

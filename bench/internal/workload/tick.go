@@ -9,30 +9,15 @@ import (
 	"github.com/voxeldb/voxeldb/bench/internal/terrain"
 )
 
+const tickSyncInterval = time.Second
+
 func (s *Suite) tick() ([]report.Row, error) {
-	ticks := terrain.Play(s.World, s.Effort.ticks)
-	var edits []terrain.Edit
-	fetched := 0
+	ticks, fetched := terrain.Play(s.World, s.Effort.ticks), 0
 	for _, t := range ticks {
 		fetched += len(t.Changed)
-		for _, turn := range t.Turns {
-			edits = append(edits, turn.Edits[:]...)
-		}
 	}
-	o := s.roomy(s.World)
-	o.SyncInterval = time.Second
 	r, err := s.race(each(s.kinds(), func(k contestant.Kind, f figures) error {
-		return s.inCopy(k, s.World, func(dir string) error {
-			err := s.trialIn(dir, k, s.World, o, cached(s.World, func(st contestant.Store) ([]terrain.Edit, error) {
-				seconds, err := measure(func() error { return playTicks(st.(contestant.World), ticks) })
-				f[cost] = seconds / float64(len(ticks))
-				return edits, err
-			}))
-			if err != nil {
-				return err
-			}
-			return opened(k, dir, o, func(st contestant.Store) error { return checkPlayers(st.(contestant.World), ticks[len(ticks)-1]) })
-		})
+		return s.inCopy(k, s.World, func(dir string) error { return s.tickIn(dir, k, ticks, f) })
 	})...)
 	return []report.Row{{
 		Name: "tick", Title: fmt.Sprintf("A game tick of %d players", terrain.Players), Headline: true,
@@ -40,8 +25,31 @@ func (s *Suite) tick() ([]report.Row, error) {
 		Method: fmt.Sprintf("Mean time of %d ticks back to back, world cached, with a `SyncInterval` of %v and a final `Sync`. Players "+
 			"wander over the surface. In one Update, each peeks at the %d cells around it, digs or places %d blocks at most %d columns away, "+
 			"and saves a record of six integers. A View then fetches every changed chunk with `Tx.Chunk`, %d on average.",
-			len(ticks), o.SyncInterval, len(terrain.Surroundings), terrain.TurnEdits, terrain.ArmsReach, fetched/len(ticks)),
+			len(ticks), tickSyncInterval, len(terrain.Surroundings), terrain.TurnEdits, terrain.ArmsReach, fetched/len(ticks)),
 	}}, err
+}
+
+func (s *Suite) tickIn(dir string, k contestant.Kind, ticks []terrain.Tick, f figures) error {
+	o := s.roomy(s.World)
+	o.SyncInterval = tickSyncInterval
+	err := s.trialIn(dir, k, s.World, o, cached(s.World, func(st contestant.Store) ([]terrain.Edit, error) {
+		seconds, err := measure(func() error { return playTicks(st.(contestant.World), ticks) })
+		f[cost] = seconds / float64(len(ticks))
+		return editsOf(ticks), err
+	}))
+	if err != nil {
+		return err
+	}
+	return opened(k, dir, o, func(st contestant.Store) error { return checkPlayers(st.(contestant.World), ticks[len(ticks)-1]) })
+}
+
+func editsOf(ticks []terrain.Tick) (edits []terrain.Edit) {
+	for _, t := range ticks {
+		for _, turn := range t.Turns {
+			edits = append(edits, turn.Edits[:]...)
+		}
+	}
+	return edits
 }
 
 func playTicks(w contestant.World, ticks []terrain.Tick) error {
