@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func Open(path string, opts *Options) (*World, error) {
 	if err != nil {
 		return nil, named(path, err)
 	}
-	w, err := open(path, file, o, o.config())
+	w, err := open(cmp.Or(o.alias, path), file, o, o.config())
 	if err == nil && w.engine.Stats().JournalBytes > 0 {
 		// No View should see a commit that a power cut could still take back. But
 		// a failing disk must stay readable, and the first write will try again.

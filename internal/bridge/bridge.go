@@ -57,6 +57,8 @@ var (
 	// FileOf returns the file that a world reads, which a fork shares with its template, or
 	// "" if there is none. What is written from the world must spare it, and be as private.
 	FileOf func(World) string
+	// SetAlias makes a temporary copy that is opened with these options go by its original's path.
+	SetAlias func(Options, string)
 	// CheckOpen returns ErrClosed if a world has closed.
 	CheckOpen func(World) error
 	// Lifetime returns a context that is done once a world has closed, or its dimension

@@ -24,6 +24,7 @@ type RestoreBoxOptions struct {
 	// Dimension names the chain's dimension to take the box from, which is "" for the
 	// main one. If it is nil, that is the one with the same name as the dimension restored to.
 	Dimension *string
+	Actor     string         // who restores it, as for [store.Tx.SetActor]
 	Progress  store.Progress // may be nil
 }
 
@@ -69,7 +70,12 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 	if err := r.read(ctx, c, bridge.TxBytes(w), o.Progress); err != nil {
 		return Info{}, err
 	}
-	return c.info(), w.UpdateContext(ctx, func(tx *store.Tx) error { return r.write(ctx, tx, spans) })
+	return c.info(), w.UpdateContext(ctx, func(tx *store.Tx) error {
+		if err := tx.SetActor(o.Actor); err != nil {
+			return err
+		}
+		return r.write(ctx, tx, spans)
+	})
 }
 
 // A boxRestore holds the part of a chain that a box touches, still compressed.

@@ -35,6 +35,9 @@ type Filter struct {
 	// Generated adds the cells that a generator made, and Light the changes of light alone.
 	// Undo ignores both.
 	Generated, Light bool
+	// Fold makes one Edit of the cells in a chunk that a fill, a paste or the like changed in
+	// the same way, which is far quicker than one for each. Undo ignores it.
+	Fold bool
 }
 
 // An Edit is what one write did to one cell, to the components of a chunk itself, or to a
@@ -49,10 +52,17 @@ type Edit struct {
 	Components    []ValueEdit // that were set, deleted, or removed with their block
 	WholeChunk    bool        // Components are those of the chunk whose origin is Pos
 	Record        *ValueEdit  // if it is set, none of the above is
+	Fold          *Fold       // set if the edit stands for several cells, of which Pos is one
 
 	Generated bool // a generator made it
 	Undo      bool // it is part of an undo
 	Unknown   bool // what it replaced was damaged, so Before means nothing
+}
+
+// A Fold is the cells that an [Edit] stands for, with [Filter.Fold].
+type Fold struct {
+	Cells int
+	Box   voxel.Box // the smallest that holds them
 }
 
 // A ValueEdit is a change to a component or a record. A value is nil where there was none.
@@ -99,7 +109,7 @@ func newMatcher(tx *store.Tx, f Filter) (*history.Reader, *matcher, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	q := history.Query{Dimension: dimension, Records: f.Records, Actor: f.Actor, After: f.Since.Commit, Through: math.MaxUint64, Generated: f.Generated}
+	q := history.Query{Dimension: dimension, Records: f.Records, Actor: f.Actor, After: f.Since.Commit, Through: math.MaxUint64, Generated: f.Generated, Fold: f.Fold}
 	for _, c := range [...]store.Cursor{f.Since, f.Until} {
 		if c != (store.Cursor{}) {
 			err = cmp.Or(err, bridge.CheckCursor(tx, c.Epoch, c.Commit))
@@ -149,6 +159,9 @@ func (m *matcher) edit(c *history.Change) Edit {
 		return e
 	}
 	e.Pos, e.Before, e.After, e.WholeChunk = m.pos(c.Subject, c.Owner), c.Before, c.After, c.Owner == components.WholeChunk
+	if c.Fold != nil {
+		e.Fold = &Fold{c.Fold.Cells, c.Fold.Box.Add(e.Pos.Sub(chunk.Index(c.Owner).Local()))}
+	}
 	for _, op := range c.Components {
 		e.Components = append(e.Components, valueEdit(op.Name, op))
 	}

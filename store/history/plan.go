@@ -1,6 +1,9 @@
 package history
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/engine/history"
@@ -58,6 +61,9 @@ func (p *planner) plan(trail history.Trail) error {
 			p.report.Records++
 		} else if edits > 0 {
 			p.report.Cells++
+			if p.targets[i].isRefilled() {
+				p.report.Refilled++
+			}
 		}
 	}
 	return err
@@ -102,6 +108,18 @@ func (p *planner) follow(c *history.Change) {
 		t.passed.edits++
 		t.undone = t.passed
 	}
+}
+
+// isRefilled reports whether the undo gives one of t's components a value.
+func (t *target) isRefilled() bool {
+	if t.undone.values == 0 {
+		return false
+	}
+	hadValue := map[string]bool{} // before the oldest change of each
+	for _, op := range t.values[:t.undone.values] {
+		hadValue[op.Name] = len(op.Old) > 0
+	}
+	return slices.Contains(slices.Collect(maps.Values(hadValue)), true)
 }
 
 // pass adds the reverting of a change to t.passed.

@@ -30,6 +30,8 @@ type Report struct {
 	Edits   int // that were undone
 	Cells   int // that those were on; the components of a chunk itself count as one
 	Records int
+	// Refilled counts the cells among Cells that get an earlier component back, such as a chest's contents.
+	Refilled int
 	// Conflicted counts the cells and records with an edit that was skipped, and
 	// Conflicts has the first thousand of them.
 	Conflicted int
@@ -67,7 +69,7 @@ func Undo(tx *store.Tx, f Filter, opts *UndoOptions) (Report, error) {
 	if f.Actor == "" && f.Box == nil && f.Since == (store.Cursor{}) && f.Until == (store.Cursor{}) && len(f.Blocks) == 0 {
 		return Report{}, bridge.Fail(tx, errNoFilter)
 	}
-	f.Generated = false
+	f.Generated, f.Fold = false, false
 	r, m, err := newMatcher(tx, f)
 	if err != nil {
 		return Report{}, err

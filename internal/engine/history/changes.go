@@ -20,6 +20,7 @@ type Change struct {
 	Owner         components.Owner
 	Before, After voxel.Cell
 	Components    []*past.Op
+	Fold          *Fold // nil unless the change stands for several cells
 }
 
 // Unknown reports whether what c replaced was damaged.
@@ -108,6 +109,12 @@ func (w *walker) emitCells(c *Change, dropped map[components.Owner][]*past.Op, f
 			if err != nil {
 				return err
 			}
+		}
+		if w.query.Fold {
+			if err := emitFolds(c, b, before, after, dropped, fn); err != nil {
+				return err
+			}
+			continue
 		}
 		for p := range b.All() {
 			i := chunk.IndexOf(p)

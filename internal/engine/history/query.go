@@ -22,6 +22,7 @@ type Query struct {
 	// The commits are those in (After, Through].
 	After, Through uint64
 	Generated      bool // the cells that a generator made are wanted
+	Fold           bool // cells that one write changed alike are one change
 }
 
 func (q *Query) subjects() item.Range {
