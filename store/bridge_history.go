@@ -101,7 +101,7 @@ func (w *World) viewAt(c Cursor, fn func(*Tx) error) error {
 
 // forkAt returns a read-only fork of an earlier commit.
 func (w *World) forkAt(c Cursor, open func(*history.Reader) (*history.Past, error)) (*World, error) {
-	return w.fork(Options{ReadOnly: true}, func(now *snapshot.Snapshot) (*snapshot.Snapshot, error) {
+	return w.fork(Options{ReadOnly: true, alias: fmt.Sprintf("%s as of commit %d", w.path, c.Commit)}, func(now *snapshot.Snapshot) (*snapshot.Snapshot, error) {
 		r, err := history.NewReader(now)
 		var then *history.Past
 		if err = cmp.Or(err, w.checkExistedAt(c, now.Pin.Commit())); err == nil {

@@ -59,7 +59,9 @@ func (w *World) fork(o Options, rewind engine.Rewind) (*World, error) {
 	generator := o.Generator
 	o.Shape, o.Generator = w.main.Shape(), nil
 	db := &database{path: w.path, file: w.file, inMemory: true, isFork: true}
-	if !w.isFork {
+	if o.alias != "" {
+		db.path = o.alias
+	} else if !w.isFork {
 		db.path = "fork of " + w.path
 	}
 	c := o.config()

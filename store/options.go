@@ -75,7 +75,7 @@ type Options struct {
 
 	ringBytes int              // replaces defaultRingBytes in tests
 	now       func() time.Time // replaces time.Now in tests and benchmarks
-	alias     string           // replaces the path of a temporary copy with that of its original
+	alias     string           // names a temporary copy, or a fork of the past, after its original
 }
 
 const (

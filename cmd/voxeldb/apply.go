@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -16,7 +16,7 @@ type applyResult struct {
 }
 
 func applyCommand() *cobra.Command {
-	var dimension string
+	var by access.Author
 	cmd := &cobra.Command{
 		Use:   "apply WORLD EDITS.jsonl|-",
 		Short: "Make a batch of edits in one transaction",
@@ -46,30 +46,25 @@ A line without "dimension" is in the main one, or the one that --dimension names
 				return err
 			}
 			defer func() { _ = in.close() }() // Closing an input loses nothing.
-			var result applyResult
-			work := func(progress store.Progress) (uint64, error) {
+			var edited access.Edited
+			work := func(progress store.Progress) (access.Edited, error) {
 				in.progress = progress
-				return updateDimension(cmd.Context(), args[0], dimension, func(tx *store.Tx) (err error) {
-					if result.Edits, err = edits.Apply(cmd.Context(), tx, in); err != nil {
-						return fmt.Errorf("nothing was applied: %s: %w", in.name, err)
-					}
-					return nil
-				})
+				return editContent(cmd, args[0], func(w access.Editor) (access.Edited, error) { return w.Apply(cmd.Context(), by, in.name, in) })
 			}
 			if in.size == 0 {
-				result.Commit, err = work(nil) // a spinner would draw over what is being typed
+				edited, err = work(nil) // a spinner would draw over what is being typed
 			} else {
-				result.Commit, err = withProgress(cmd, "Applying", work)
+				edited, err = withProgress(cmd, "Applying", work)
 			}
 			if err != nil {
 				return err
 			}
-			return report(cmd, result, func(w io.Writer, r applyResult) {
+			return report(cmd, applyResult{edited.Edits, edited.Commit}, func(w io.Writer, r applyResult) {
 				fmt.Fprintf(w, "Applied %s; the world is at commit %d.\n", counted(int64(r.Edits), "edit"), r.Commit)
 			})
 		},
 	}
-	dimensionFlag(cmd, &dimension)
+	authorFlags(cmd, &by)
 	jsonFlag(cmd)
 	return cmd
 }

@@ -29,6 +29,7 @@ type backupResult struct {
 type backupFlags struct {
 	output, since string
 	force         bool
+	past          *pastFlags
 }
 
 func backupCommand() *cobra.Command {
@@ -41,7 +42,8 @@ admin.Serve. The file appears only once it is whole and on disk.
 
 FILE.db is an ordinary, compact world. Any other name, and "-" for standard output,
 gets a checksummed stream for "voxeldb restore". With --since, the stream has only
-what changed after an earlier backup of either kind.`,
+what changed after an earlier backup of either kind. With --as-of, the backup is of a
+new world, with no history, that has the content of that moment.`,
 		Example: `  voxeldb backup world.db -o copy.db
   voxeldb backup world.db -o sunday.vxb
   voxeldb backup world.db -o monday.vxb --since sunday.vxb
@@ -51,6 +53,8 @@ what changed after an earlier backup of either kind.`,
 			switch {
 			case f.wantsWorld() && f.since != "":
 				return fmt.Errorf("an incremental backup is not a world, so %s would mislead; end the name in .vxb", f.output)
+			case f.since != "" && f.past.moment != nil:
+				return errors.New("a backup of the past is of a new world, so it cannot be incremental; leave out --since")
 			case f.since == "-":
 				return errors.New("--since needs a file")
 			case f.output == "-" && isTerminal(cmd.OutOrStdout()):
@@ -62,6 +66,7 @@ what changed after an earlier backup of either kind.`,
 	}
 	outputFlag(cmd, &f.output, `the file to write, or "-" for standard output`)
 	cmd.Flags().Var(parsed[string]{&f.since, "FILE", notEmpty}, "since", "write only what changed after this backup")
+	f.past = wholeAsOfFlags(cmd)
 	forceFlag(cmd, &f.force)
 	jsonFlag(cmd)
 	return cmd
@@ -90,7 +95,7 @@ func (f *backupFlags) run(cmd *cobra.Command, world string) error {
 		since = &earlier
 	}
 	info, err := queryWorld(cmd, world, "Backing up", func(w access.World, progress store.Progress) (backup.Info, error) {
-		return f.write(cmd, w, world, since, progress)
+		return f.write(cmd, f.past.of(w), world, since, progress)
 	})
 	if f.output == "-" {
 		if errors.Is(err, context.Canceled) {
@@ -110,7 +115,7 @@ func (f *backupFlags) run(cmd *cobra.Command, world string) error {
 	return report(cmd, result, func(w io.Writer, r backupResult) { printBackup(w, world, r) })
 }
 
-func (f *backupFlags) write(cmd *cobra.Command, w access.World, world string, since *backup.Info, progress store.Progress) (info backup.Info, err error) {
+func (f *backupFlags) write(cmd *cobra.Command, w access.Content, world string, since *backup.Info, progress store.Progress) (info backup.Info, err error) {
 	stream := func(dst io.Writer) (err error) {
 		info, err = w.Backup(cmd.Context(), dst, since, progress)
 		return err

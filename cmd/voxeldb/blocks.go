@@ -16,6 +16,7 @@ import (
 func blocksCommand() *cobra.Command {
 	var all bool
 	var dimension string
+	var past *pastFlags
 	cmd := &cobra.Command{
 		Use:   "blocks WORLD [--json]",
 		Short: "Count a world's blocks by type",
@@ -25,7 +26,7 @@ func blocksCommand() *cobra.Command {
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			counts, err := queryWorld(cmd, args[0], "Counting", func(w access.World, progress store.Progress) (*inspect.BlockCounts, error) {
-				return chosenCells(cmd, w, dimension).Blocks(cmd.Context(), all, progress)
+				return chosenCells(cmd, past.of(w), dimension).Blocks(cmd.Context(), all, progress)
 			})
 			if err != nil {
 				return err
@@ -35,6 +36,7 @@ func blocksCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "also list the named types that no cell has")
 	cmd.Flags().StringVar(&dimension, "dimension", "", "count only the dimension called `NAME`, instead of all")
+	past = asOfFlag(cmd)
 	jsonFlag(cmd)
 	return cmd
 }

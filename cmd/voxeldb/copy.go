@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -13,6 +15,7 @@ func copyCommand() *cobra.Command {
 	var corners func() *voxel.Box
 	var output, dimension string
 	var opts store.WriteOptions
+	var past *pastFlags
 	cmd := &cobra.Command{
 		Use:   "copy WORLD --from X,Y,Z --to X,Y,Z -o SCHEMATIC",
 		Short: "Save a box as a schematic file",
@@ -28,7 +31,7 @@ A schematic is a small world with the box at its origin, so "voxeldb render",
 				return err
 			}
 			size, err := withProgress(cmd, "Copying", func(progress store.Progress) (voxel.Pos, error) {
-				c, err := copyBox(args[0], dimension, *corners())
+				c, err := copyBox(cmd, args[0], past, dimension, *corners())
 				if err != nil {
 					return voxel.Pos{}, err
 				}
@@ -46,12 +49,14 @@ A schematic is a small world with the box at its origin, so "voxeldb render",
 	require(cmd, "from", "to")
 	outputFlag(cmd, &output, "the schematic to write")
 	dimensionFlag(cmd, &dimension)
+	past = wholeAsOfFlags(cmd)
 	forceFlag(cmd, &opts.Overwrite)
 	return cmd
 }
 
-func copyBox(path, dimension string, b voxel.Box) (*store.Clipboard, error) {
-	return readDimension(path, dimension, func(w *store.World) (c *store.Clipboard, err error) {
+func copyBox(cmd *cobra.Command, path string, past *pastFlags, dimension string, b voxel.Box) (*store.Clipboard, error) {
+	part := access.Part{Dimension: new(inspect.Exact(dimension)), Box: &b, NoRecords: true}
+	return readPart(cmd, path, past, part, func(w *store.World) (c *store.Clipboard, err error) {
 		err = w.View(func(tx *store.Tx) error {
 			c, err = tx.Copy(b)
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/diff"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -27,8 +28,7 @@ and records: how many differences there are of each kind, and the first few. The
 are none exactly when the two digests are equal.
 
 Dimensions are matched by name, and one that a world lacks is a difference of shape.
-Cells are compared by id, not by name. To compare a world that is in use, first copy
-it with "voxeldb backup WORLD -o copy.db".`,
+Cells are compared by id, not by name. History is not compared.`,
 		Example: `  voxeldb diff yesterday.db world.db
   voxeldb diff a.db b.db --json | jq .cells.count
   voxeldb diff a.db b.db --limit 0 --exit-code`,
@@ -42,8 +42,11 @@ it with "voxeldb backup WORLD -o copy.db".`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			result, err := withProgress(cmd, "Comparing", func(progress store.Progress) (*diff.Report, error) {
 				opts.Progress = progress
-				return readWorld(args[0], func(a *store.World) (*diff.Report, error) {
-					return readWorld(args[1], func(b *store.World) (*diff.Report, error) { return diff.Worlds(cmd.Context(), a, b, opts) })
+				var present pastFlags
+				return readPart(cmd, args[0], &present, access.Part{}, func(a *store.World) (*diff.Report, error) {
+					return readPart(cmd, args[1], &present, access.Part{}, func(b *store.World) (*diff.Report, error) {
+						return diff.Worlds(cmd.Context(), a, b, opts)
+					})
 				})
 			})
 			if err == nil {

@@ -11,6 +11,7 @@ import (
 )
 
 func digestCommand() *cobra.Command {
+	var past *pastFlags
 	cmd := &cobra.Command{
 		Use:   "digest WORLD [--json]",
 		Short: "Print a hash of a world's content",
@@ -22,7 +23,7 @@ whatever their lineage, layout or compression.`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			digest, err := queryWorld(cmd, args[0], "Hashing", func(w access.World, progress store.Progress) (access.Digest, error) {
-				return w.Digest(cmd.Context(), progress)
+				return past.of(w).Digest(cmd.Context(), progress)
 			})
 			if err != nil {
 				return err
@@ -30,6 +31,7 @@ whatever their lineage, layout or compression.`,
 			return report(cmd, digest, func(w io.Writer, d access.Digest) { fmt.Fprintln(w, d.Digest) })
 		},
 	}
+	past = wholeAsOfFlags(cmd)
 	jsonFlag(cmd)
 	return cmd
 }

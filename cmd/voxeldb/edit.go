@@ -1,19 +1,19 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
 func pokeCommand() *cobra.Command {
 	var at voxel.Pos
-	var block, dimension string
+	var block string
+	var by access.Author
 	cmd := &cobra.Command{
 		Use:   "poke WORLD --at X,Y,Z --block NAME|ID",
 		Short: "Set one cell",
@@ -24,23 +24,24 @@ components go. "voxeldb apply" sets light, meta and components, and names new bl
   voxeldb poke world.db --at 0,64,0 --block air`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			commit, err := setBlock(cmd.Context(), args[0], dimension, block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Poke(at, cell) })
+			edited, err := editContent(cmd, args[0], func(w access.Editor) (access.Edited, error) { return w.Poke(cmd.Context(), by, at, block) })
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Set %d,%d,%d to %s; the world is at commit %d.\n", at.X, at.Y, at.Z, block, commit)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Set %d,%d,%d to %s; the world is at commit %d.\n", at.X, at.Y, at.Z, block, edited.Commit)
 			return err
 		},
 	}
 	positionFlag(cmd, &at, "at", "the cell's position; y is up")
 	blockFlag(cmd, &block)
-	dimensionFlag(cmd, &dimension)
+	authorFlags(cmd, &by)
 	return cmd
 }
 
 func fillCommand() *cobra.Command {
 	var corners func() *voxel.Box
-	var block, dimension string
+	var block string
+	var by access.Author
 	cmd := &cobra.Command{
 		Use:   "fill WORLD --from X,Y,Z --to X,Y,Z --block NAME|ID",
 		Short: "Set every cell of a box",
@@ -54,37 +55,21 @@ wrapped world, go below 0 or beyond its size.`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			box := *corners()
-			commit, err := withProgress(cmd, "Filling", func(store.Progress) (uint64, error) {
-				return setBlock(cmd.Context(), args[0], dimension, block, func(tx *store.Tx, cell voxel.Cell) error { return tx.Fill(box, cell) })
+			edited, err := withProgress(cmd, "Filling", func(store.Progress) (access.Edited, error) {
+				return editContent(cmd, args[0], func(w access.Editor) (access.Edited, error) { return w.Fill(cmd.Context(), by, box, block) })
 			})
 			if err != nil {
 				return err
 			}
 			size := box.Size()
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Filled %d×%d×%d cells with %s; the world is at commit %d.\n",
-				uint(size.X), uint(size.Y), uint(size.Z), block, commit)
+				uint(size.X), uint(size.Y), uint(size.Z), block, edited.Commit)
 			return err
 		},
 	}
 	corners = boxFlags(cmd, "the box to fill")
 	require(cmd, "from", "to")
 	blockFlag(cmd, &block)
-	dimensionFlag(cmd, &dimension)
+	authorFlags(cmd, &by)
 	return cmd
-}
-
-// setBlock runs write in one transaction, with an unlit cell of the block that a
-// --block flag means.
-func setBlock(ctx context.Context, path, dimension, block string, write func(*store.Tx, voxel.Cell) error) (commit uint64, err error) {
-	return updateDimension(ctx, path, dimension, func(tx *store.Tx) error {
-		table, err := tx.BlockTable()
-		if err != nil {
-			return err
-		}
-		id, err := edits.Block(table, block)
-		if err != nil {
-			return err
-		}
-		return write(tx, voxel.Block(id))
-	})
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/formats"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -19,6 +21,7 @@ func exportCommand() *cobra.Command {
 	var box func() *voxel.Box
 	var dimension string
 	var opts migrate.ExportOptions
+	var past *pastFlags
 	cmd := &cobra.Command{
 		Use:   "export WORLD DEST --format hytopia|chunkstories [--from X,Y,Z --to X,Y,Z]",
 		Short: "Write a world in another system's format",
@@ -41,7 +44,7 @@ come in any order.`,
 			}
 			result, err := withProgress(cmd, "Exporting", func(progress store.Progress) (*migrate.Report, error) {
 				opts.Progress = progress
-				return readDimension(world, dimension, func(w *store.World) (*migrate.Report, error) {
+				return readPart(cmd, world, past, access.Part{Dimension: new(inspect.Exact(dimension)), Box: opts.Box}, func(w *store.World) (*migrate.Report, error) {
 					return format.Export(cmd.Context(), w, dest, &opts)
 				})
 			})
@@ -57,6 +60,7 @@ come in any order.`,
 	require(cmd, "format")
 	box = boxFlags(cmd, "the box to export")
 	dimensionFlag(cmd, &dimension)
+	past = wholeAsOfFlags(cmd)
 	cmd.Flags().BoolVarP(&opts.Overwrite, "force", "f", false, "replace DEST if it exists")
 	jsonFlag(cmd)
 	return cmd

@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/edits"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -97,6 +98,17 @@ func dimensionFlag(cmd *cobra.Command, dst *string) {
 	cmd.Flags().StringVar(dst, "dimension", "", "work in the dimension called `NAME`, instead of the main one")
 }
 
+// actorFlag adds --as. Its default, "", is anonymous.
+func actorFlag(cmd *cobra.Command, dst *string) {
+	cmd.Flags().Var(parsed[string]{dst, "NAME", notEmpty}, "as", "the actor of this write, for the world's history")
+}
+
+// authorFlags adds --dimension and --as.
+func authorFlags(cmd *cobra.Command, by *access.Author) {
+	dimensionFlag(cmd, &by.Dimension)
+	actorFlag(cmd, &by.Actor)
+}
+
 func outputFlag(cmd *cobra.Command, dst *string, usage string) {
 	cmd.Flags().VarP(parsed[string]{dst, "FILE", notEmpty}, "output", "o", usage)
 	require(cmd, "output")
@@ -107,6 +119,8 @@ func forceFlag(cmd *cobra.Command, dst *bool) {
 }
 
 func jsonFlag(cmd *cobra.Command) { cmd.Flags().Bool("json", false, "print the report as JSON") }
+
+func anyText(text string) (string, error) { return text, nil }
 
 func notEmpty(text string) (string, error) {
 	if text == "" {

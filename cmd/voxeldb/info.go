@@ -16,7 +16,7 @@ func infoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "info WORLD [--json]",
 		Short: "Show a world's shape, size and extent",
-		Long:  "Show a world's shape, size, extent and dimensions, and the migrations that it has had.\nIt loads no chunk, so the extent is in whole chunks.",
+		Long:  "Show a world's shape, size, extent, history and dimensions, and the migrations that it has had.\nIt loads no chunk, so the extent is in whole chunks.",
 		Example: `  voxeldb info world.db
   voxeldb info world.db --json | jq .chunks`,
 		Args: arguments("WORLD"),
@@ -44,6 +44,16 @@ func compactAdvice(s *inspect.Summary) string {
 	return `; run "voxeldb compact" to shrink the file and speed up commits`
 }
 
+func historyLine(s *inspect.Summary) string {
+	switch h := s.History; {
+	case s.HistoryError != "":
+		return "unknown: " + s.HistoryError
+	case h.Enabled:
+		return fmt.Sprintf("%s, since %s (commit %d)", byteSize(h.Bytes), localTime(h.Since), h.OldestCommit)
+	}
+	return "off"
+}
+
 func printInfo(w io.Writer, s *inspect.Summary) {
 	fmt.Fprintf(w, "World\t%s\n", s.Path)
 	fmt.Fprintf(w, "File\t%s, format %d\n", byteSize(s.FileBytes), s.FormatVersion)
@@ -56,6 +66,7 @@ func printInfo(w io.Writer, s *inspect.Summary) {
 	}
 	fmt.Fprintf(w, "Block types\t%s\n", grouped(int64(s.BlockTypes)))
 	fmt.Fprintf(w, "Records\t%s\n", grouped(s.Records))
+	fmt.Fprintf(w, "History\t%s\n", historyLine(s))
 	for _, name := range s.Migrations {
 		fmt.Fprintf(w, "Migration\t%s\n", printable(name))
 	}

@@ -61,7 +61,7 @@ func TestAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 	refuse(t.Context(), t, "peek world.db --at 0,0,0 --dimension end", nil, exitFailed, `the world has ["" "nether"]`)
 	for _, line := range []string{
 		"poke world.db --at 0,0,0 --block 1", "migrate world.db", "migrate world.db --remap 1=9", "compact world.db",
-		"trim world.db --from 0,0,0 --to 1,1,1", "diff copy.db world.db", "dimensions world.db drop nether --force",
+		"trim world.db --from 0,0,0 --to 1,1,1", "history world.db --enable", "dimensions world.db drop nether --force",
 		"restore full.vxb -o world.db --force", "restore full.vxb --into world.db --from 0,0,0 --to 1,1,1",
 	} {
 		refuse(t.Context(), t, line, nil, exitFailed, "world is in use; stop the server")

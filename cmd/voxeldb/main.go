@@ -83,6 +83,7 @@ wrong usage.`,
 		createCommand(), importCommand(), exportCommand(),
 		infoCommand(), dimensionsCommand(), blocksCommand(), peekCommand(),
 		pokeCommand(), fillCommand(), applyCommand(), copyCommand(), pasteCommand(),
+		historyCommand(), logCommand(), undoCommand(),
 		renderCommand(), backupCommand(), restoreCommand(),
 		digestCommand(), diffCommand(), verifyCommand(), salvageCommand(),
 		migrateCommand(), compactCommand(), trimCommand(),
@@ -105,7 +106,7 @@ func markFailures(cmd *cobra.Command) {
 	work := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := work(cmd, args); err != nil {
-			return failure{explainLock(err)}
+			return failure{explainHistory(explainLock(err))}
 		}
 		return nil
 	}

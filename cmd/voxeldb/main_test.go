@@ -177,6 +177,7 @@ var worldCommands = []string{
 	"poke WORLD --at 0,0,0 --block 1", "fill WORLD --from 0,0,0 --to 1,1,1 --block 1", "apply WORLD edits.jsonl",
 	"backup WORLD -o new.vxb", "digest WORLD", "diff WORLD world.db", "migrate WORLD --remap 1=9", "compact WORLD",
 	"trim WORLD --from 0,0,0 --to 1,1,1", "dimensions WORLD", "dimensions WORLD add nether",
+	"history WORLD --enable",
 }
 
 func TestMissingForeignAndLockedWorldsAreRefused(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
 	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/steps"
+	"github.com/voxeldb/voxeldb/internal/admin/edits"
 	"github.com/voxeldb/voxeldb/migrate"
 )
 

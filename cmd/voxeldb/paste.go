@@ -7,16 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
-	"github.com/voxeldb/voxeldb/voxel"
 )
 
 func pasteCommand() *cobra.Command {
-	var at voxel.Pos
-	var dimension string
+	var by access.Author
 	var mirror store.Orientation
-	var opts store.PasteOptions
+	var opts access.Placement
 	cmd := &cobra.Command{
 		Use:   "paste WORLD SCHEMATIC --at X,Y,Z",
 		Short: "Write a schematic file into a world",
@@ -34,28 +33,22 @@ Blocks such as stairs keep their own facing, since only the game knows how that 
 				return err
 			}
 			opts.Orientation.MirrorX, opts.Orientation.MirrorZ = mirror.MirrorX, mirror.MirrorZ
-			var size voxel.Pos
-			commit, err := withProgress(cmd, "Pasting", func(store.Progress) (uint64, error) {
-				c, err := store.LoadClipboard(schematic, nil)
-				if err != nil {
-					return 0, err
-				}
-				size = opts.Orientation.Size(c.Size())
-				return updateDimension(cmd.Context(), world, dimension, func(tx *store.Tx) error { return tx.Paste(c, at, &opts) })
+			edited, err := withProgress(cmd, "Pasting", func(store.Progress) (access.Edited, error) {
+				return editContent(cmd, world, func(w access.Editor) (access.Edited, error) { return w.Paste(cmd.Context(), by, schematic, opts) })
 			})
 			if err != nil {
 				return err
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Pasted %d×%d×%d cells at %d,%d,%d; the world is at commit %d.\n",
-				size.X, size.Y, size.Z, at.X, at.Y, at.Z, commit)
+				edited.Size.X, edited.Size.Y, edited.Size.Z, opts.At.X, opts.At.Y, opts.At.Z, edited.Commit)
 			return err
 		},
 	}
-	positionFlag(cmd, &at, "at", "where the lowest corner goes; y is up")
+	positionFlag(cmd, &opts.At, "at", "where the lowest corner goes; y is up")
 	cmd.Flags().Var(parsed[int]{&opts.Orientation.Turns, "DEGREES", quarterTurns}, "turn", "turn clockwise, seen from above, by a multiple of 90: +x to +z")
 	cmd.Flags().Var(parsed[store.Orientation]{&mirror, "x|z", mirrored}, "mirror", "reverse that axis")
 	cmd.Flags().BoolVar(&opts.SkipAir, "skip-air", false, "leave the world as it is where the schematic has air")
-	dimensionFlag(cmd, &dimension)
+	authorFlags(cmd, &by)
 	return cmd
 }
 

@@ -17,17 +17,19 @@ import (
 func peekCommand() *cobra.Command {
 	var at voxel.Pos
 	var dimension string
+	var past *pastFlags
 	cmd := &cobra.Command{
 		Use:   "peek WORLD --at X,Y,Z [--json]",
 		Short: "Show one cell",
 		Long:  "Show one cell: its block, light, meta and components, and the surface of its column.",
 		Example: `  voxeldb peek world.db --at -5,3,2
   voxeldb peek world.db --at -5,3,2 --dimension nether
+  voxeldb peek world.db --at -5,3,2 --as-of 2h
   voxeldb peek world.db --at 10,64,10 --json | jq .components`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cell, err := queryWorld(cmd, args[0], "Reading", func(w access.World, _ store.Progress) (*inspect.Cell, error) {
-				return chosenCells(cmd, w, dimension).Peek(cmd.Context(), at)
+				return chosenCells(cmd, past.of(w), dimension).Peek(cmd.Context(), at)
 			})
 			if err != nil {
 				return err
@@ -37,6 +39,7 @@ func peekCommand() *cobra.Command {
 	}
 	positionFlag(cmd, &at, "at", "the cell's position; y is up")
 	dimensionFlag(cmd, &dimension)
+	past = asOfFlag(cmd)
 	jsonFlag(cmd)
 	return cmd
 }
@@ -57,6 +60,9 @@ func printCell(w io.Writer, c *inspect.Cell) {
 		fmt.Fprintf(w, "Surface\tunknown: %s\n", c.SurfaceError)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Components)) {
-		fmt.Fprintf(w, "Component\t%s: %s\n", printable(name), c.Components[name])
+		fmt.Fprintf(w, "Component\t%s: %s\n", printable(name), escapeControls(string(c.Components[name])))
+	}
+	if len(c.NotKept) > 0 {
+		fmt.Fprintf(w, "Not kept\tany component named %s\n", quotedList(c.NotKept))
 	}
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
 	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/edits"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -33,6 +33,7 @@ func renderCommand() *cobra.Command {
 	var view access.View
 	var output, dimension string
 	var force bool
+	var past *pastFlags
 	cmd := &cobra.Command{
 		Use:   "render WORLD -o map.png [--from X,Z --to X,Z] [--scale N]",
 		Short: "Draw a shaded top-down map",
@@ -64,7 +65,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 			}
 			m, err := queryWorld(cmd, args[0], "Drawing", func(w access.World, progress store.Progress) (m *store.Map, err error) {
 				err = stage.WriteFile(output, force, func(file io.Writer) error {
-					if m, err = chosenCells(cmd, w, dimension).Render(cmd.Context(), view, progress); err != nil {
+					if m, err = chosenCells(cmd, past.of(w), dimension).Render(cmd.Context(), view, progress); err != nil {
 						return err
 					}
 					return png.Encode(cancelWriter{cmd.Context(), file}, m.Image)
@@ -84,6 +85,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 	cmd.Flags().Var(parsed[float64]{&view.Scale, "N", parseScale}, "scale", "pixels per block: 4 magnifies, 1/4 or 0.25 reduces")
 	dimensionFlag(cmd, &dimension)
 	forceFlag(cmd, &force)
+	past = asOfFlag(cmd)
 	jsonFlag(cmd)
 	return cmd
 }

@@ -18,24 +18,36 @@ import (
 // report prints a result: as JSON with --json, and otherwise through text, whose
 // tabs make columns.
 func report[T any](cmd *cobra.Command, result T, text func(io.Writer, T)) error {
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-		var encoded strings.Builder
-		out := json.NewEncoder(&encoded)
-		out.SetEscapeHTML(false)
-		out.SetIndent("", "  ")
-		if err := out.Encode(result); err != nil {
-			return err
+	if wantsJSON(cmd) {
+		encoded, err := encodeJSON(result, "  ")
+		if err == nil {
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), encoded)
 		}
-		_, err := io.WriteString(cmd.OutOrStdout(), escapeControls(encoded.String()))
 		return err
 	}
-	out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	out := columns(cmd.OutOrStdout())
 	text(out, result)
 	return out.Flush()
 }
 
-// highControls are the control codes that package json does not escape.
-var highControls = regexp.MustCompile(`[\x7f-\x9f]`)
+func wantsJSON(cmd *cobra.Command) bool {
+	asJSON, _ := cmd.Flags().GetBool("json")
+	return asJSON
+}
+
+func encodeJSON[T any](value T, indent string) (string, error) {
+	var encoded strings.Builder
+	out := json.NewEncoder(&encoded)
+	out.SetEscapeHTML(false)
+	out.SetIndent("", indent)
+	err := out.Encode(value)
+	return escapeControls(strings.TrimSuffix(encoded.String(), "\n")), err
+}
+
+func columns(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+
+// highControls are the control codes that package json does not escape, with those that reverse text.
+var highControls = regexp.MustCompile(`[\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 // escapeControls returns JSON of the same value that cannot disturb a terminal.
 func escapeControls(encoded string) string {

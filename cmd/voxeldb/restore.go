@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -25,7 +26,7 @@ type restoreResult struct {
 
 type restoreFlags struct {
 	output, into string
-	dimension    string
+	by           access.Author
 	source       *string // the chain's dimension; nil for the one of the same name
 	box          func() *voxel.Box
 	check, force bool
@@ -43,7 +44,7 @@ standard input. A chain that is damaged, has a gap or mixes worlds is refused.
 With -o, it becomes a new world, which appears only once it has been read back.
 
 With --into, one box of an existing world becomes what it is in the chain, with its
-components, in one transaction. Blocks are matched by name. Stop the server first.
+components, in one transaction. Blocks are matched by name.
 The box comes from the chain's dimension of the same name, or from --source-dimension.`,
 		Example: `  voxeldb restore sunday.vxb monday.vxb -o world.db
   voxeldb restore backups/*.vxb --check
@@ -56,8 +57,8 @@ The box comes from the chain's dimension of the same name, or from --source-dime
 	cmd.Flags().VarP(parsed[string]{&f.output, "WORLD", notEmpty}, "output", "o", "the world file to make")
 	cmd.Flags().Var(parsed[string]{&f.into, "WORLD", notEmpty}, "into", "the world in which to restore a box")
 	f.box = boxFlags(cmd, "the box to restore")
-	dimensionFlag(cmd, &f.dimension)
-	cmd.Flags().Var(optional(&f.source, "NAME", func(name string) (string, error) { return name, nil }), "source-dimension",
+	authorFlags(cmd, &f.by)
+	cmd.Flags().Var(optional(&f.source, "NAME", anyText), "source-dimension",
 		`take the box from this dimension of the chain, where "" is the main one`)
 	cmd.Flags().BoolVar(&f.check, "check", false, "read the whole chain, and write nothing")
 	cmd.MarkFlagsMutuallyExclusive("output", "into", "check")
@@ -88,10 +89,12 @@ func (f *restoreFlags) validate() error {
 		return errors.New("--into needs a box: --from and --to; to replace the whole world, use -o with --force")
 	case f.into == "" && f.box() != nil:
 		return errors.New("--from and --to go with --into")
-	case f.into == "" && f.dimension != "":
+	case f.into == "" && f.by.Dimension != "":
 		return errors.New("--dimension goes with --into; -o and --check cover every dimension")
 	case f.into == "" && f.source != nil:
 		return errors.New("--source-dimension goes with --into")
+	case f.into == "" && f.by.Actor != "":
+		return errors.New("--as goes with --into")
 	case f.force && f.output == "":
 		return errors.New("--force goes with -o")
 	}
@@ -118,18 +121,16 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 			links[i] = backup.Link{Name: in.name, Reader: in.reader}
 		}
 	}
-	info, err := withProgress(cmd, "Reading", func(progress store.Progress) (info backup.Info, err error) {
+	info, err := withProgress(cmd, "Reading", func(progress store.Progress) (backup.Info, error) {
 		switch {
 		case f.check:
 			return backup.Check(cmd.Context(), links, &backup.CheckOptions{Progress: progress})
 		case f.output != "":
 			return backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, Progress: progress})
 		}
-		_, err = editDimension(f.into, f.dimension, func(w *store.World) (err error) {
-			info, err = backup.RestoreBox(cmd.Context(), links, w, *f.box(), &backup.RestoreBoxOptions{Dimension: f.source, Progress: progress})
-			return err
+		return editContent(cmd, f.into, func(w access.Editor) (backup.Info, error) {
+			return w.RestoreBox(cmd.Context(), f.by, links, *cmp.Or(f.source, &f.by.Dimension), *f.box(), progress)
 		})
-		return info, err
 	})
 	if err != nil {
 		return err

@@ -2,32 +2,50 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 
 	"github.com/spf13/cobra"
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 )
 
-// queryWorld calls fn on a world, through its admin socket if a server has it open.
+// openWorld calls fn on a world, through its admin socket if a server has it open.
+func openWorld[T any](cmd *cobra.Command, path string, fn func(access.World) (T, error)) (result T, err error) {
+	w, err := access.Open(cmd.Context(), path)
+	if err != nil {
+		return result, explainOpen(path, err)
+	}
+	result, err = fn(w)
+	return result, errors.Join(err, w.Close())
+}
+
+// queryWorld is [openWorld] with a progress bar.
 func queryWorld[T any](cmd *cobra.Command, path, label string, fn func(access.World, store.Progress) (T, error)) (T, error) {
-	return withProgress(cmd, label, func(progress store.Progress) (result T, err error) {
-		w, err := access.Open(cmd.Context(), path)
-		if err != nil {
-			return result, explainOpen(path, err)
-		}
-		result, err = fn(w, progress)
-		return result, errors.Join(err, w.Close())
+	return withProgress(cmd, label, func(progress store.Progress) (T, error) {
+		return openWorld(cmd, path, func(w access.World) (T, error) { return fn(w, progress) })
+	})
+}
+
+// readPart calls fn with a world that has at least a part of the one at path: with the
+// part's dimension, if it names one.
+func readPart[T any](cmd *cobra.Command, path string, past *pastFlags, part access.Part, fn func(*store.World) (T, error)) (T, error) {
+	return openWorld(cmd, path, func(w access.World) (result T, err error) {
+		err = past.of(w).Read(cmd.Context(), part, func(w *store.World) error {
+			result, err = inDimension(w, string(*cmp.Or(part.Dimension, new(inspect.Exact))), fn)
+			return err
+		})
+		return result, err
 	})
 }
 
 // chosenCells returns the cells of the dimension that --dimension names, or else those of w.
-func chosenCells(cmd *cobra.Command, w access.World, dimension string) access.Cells {
+func chosenCells(cmd *cobra.Command, w access.Content, dimension string) access.Cells {
 	if cmd.Flags().Changed("dimension") {
 		return w.In(dimension)
 	}
@@ -44,35 +62,39 @@ func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, 
 	return result, errors.Join(err, w.Close())
 }
 
-// readDimension is [readWorld] for one dimension, which must exist.
+// readDimension is [readWorld] for one dimension.
 func readDimension[T any](path, dimension string, fn func(*store.World) (T, error)) (T, error) {
-	return readWorld(path, func(w *store.World) (result T, err error) {
-		if w, err = w.Dimension(dimension, &store.DimensionOptions{MustExist: true}); err != nil {
-			return result, err
-		}
-		return fn(w)
-	})
+	return readWorld(path, func(w *store.World) (T, error) { return inDimension(w, dimension, fn) })
 }
 
-// updateDimension runs fn as one transaction, which rolls back if ctx is done before
-// it commits, and returns the world's commit after it.
-func updateDimension(ctx context.Context, path, dimension string, fn func(*store.Tx) error) (commit uint64, err error) {
-	return editDimension(path, dimension, func(w *store.World) error {
-		return w.UpdateContext(ctx, func(tx *store.Tx) error { return cmp.Or(fn(tx), ctx.Err()) })
-	})
+// inDimension calls fn with a dimension, which must exist.
+func inDimension[T any](w *store.World, dimension string, fn func(*store.World) (T, error)) (result T, err error) {
+	if w, err = w.Dimension(dimension, &store.DimensionOptions{MustExist: true}); err != nil {
+		return result, err
+	}
+	return fn(w)
 }
 
-// editDimension is [editWorld] for one dimension, which must exist.
-func editDimension(path, dimension string, edit func(*store.World) error) (commit uint64, err error) {
-	return editWorld(path, func(w *store.World) (err error) {
-		if w, err = w.Dimension(dimension, &store.DimensionOptions{MustExist: true}); err != nil {
-			return err
-		}
-		return edit(w)
-	})
+// editContent makes one edit of a world, through its admin socket if a server has it open.
+func editContent[T any](cmd *cobra.Command, path string, edit func(access.Editor) (T, error)) (result T, err error) {
+	w, err := access.OpenEditor(cmd.Context(), path)
+	if err != nil {
+		return result, explainOpen(path, err)
+	}
+	result, err = edit(w)
+	return result, closeEdited(w, err)
 }
 
-// editWorld runs edit, which makes its change in one commit, and returns the world's commit after it.
+// closeEdited closes a world after an edit that returned err.
+func closeEdited(w io.Closer, err error) error {
+	closeErr := w.Close()
+	if err == nil && closeErr != nil {
+		return fmt.Errorf("the edit is saved, but closing the world failed: %w", closeErr)
+	}
+	return errors.Join(err, closeErr)
+}
+
+// editWorld runs edit on a world that is not in use, and returns the world's commit after it.
 func editWorld(path string, edit func(*store.World) error) (commit uint64, err error) {
 	w, err := store.Open(path, &store.Options{MustExist: true})
 	if err != nil {
@@ -80,11 +102,7 @@ func editWorld(path string, edit func(*store.World) error) (commit uint64, err e
 	}
 	err = edit(w)
 	commit = w.Stats().LastCommit
-	closeErr := w.Close()
-	if err == nil && closeErr != nil {
-		return commit, fmt.Errorf("the edit is saved, as commit %d, but closing the world failed: %w", commit, closeErr)
-	}
-	return commit, errors.Join(err, closeErr)
+	return commit, closeEdited(w, err)
 }
 
 // explainOpen adds advice to the error for a path that holds no world.

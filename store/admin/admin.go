@@ -1,16 +1,18 @@
-// Package admin lets the voxeldb command read a world that a server holds open.
+// Package admin lets the voxeldb command reach a world that a server holds open.
 //
 // A world that is open for writing is locked against other processes. After one
-// call to [Serve], the commands backup, blocks, digest, info, peek and render, and the
-// listing of dimensions, work on it all the same, with no extra flags.
+// call to [Serve], the commands backup, blocks, copy, diff, digest, export, info, log, peek
+// and render work on it all the same, with no extra flags, as do a dry run of undo and the
+// reports of dimensions and history. With [Options.AllowWrites], so do the commands that edit it.
 //
 // They ask the server through a Unix socket beside the world's file, named like
-// world.db.sock, which only the server's user and root can use. The server reads
-// the world in Views, and never writes to it or to any file for a client. A client
+// world.db.sock, which only the server's user and root can use. Unless it allows writes, the server
+// reads the world in Views, and never writes to it or to any file for a client. A client
 // that stalls or vanishes delays neither commits nor closing.
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +30,16 @@ type Server struct {
 	stop  func() error    // runs once, and later calls wait for it
 }
 
-// Serve serves w in the background until the server or the world is closed. If w
+// Options say what a server allows. Nil is the zero value.
+type Options struct {
+	// AllowWrites accepts the commands undo, poke, fill, apply, paste and restore --into.
+	// Each is an ordinary Update, which the game hears of through [store.World.Subscribe].
+	// That starts only once the whole request has arrived. Its data, of up to 256 MiB, waits
+	// in [os.TempDir].
+	AllowWrites bool
+}
+
+// Serve serves w, for reading only, in the background until the server or the world is closed. If w
 // was opened by a relative path, call it before changing the working directory.
 //
 // Given a handle on a dimension, it serves the whole world, and goes on after that
@@ -38,8 +49,11 @@ type Server struct {
 // that is already being served, is an [io/fs.ErrExist]. The socket lies beside
 // the world's file, so a memory world or a fork is an [errors.ErrUnsupported], as is any
 // world on Windows.
-func Serve(w *store.World) (*Server, error) {
-	s, err := serve(w)
+func Serve(w *store.World) (*Server, error) { return ServeWith(w, nil) }
+
+// ServeWith is [Serve] with options.
+func ServeWith(w *store.World, opts *Options) (*Server, error) {
+	s, err := serve(w, *cmp.Or(opts, new(Options)))
 	if err != nil {
 		return nil, fmt.Errorf("serving %s: %w", bridge.Describe(w), err)
 	}
@@ -59,7 +73,7 @@ var starting sync.Mutex
 // resolved path.
 var servers sync.Map
 
-func serve(w *store.World) (*Server, error) {
+func serve(w *store.World, o Options) (*Server, error) {
 	if err := bridge.CheckOpen(w); err != nil {
 		return nil, err
 	}
@@ -80,7 +94,7 @@ func serve(w *store.World) (*Server, error) {
 	if last, found := servers.Load(path); found && last.(*Server).world.Err() != nil {
 		_ = last.(*Server).Close() // If the socket cannot be removed, access.Serve reports it.
 	}
-	running, err := access.Serve(w, path)
+	running, err := access.Serve(w, path, o.AllowWrites)
 	if err != nil {
 		return nil, err
 	}

@@ -2,14 +2,10 @@ package access
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"image"
 	"io"
-	"net"
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
@@ -19,10 +15,11 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// client is a [World] that a server has open.
+// client is a [World] and an [Editor] that a server has open.
 type client struct {
 	path     string // as it was given
 	resolved string // from stage.RealPath
+	past     *Past  // set by AsOf
 }
 
 func findServer(ctx context.Context, path string) (client, error) {
@@ -34,7 +31,7 @@ func findServer(ctx context.Context, path string) (client, error) {
 	if err != nil {
 		return client{}, err
 	}
-	return client{path, resolved}, conn.Close()
+	return client{path: path, resolved: resolved}, conn.Close()
 }
 
 func (c client) Info(ctx context.Context) (*inspect.Summary, error) {
@@ -79,74 +76,3 @@ func (c client) Backup(ctx context.Context, dst io.Writer, since *backup.Info, p
 }
 
 func (client) Close() error { return nil }
-
-// call sends a request, copies the reply's data to a writer, and returns its result.
-func call[T any](ctx context.Context, c client, req request, data io.Writer, progress store.Progress) (result T, err error) {
-	req.Progress = progress != nil
-	body, err := c.exchange(ctx, req, data, progress)
-	if err != nil {
-		return result, cmp.Or(ctx.Err(), err)
-	}
-	return result, c.protocolError(json.Unmarshal(body, &result))
-}
-
-// exchange returns the body of the result frame.
-func (c client) exchange(ctx context.Context, req request, data io.Writer, progress store.Progress) ([]byte, error) {
-	body, err := json.Marshal(req)
-	if err != nil {
-		return nil, err
-	}
-	conn, err := socket.Dial(ctx, c.resolved)
-	if err != nil {
-		return nil, c.connectionError(err)
-	}
-	hangUp := func() { _ = conn.Close() }
-	defer hangUp()
-	defer context.AfterFunc(ctx, hangUp)()
-	if err := writeFrame(conn, requestFrame, body); err != nil {
-		return nil, c.connectionError(err)
-	}
-	for err == nil {
-		var kind byte
-		if kind, body, err = readFrame(conn, body, maxReplyBytes); err != nil {
-			return nil, c.connectionError(err)
-		}
-		switch kind {
-		case dataFrame:
-			_, err = data.Write(body)
-		case progressFrame:
-			var p [2]int64
-			if err = c.protocolError(json.Unmarshal(body, &p)); err == nil && progress != nil {
-				progress(p[0], p[1])
-			}
-		case resultFrame:
-			return body, nil
-		case errorFrame:
-			failure := new(remoteError)
-			err = cmp.Or(c.protocolError(json.Unmarshal(body, failure)), error(failure))
-		default:
-			err = c.protocolError(fmt.Errorf("it sent a frame of kind %q", kind))
-		}
-	}
-	return nil, err
-}
-
-// connectionError explains a failure of the connection.
-func (c client) connectionError(err error) error {
-	if errors.Is(err, errProtocol) {
-		return fmt.Errorf("%s: %w", c.path, err)
-	}
-	if e, ok := errors.AsType[*net.OpError](err); ok {
-		err = e.Err // Drop the address, which is the socket's temporary name.
-	}
-	//nolint:errorlint // an io.EOF must not be mistaken for the end of a backup that is being piped
-	return fmt.Errorf("%s: %w: its server hung up before it had answered (%v); try again", c.path, store.ErrClosed, err)
-}
-
-// protocolError marks err, unless it is nil, as a reply that could not be understood.
-func (c client) protocolError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w: %w", c.path, errProtocol, err)
-}

@@ -13,22 +13,14 @@ import (
 
 // Copy writes the newest commit of w, which is at source, to a new world file,
 // by restoring a backup as it is taken. The result's size is that of the file.
-func Copy(ctx context.Context, w World, source, path string, opts store.WriteOptions) (backup.Info, error) {
+func Copy(ctx context.Context, w Content, source, path string, opts store.WriteOptions) (backup.Info, error) {
 	if err := stage.CheckApart(path, source); err != nil {
 		return backup.Info{}, err
 	}
-	r, pipe := io.Pipe()
-	sent := make(chan error, 1)
-	go func() {
-		_, err := w.Backup(ctx, pipe, nil, opts.Progress)
-		pipe.CloseWithError(err)
-		sent <- err
-	}()
-	info, err := backup.Restore(ctx, []backup.Link{{Name: source, Reader: r}}, path, &backup.RestoreOptions{Overwrite: opts.Overwrite})
-	_ = r.Close() // Closing a pipe never fails.
-	if cause := <-sent; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
-		err = cause
-	}
+	info, err := restorePiped(ctx, source, path, &backup.RestoreOptions{Overwrite: opts.Overwrite}, func(dst io.Writer) error {
+		_, err := w.Backup(ctx, dst, nil, opts.Progress)
+		return err
+	})
 	if err != nil {
 		return backup.Info{}, err
 	}
@@ -38,4 +30,21 @@ func Copy(ctx context.Context, w World, source, path string, opts store.WriteOpt
 	}
 	info.Bytes = file.Size()
 	return info, nil
+}
+
+// restorePiped restores to path the backup of source that write writes.
+func restorePiped(ctx context.Context, source, path string, opts *backup.RestoreOptions, write func(io.Writer) error) (backup.Info, error) {
+	r, pipe := io.Pipe()
+	sent := make(chan error, 1)
+	go func() {
+		err := write(pipe)
+		pipe.CloseWithError(err)
+		sent <- err
+	}()
+	info, err := backup.Restore(ctx, []backup.Link{{Name: source, Reader: r}}, path, opts)
+	_ = r.Close() // Closing a pipe never fails.
+	if cause := <-sent; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
+		err = cause
+	}
+	return info, err
 }

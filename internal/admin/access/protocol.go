@@ -1,14 +1,17 @@
 package access
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
+	"github.com/voxeldb/voxeldb/store/history"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -16,15 +19,23 @@ import (
 // The client sends a request. The server sends any number of data and progress
 // frames, and then a result or an error, so a reply that is cut short is never
 // taken for a whole one. The client hangs up to cancel.
+//
+// A server that accepts a write first answers with a ready frame. The client then sends any
+// data frames, and an end frame. Only then does the transaction start. To cancel it, the
+// client sends a cancel frame, and learns from the reply whether that came in time.
 const (
 	requestFrame  = 'q' // a request, as JSON
-	dataFrame     = 'd' // the next bytes of a backup or of an image
+	dataFrame     = 'd' // the next bytes of a backup, an image or an upload; or one inspect.Entry, as msgpack
 	progressFrame = 'p' // [done, total], as JSON
 	resultFrame   = 'r' // the route's result, as JSON
 	errorFrame    = 'e' // a remoteError, as JSON
+	readyFrame    = 'y'
+	endFrame      = 'z'
+	cancelFrame   = 'c'
 
 	frameHead       = 1 + 4
 	maxRequestBytes = 64 << 10
+	maxDataBytes    = 256 << 10
 	maxReplyBytes   = 1 << 30 // a cell's components can be large
 )
 
@@ -43,6 +54,22 @@ const (
 	dimensionBlocksRoute = "v1/dimension/blocks"
 	dimensionPeekRoute   = "v1/dimension/peek"
 	dimensionRenderRoute = "v1/dimension/render"
+
+	historyRoute  = "v1/history"
+	logRoute      = "v1/log"
+	planUndoRoute = "v1/plan-undo"
+	partRoute     = "v1/part"
+
+	// Before a route about [Content], this asks about the request's past.
+	pastPrefix = "past/"
+
+	// These write.
+	pokeRoute    = "v1/edit/poke"
+	fillRoute    = "v1/edit/fill"
+	applyRoute   = "v1/edit/apply"
+	pasteRoute   = "v1/edit/paste"
+	restoreRoute = "v1/edit/restore"
+	undoRoute    = "v1/edit/undo"
 )
 
 // A request has the arguments of every route.
@@ -54,7 +81,21 @@ type request struct {
 	View     View         `json:"view,omitzero"`
 	Since    *backup.Info `json:"since,omitzero"`
 
-	Dimension []byte `json:"dimension,omitzero"` // as a string, JSON would alter a name that is not UTF-8
+	Dimension inspect.Exact  `json:"dimension,omitzero"`
+	Past      *Past          `json:"past,omitzero"`
+	Part      Part           `json:"part,omitzero"`
+	Filter    inspect.Filter `json:"filter,omitzero"`
+	Limit     int            `json:"limit,omitzero"`
+
+	Actor     inspect.Exact `json:"actor,omitzero"`
+	Block     inspect.Exact `json:"block,omitzero"`
+	Box       voxel.Box     `json:"box,omitzero"`
+	Placement Placement     `json:"placement,omitzero"`
+	Source    inspect.Exact `json:"source,omitzero"` // the dimension to restore from
+	Force     bool          `json:"force,omitzero"`
+	Name      string        `json:"name,omitzero"` // of the upload, for messages
+
+	upload func(io.Writer) error // writes the data of a write; may be nil
 }
 
 // A mapResult follows the pixels of a map, which come as rows of NRGBA.
@@ -69,6 +110,22 @@ func writeFrame(w io.Writer, kind byte, body []byte) error {
 	frame := append(make([]byte, 0, frameHead+len(body)), kind)
 	_, err := w.Write(append(binary.BigEndian.AppendUint32(frame, uint32(len(body))), body...))
 	return err
+}
+
+// A dataWriter sends what is written to it as data frames.
+type dataWriter struct {
+	conn io.Writer
+	err  error // of the last write
+}
+
+func (d *dataWriter) Write(p []byte) (n int, err error) {
+	for piece := range slices.Chunk(p, maxDataBytes) {
+		if d.err = writeFrame(d.conn, dataFrame, piece); d.err != nil {
+			return n, d.err
+		}
+		n += len(piece)
+	}
+	return n, nil
 }
 
 var errProtocol = errors.New("the other end of the admin socket does not speak this voxeldb's protocol")
@@ -99,6 +156,10 @@ var sentinels = map[string]error{
 	"noDimension":    store.ErrNoDimension,
 	"otherWorld":     backup.ErrOtherWorld,
 	"diverged":       backup.ErrDiverged,
+	"historyOff":     history.ErrOff,
+	"notKept":        history.ErrNotKept,
+	"notWhole":       ErrNotWhole,
+	"canceled":       context.Canceled,
 	"unsupported":    errors.ErrUnsupported,
 }
 

@@ -22,10 +22,10 @@ func TestServerOutlivesCallsThatItDoesNotUnderstand(t *testing.T) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
 	path, err := stage.RealPath(w.Path())
 	st.Check(t, err)
-	server, err := Serve(w, path)
+	server, err := Serve(w, path, false)
 	st.Check(t, err)
 	defer func() { st.Check(t, server.Close()) }()
-	c := client{path, path}
+	c := client{path: path, resolved: path}
 
 	_, err = call[Digest](t.Context(), c, request{Route: "v2/digest"}, io.Discard, nil)
 	st.WantErr(t, err, errors.ErrUnsupported)
@@ -64,7 +64,7 @@ func serveAsReleased(t *testing.T) client {
 			_ = conn.Close()
 		}
 	}()
-	return client{path, path}
+	return client{path: path, resolved: path}
 }
 
 func TestAReleasedServerNeverAnswersForAnotherDimension(t *testing.T) {
@@ -85,10 +85,10 @@ func TestAReleasedServerNeverAnswersForAnotherDimension(t *testing.T) {
 func TestADimensionsNameCrossesTheSocketExactly(t *testing.T) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
 	st.Check(t, st.Err(w.Dimension("\ufffd", nil)))
-	server, err := Serve(w, w.Path())
+	server, err := Serve(w, w.Path(), false)
 	st.Check(t, err)
 	defer func() { st.Check(t, server.Close()) }()
-	c := client{w.Path(), w.Path()}
+	c := client{path: w.Path(), resolved: w.Path()}
 	st.Check(t, st.Err(c.In("\ufffd").Peek(t.Context(), voxel.Pos{})))
 	st.WantErr(t, st.Err(c.In("\xff").Peek(t.Context(), voxel.Pos{})), store.ErrNoDimension)
 }

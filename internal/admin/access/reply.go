@@ -7,20 +7,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"strings"
 	"time"
 
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// A reply is the server's side of one call. Writing to it sends data frames.
+// A reply is the server's side of one call.
 type reply struct {
-	conn     io.Writer
+	conn     io.ReadWriter
 	reported time.Time
 }
 
-// answer runs a request and sends its data, progress and result. The caller sends any error.
-func (r *reply) answer(ctx context.Context, w World, body []byte) (err error) {
+// run runs a request and sends its data, progress and result. The caller sends any error.
+func (r *reply) run(ctx context.Context, s *Server, body []byte) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // A bug in an admin request must not crash the game.
 			err = fmt.Errorf("a fault in the server's voxeldb: %v", cause)
@@ -30,49 +33,71 @@ func (r *reply) answer(ctx context.Context, w World, body []byte) (err error) {
 	if err := json.Unmarshal(body, &req); err != nil {
 		return fmt.Errorf("%w: %w", errProtocol, err)
 	}
+	if call := editCalls[req.Route]; call != nil {
+		return r.edit(ctx, s, req, call)
+	}
+	return r.read(s.untilHangUp(ctx, r.conn), s.world, req).sendTo(r)
+}
+
+func (r *reply) read(ctx context.Context, w World, req request) answer {
+	if route, found := strings.CutPrefix(req.Route, pastPrefix); found && req.Past != nil {
+		return r.readContent(ctx, w.AsOf(*req.Past), route, req)
+	}
+	switch req.Route {
+	case infoRoute:
+		return outcomeOf(w.Info(ctx))
+	case historyRoute:
+		return outcomeOf(w.History(ctx))
+	case logRoute:
+		return outcomeOf(w.Log(ctx, string(req.Dimension), req.Filter, req.Limit, r.sendEntry))
+	case planUndoRoute:
+		return outcomeOf(w.PlanUndo(ctx, string(req.Dimension), req.Filter, req.Force))
+	}
+	return r.readContent(ctx, w, req.Route, req)
+}
+
+func (r *reply) readContent(ctx context.Context, w Content, route string, req request) answer {
 	var progress store.Progress
 	if req.Progress {
 		progress = r.progress
 	}
-	switch dimension := w.In(string(req.Dimension)); req.Route {
-	case infoRoute:
-		return outcomeOf(w.Info(ctx)).sendTo(r)
+	switch dimension, data := w.In(string(req.Dimension)), (&dataWriter{conn: r.conn}); route {
 	case blocksRoute:
-		return outcomeOf(w.Blocks(ctx, req.Unused, progress)).sendTo(r)
+		return outcomeOf(w.Blocks(ctx, req.Unused, progress))
 	case peekRoute:
-		return outcomeOf(w.Peek(ctx, req.At)).sendTo(r)
+		return outcomeOf(w.Peek(ctx, req.At))
 	case renderRoute:
-		return outcomeOf(r.sendPixels(w.Render(ctx, req.View, progress))).sendTo(r)
+		return outcomeOf(r.sendPixels(w.Render(ctx, req.View, progress)))
 	case dimensionBlocksRoute:
-		return outcomeOf(dimension.Blocks(ctx, req.Unused, progress)).sendTo(r)
+		return outcomeOf(dimension.Blocks(ctx, req.Unused, progress))
 	case dimensionPeekRoute:
-		return outcomeOf(dimension.Peek(ctx, req.At)).sendTo(r)
+		return outcomeOf(dimension.Peek(ctx, req.At))
 	case dimensionRenderRoute:
-		return outcomeOf(r.sendPixels(dimension.Render(ctx, req.View, progress))).sendTo(r)
+		return outcomeOf(r.sendPixels(dimension.Render(ctx, req.View, progress)))
 	case digestRoute:
-		return outcomeOf(w.Digest(ctx, progress)).sendTo(r)
+		return outcomeOf(w.Digest(ctx, progress))
 	case backupRoute:
-		return outcomeOf(w.Backup(ctx, r, req.Since, progress)).sendTo(r)
+		return outcomeOf(w.Backup(ctx, data, req.Since, progress))
+	case partRoute:
+		return outcomeOf(struct{}{}, w.Read(ctx, req.Part, func(w *store.World) error { return writePart(ctx, data, w, req.Part) }))
 	}
-	return fmt.Errorf("%w: the server does not know %q; upgrade the server, or use the voxeldb that it was built with", errors.ErrUnsupported, req.Route)
+	return outcomeOf(struct{}{}, fmt.Errorf("%w: the server does not know %q; upgrade the server, or use the voxeldb that it was built with", errors.ErrUnsupported, req.Route))
 }
 
-func (r *reply) Write(p []byte) (n int, err error) {
-	const largest = 256 << 10
-	for piece := range slices.Chunk(p, largest) {
-		if err := writeFrame(r.conn, dataFrame, piece); err != nil {
-			return n, err
-		}
-		n += len(piece)
+// sendEntry uses msgpack, as JSON would alter an actor's name that is not UTF-8.
+func (r *reply) sendEntry(e inspect.Entry) error {
+	body, err := msgpack.Marshal(e)
+	if err != nil {
+		return err
 	}
-	return n, nil
+	return writeFrame(r.conn, dataFrame, body)
 }
 
 func (r *reply) progress(done, total int64) {
 	const interval = 100 * time.Millisecond
 	if done == total || time.Since(r.reported) >= interval {
 		r.reported = time.Now()
-		_ = send(r, progressFrame, [2]int64{done, total}) // If the client has gone, serveConn cancels the call.
+		_ = send(r, progressFrame, [2]int64{done, total}) // If the client has gone, the call is cancelled.
 	}
 }
 
@@ -80,11 +105,14 @@ func (r *reply) sendPixels(m *store.Map, err error) (mapResult, error) {
 	if err != nil {
 		return mapResult{}, err
 	}
-	_, err = r.Write(m.Image.Pix)
+	_, err = (&dataWriter{conn: r.conn}).Write(m.Image.Pix)
 	return mapResult{m.Box, m.Scale, m.Image.Rect.Dx(), m.Image.Rect.Dy()}, err
 }
 
-// An outcome is what a method of [World] returned.
+// An answer sends the result of a call, or returns its error.
+type answer interface{ sendTo(*reply) error }
+
+// An outcome is what a method of [World] or [Editor] returned.
 type outcome[T any] struct {
 	result T
 	err    error

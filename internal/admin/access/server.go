@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"os"
@@ -16,15 +17,16 @@ import (
 
 // A Server answers for an open world on the socket beside it.
 type Server struct {
-	world    local
-	file     fs.FileInfo
-	listener net.Listener
-	cancel   context.CancelFunc
-	running  sync.WaitGroup
+	world       local
+	allowWrites bool
+	file        fs.FileInfo
+	listener    net.Listener
+	cancel      context.CancelFunc
+	running     sync.WaitGroup
 }
 
 // Serve starts to serve w, whose path stage.RealPath has resolved.
-func Serve(w *store.World, resolved string) (*Server, error) {
+func Serve(w *store.World, resolved string, allowWrites bool) (*Server, error) {
 	file, err := os.Stat(resolved)
 	if err != nil {
 		return nil, err
@@ -34,7 +36,7 @@ func Serve(w *store.World, resolved string) (*Server, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Server{world: local{world: w, path: resolved}, file: file, listener: listener, cancel: cancel}
+	s := &Server{world: local{world: w, path: resolved}, allowWrites: allowWrites, file: file, listener: listener, cancel: cancel}
 	s.running.Go(func() { s.accept(ctx) })
 	return s, nil
 }
@@ -76,17 +78,23 @@ func (s *Server) serveConn(ctx context.Context, conn net.Conn) {
 	if err != nil || kind != requestFrame {
 		return
 	}
-	s.running.Go(func() {
-		_, _ = conn.Read(make([]byte, 1)) // returns when either end hangs up
-		cancel()
-	})
 	r := &reply{conn: conn}
 	if err = s.checkFile(); err == nil {
-		err = r.answer(ctx, s.world, body)
+		err = r.run(ctx, s, body)
 	}
 	if err != nil && ctx.Err() == nil {
 		_ = send(r, errorFrame, newRemoteError(err)) // If this fails, the client sees a reply that was cut short.
 	}
+}
+
+// untilHangUp returns a context that is done once either end hangs up, or the client cancels.
+func (s *Server) untilHangUp(ctx context.Context, conn io.Reader) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
+	s.running.Go(func() {
+		_, _ = conn.Read(make([]byte, frameHead))
+		cancel()
+	})
+	return ctx
 }
 
 // checkFile returns an error if the world's path no longer names the file that is open.

@@ -1,4 +1,4 @@
-// Package access gives one interface for reading a world, whether this process opens
+// Package access gives one interface for reading a world, and one for writing to it, whether this process opens
 // the file or asks the server that has it open. It holds both the client and the
 // server of the admin socket's protocol.
 package access
@@ -19,16 +19,30 @@ import (
 
 // A World is a local or served world, for reading. Each call sees one commit, and its progress may be nil.
 type World interface {
+	Content
+	// AsOf returns the content as it was.
+	AsOf(Past) Content
+	Info(ctx context.Context) (*inspect.Summary, error)
+	History(ctx context.Context) (inspect.History, error)
+	// Log is [inspect.Log].
+	Log(ctx context.Context, dimension string, f inspect.Filter, limit int, emit func(inspect.Entry) error) (more bool, err error)
+	// PlanUndo is a dry run of [Editor.Undo].
+	PlanUndo(ctx context.Context, dimension string, f inspect.Filter, force bool) (*inspect.Undone, error)
+	Close() error
+}
+
+// Content is what can be asked about the past of a [World] as well as about its present.
+type Content interface {
 	// Cells peeks at and draws the main dimension, and counts the blocks of all.
 	Cells
 	// In returns the cells of one dimension. If there is none of that name, their
 	// methods give [store.ErrNoDimension].
 	In(dimension string) Cells
-	Info(ctx context.Context) (*inspect.Summary, error)
 	Digest(ctx context.Context, progress store.Progress) (Digest, error)
 	// Backup writes a full backup or, if since is set, an incremental one.
 	Backup(ctx context.Context, dst io.Writer, since *backup.Info, progress store.Progress) (backup.Info, error)
-	Close() error
+	// Read calls fn with a world to read, which has at least a part of this one.
+	Read(ctx context.Context, p Part, fn func(*store.World) error) error
 }
 
 // Cells are what can be asked about one dimension as well as about a [World].
@@ -67,16 +81,21 @@ func Open(ctx context.Context, path string) (World, error) {
 	if !errors.Is(err, store.ErrLocked) {
 		return nil, err
 	}
+	return reachServer(ctx, path, "admin.Serve(world)")
+}
+
+// reachServer finds the server of a world in use. If it has no socket, the error advises a call.
+func reachServer(ctx context.Context, path, serve string) (client, error) {
 	c, err := findServer(ctx, path)
 	switch {
 	case err == nil:
 		return c, nil
 	case errors.Is(err, socket.ErrNoListener):
-		err = errors.New("it has no admin socket; have it call admin.Serve(world) from package store/admin, or stop it")
+		err = fmt.Errorf("it has no admin socket; have it call %s from package store/admin, or stop it", serve)
 	case errors.Is(err, fs.ErrPermission):
 		err = fmt.Errorf("%w; run this as the user that the server runs as", err)
 	case errors.Is(err, errors.ErrUnsupported):
 		err = fmt.Errorf("%w; stop the server", err)
 	}
-	return nil, fmt.Errorf("%s: %w, and %w: %w", path, store.ErrLocked, ErrUnreachable, err)
+	return client{}, fmt.Errorf("%s: %w, and %w: %w", path, store.ErrLocked, ErrUnreachable, err)
 }

@@ -5,6 +5,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -32,6 +33,9 @@ type Summary struct {
 
 	Migrations []string    `json:"migrations"` // the names of those applied, in order
 	Dimensions []Dimension `json:"dimensions"` // in order of name, so the main one is first
+
+	History      History `json:"history"`
+	HistoryError string  `json:"historyError,omitempty"` // set if damage hides the history
 }
 
 // A Dimension describes one of a world's dimensions.
@@ -80,6 +84,11 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 				return err
 			}
 			s.Records++
+		}
+		if s.History, err = HistoryOf(tx); errors.Is(err, store.ErrCorrupt) {
+			s.HistoryError = err.Error()
+		} else if err != nil {
+			return err
 		}
 		return s.measureDimensions(ctx, tx)
 	})

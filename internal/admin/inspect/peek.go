@@ -19,6 +19,7 @@ type Cell struct {
 	Blocklight uint8                      `json:"blocklight"`
 	Meta       uint8                      `json:"meta"`
 	Components map[string]json.RawMessage `json:"components"`
+	NotKept    []string                   `json:"notKept,omitempty"` // in the past: the names of components that are unknown
 
 	InWorld bool `json:"inWorld"`
 	Stored  bool `json:"stored"` // whether its chunk is stored

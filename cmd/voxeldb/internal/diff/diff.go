@@ -98,7 +98,7 @@ func (s side) wrap(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", s.world.Path(), err)
+	return fmt.Errorf("%s: %w", bridge.Describe(s.world), err)
 }
 
 type comparison struct {

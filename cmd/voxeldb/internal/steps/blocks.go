@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/edits"
+	"github.com/voxeldb/voxeldb/internal/admin/edits"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"

@@ -33,7 +33,7 @@ func Block(table *schema.BlockTable, nameOrID string) (voxel.BlockID, error) {
 	if strings.TrimSpace(nameOrID) == "" {
 		return 0, errors.New("the block is empty; give a name or an id")
 	}
-	if near := nearNames(table, nameOrID); len(near) > 0 {
+	if near := NearNames(blockNames(table), nameOrID); len(near) > 0 {
 		return 0, fmt.Errorf("unknown block %s; did you mean %s?", textio.Quote(nameOrID), strings.Join(near, " or "))
 	}
 	return 0, fmt.Errorf(`unknown block %s; use an id, or name it first with the "voxeldb apply" line {"define":%[1]s}`, textio.Quote(nameOrID))
@@ -48,8 +48,18 @@ func isNumber(s string) bool {
 	return !errors.Is(err, strconv.ErrSyntax)
 }
 
-// nearNames returns, quoted, the few names that are most like a wrong one.
-func nearNames(table *schema.BlockTable, wrong string) []string {
+func blockNames(table *schema.BlockTable) (names []string) {
+	for t := range table.All() {
+		names = append(names, t.Name)
+	}
+	if _, renamed := table.Type(voxel.Air); !renamed {
+		names = append(names, "air")
+	}
+	return names
+}
+
+// NearNames returns, quoted, the few names that are most like a wrong one.
+func NearNames(known []string, wrong string) []string {
 	const most, longest = 3, 100
 	if wrong = strings.ToLower(strings.TrimSpace(wrong)); len(wrong) > longest {
 		return nil
@@ -59,7 +69,7 @@ func nearNames(table *schema.BlockTable, wrong string) []string {
 		cost int
 	}
 	var near []candidate
-	consider := func(name string) {
+	for _, name := range known {
 		full := strings.ToLower(name)
 		stateless, _, _ := strings.Cut(full, "[")
 		bare := stateless[strings.LastIndex(stateless, ":")+1:]
@@ -69,12 +79,6 @@ func nearNames(table *schema.BlockTable, wrong string) []string {
 		} else if strings.Contains(full, wrong) {
 			near = append(near, candidate{name, len(full)})
 		}
-	}
-	for t := range table.All() {
-		consider(t.Name)
-	}
-	if _, renamed := table.Type(voxel.Air); !renamed {
-		consider("air")
 	}
 	slices.SortStableFunc(near, func(a, b candidate) int { return cmp.Compare(a.cost, b.cost) })
 	var names []string

@@ -1,0 +1,49 @@
+package inspect
+
+import (
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/history"
+)
+
+// Undone is [history.Report] with the names that it has in JSON.
+type Undone struct {
+	DryRun     bool       `json:"dryRun"`
+	Edits      int        `json:"edits"`
+	Cells      int        `json:"cells"`
+	Refilled   int        `json:"refilled"`
+	Records    int        `json:"records"`
+	Unknown    int        `json:"unknown"`
+	Conflicted int        `json:"conflicted"`
+	Conflicts  []Conflict `json:"conflicts"`
+	Commit     uint64     `json:"commit"` // the world's, afterwards
+}
+
+// A Conflict is an edit that was not undone, and the edit that came after it.
+type Conflict struct {
+	Skipped Entry `json:"skipped"`
+	Later   Entry `json:"later"`
+}
+
+// Undo runs [history.Undo], and reports on it. The caller sets the commit.
+func Undo(tx *store.Tx, f Filter, opts history.UndoOptions) (*Undone, error) {
+	filter, err := f.resolve(tx)
+	if err != nil {
+		return nil, err
+	}
+	r, err := history.Undo(tx, filter, &opts)
+	if err == nil && r.Edits+r.Conflicted+r.Unknown == 0 {
+		err = CheckActor(tx, filter.Actor)
+	}
+	if err != nil {
+		return nil, err
+	}
+	table, err := tx.BlockTable()
+	if err != nil {
+		return nil, err
+	}
+	u := &Undone{DryRun: opts.DryRun, Edits: r.Edits, Cells: r.Cells, Refilled: r.Refilled, Records: r.Records, Unknown: r.Unknown, Conflicted: r.Conflicted, Conflicts: []Conflict{}}
+	for _, c := range r.Conflicts {
+		u.Conflicts = append(u.Conflicts, Conflict{newBurst(c.Skipped).entry(table), newBurst(c.Later).entry(table)})
+	}
+	return u, nil
+}
