@@ -211,6 +211,16 @@ func TestUndoSparesLaterWorkAndWarnsOfDuplicates(t *testing.T) {
 	st.Equal(t, "digest", succeed(t, "digest world.db"), succeed(t, fmt.Sprint("digest world.db --not-kept today --as-of ", before)))
 }
 
+func TestUndoNamesTheDimensionsThatItLeaves(t *testing.T) {
+	griefed(t)
+	succeed(t, "poke world.db --at 1,2,3 --block 9 --dimension nether --as mallory")
+	prints(t, "undo world.db --actor mallory", `also match edits in "nether"`)
+	printsJSON(t, "undo world.db --actor mallory --dimension nether", `{"edits":1,"otherDimensions":[""]}`)
+	if got := succeed(t, "undo world.db --actor bob"); strings.Contains(got, "dimension") {
+		t.Errorf("for an actor who stayed in one: %s", got)
+	}
+}
+
 func TestThePastIsRefusedAsAWholeUntilAFlagChooses(t *testing.T) {
 	before := griefed(t)
 	printsJSON(t, "peek world.db --at 2,10,0 --as-of 2h", `{"name":"air"}`)

@@ -27,8 +27,8 @@ func logCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log WORLD [--at X,Y,Z | --from X,Y,Z --to X,Y,Z] [--actor NAME] [--since TIME] [--until TIME] [--block NAME] [--limit N] [--json]",
 		Short: "Show who changed what",
-		Long: `Show who changed what, from the newest edit, and then a summary by actor. The world
-must keep history: see "voxeldb history".
+		Long: `Show who changed what in one dimension, from the newest edit, and then a summary by
+actor. The world must keep history: see "voxeldb history".
 
 A fill, or a burst of one actor's edits that are close in time and place, is one line.
 With --at, each edit has its own. Times are local, unless they say otherwise.`,

@@ -97,6 +97,9 @@ func printUndone(w io.Writer, u *inspect.Undone) {
 		fmt.Fprintf(w, "%s back the components of %s, such as a chest's contents, without reverting any inventory.\n", refills, counted(int64(u.Refilled), "cell"))
 		fmt.Fprintln(w, "Items that were taken then exist twice. --records PREFIX reverts the taker's records too, if history keeps them.")
 	}
+	if len(u.OtherDimensions) > 0 {
+		fmt.Fprintf(w, "An undo covers one dimension. The filters also match edits in %s: see --dimension.\n", quotedList(u.OtherDimensions))
+	}
 	if u.DryRun {
 		fmt.Fprintln(w, "This was a dry run: nothing was changed.")
 	}

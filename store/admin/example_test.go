@@ -1,6 +1,7 @@
 package admin_test
 
 import (
+	"errors"
 	"log"
 
 	"github.com/voxeldb/voxeldb/store"
@@ -21,6 +22,24 @@ func ExampleServe() {
 	// While the game runs here, "voxeldb backup world.db -o copy.db" works.
 
 	if err := world.Close(); err != nil {
+		log.Print(err)
+	}
+}
+
+func ExampleServeWith() {
+	world, err := store.Open("world.db", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	server, err := admin.ServeWith(world, &admin.Options{AllowWrites: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// While the game runs here, "voxeldb undo world.db --actor mallory" works too.
+	// The game hears of it through world.Subscribe.
+
+	if err := errors.Join(server.Close(), world.Close()); err != nil {
 		log.Print(err)
 	}
 }

@@ -1,6 +1,9 @@
 package inspect
 
 import (
+	"errors"
+
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/history"
 )
@@ -16,6 +19,9 @@ type Undone struct {
 	Conflicted int        `json:"conflicted"`
 	Conflicts  []Conflict `json:"conflicts"`
 	Commit     uint64     `json:"commit"` // the world's, afterwards
+
+	// OtherDimensions are those where a filter without a box also matches edits.
+	OtherDimensions []string `json:"otherDimensions,omitempty"`
 }
 
 // A Conflict is an edit that was not undone, and the edit that came after it.
@@ -45,5 +51,31 @@ func Undo(tx *store.Tx, f Filter, opts history.UndoOptions) (*Undone, error) {
 	for _, c := range r.Conflicts {
 		u.Conflicts = append(u.Conflicts, Conflict{newBurst(c.Skipped).entry(table), newBurst(c.Later).entry(table)})
 	}
-	return u, nil
+	if f.Box == nil && !filter.Box.Empty() {
+		u.OtherDimensions, err = otherDimensions(tx, filter)
+	}
+	return u, err
+}
+
+// otherDimensions returns the dimensions besides that of tx in which f, without its box, matches an edit.
+func otherDimensions(tx *store.Tx, f history.Filter) (matching []string, err error) {
+	names, err := tx.Dimensions()
+	if errors.Is(err, store.ErrCorrupt) {
+		return nil, nil // That must not stop an undo in the main dimension.
+	}
+	f.Box, f.Records, f.Fold = nil, nil, true
+	for _, name := range names {
+		other, err := tx.In(name)
+		if err != nil {
+			return nil, err
+		}
+		if bridge.DimensionOf(other) == bridge.DimensionOf(tx) {
+			continue
+		}
+		for range history.Edits(other, f) { // An error counts too, as damage may hide an edit.
+			matching = append(matching, name)
+			break
+		}
+	}
+	return matching, err
 }
