@@ -5,7 +5,12 @@
 // terrain around each player in the background, and commits are synced there too.
 //
 // The world keeps a history. A griefer burns the ground and the chests at first,
-// and is then undone while the players go on digging.
+// and is then undone while the players go on digging. The admin socket
+// allows writes, so an operator can do the same while the game runs:
+//
+//	go run ./examples/gameserver -world world.db -grief 1h -duration 1h
+//	voxeldb log world.db --actor griefer --limit 10
+//	voxeldb undo world.db --actor griefer
 package main
 
 import (
@@ -24,6 +29,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/admin"
 	"github.com/voxeldb/voxeldb/store/history"
 )
 
@@ -68,6 +74,12 @@ func run(c config, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, world.Close()) }()
+	switch server, failure := admin.ServeWith(world, &admin.Options{AllowWrites: true}); {
+	case failure == nil:
+		defer func() { err = errors.Join(err, server.Close()) }()
+	case !errors.Is(failure, errors.ErrUnsupported): // Windows has no admin socket
+		return failure
+	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
