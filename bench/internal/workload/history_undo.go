@@ -17,15 +17,22 @@ func (s *Suite) historyUndo() ([]report.Row, error) {
 	const making = "making them"
 	log := s.referenceLog()
 	grief := log.Grief
-	r, err := s.race(s.ifOurs(entrant{making, func(f figures) error {
-		return s.afterReference(grief.Edits, nil, func(server *adapter.Server) error {
-			return timeAs(making, f, func() error { return server.Commit(log.End, terrain.Griefer, grief.Edits) })
+	var r results
+	var err error
+	if s.runs(defaultMode) {
+		err = s.withGrief(func(clean, griefed string) (err error) {
+			r, err = s.race(entrant{making, func(f figures) error {
+				return s.afterReference(clean, grief.Edits, func(server *adapter.Server) error {
+					return timeAs(making, f, func() error { return server.Commit(log.End, terrain.Griefer, grief.Edits) })
+				})
+			}}, entrant{defaultMode, func(f figures) error {
+				return s.afterReference(griefed, slices.Concat(grief.Edits, grief.Undone()), func(server *adapter.Server) error {
+					return timeAs(defaultMode, f, func() error { return undoGriefer(server.World, len(grief.Edits)) })
+				})
+			}})
+			return err
 		})
-	}}, entrant{defaultMode, func(f figures) error {
-		return s.afterReference(slices.Concat(grief.Edits, grief.Undone()), grief, func(server *adapter.Server) error {
-			return timeAs(defaultMode, f, func() error { return undoGriefer(server.World, len(grief.Edits)) })
-		})
-	}})...)
+	}
 	return []report.Row{{
 		Name: "history/undo", Title: fmt.Sprintf("Undoing %d edits", len(grief.Edits)),
 		Series: r[cost], Rivals: []string{making}, Target: report.AtMost(5),
@@ -55,22 +62,30 @@ func undoGriefer(w *store.World, edits int) error {
 	})
 }
 
-// afterReference calls fn on a copy of the reference world, in which another log has been
-// played unless it is nil. The copy must end up with the edits, whose chunks start cached.
-func (s *Suite) afterReference(edits []terrain.Edit, played *terrain.Log, fn func(*adapter.Server) error) error {
-	source, err := s.playedReference(defaultMode, liveCadence)
+// withGrief calls fn with the reference world before and after the griefer's commits.
+func (s *Suite) withGrief(fn func(clean, griefed string) error) error {
+	clean, err := s.playedReference(defaultMode, liveCadence)
 	if err != nil {
 		return err
 	}
 	log := s.referenceLog()
+	return s.inCopyOf(clean, func(griefed string) error {
+		err := profiled(setup, func() error {
+			return withServer(griefed, log, store.Options{SyncInterval: time.Second}, func(server *adapter.Server) error { return server.Play(s.ctx, log.Grief) })
+		})
+		if err != nil {
+			return err
+		}
+		return fn(clean, griefed)
+	})
+}
+
+// afterReference calls fn on a copy of a world in which the reference workload has been
+// played. The copy must end up with the further edits, whose chunks start cached.
+func (s *Suite) afterReference(source string, edits []terrain.Edit, fn func(*adapter.Server) error) error {
+	log := s.referenceLog()
 	edited := editedColumns(log.World, edits)
 	return s.inCopyOf(source, func(dir string) error {
-		if played != nil {
-			err := withServer(dir, log, store.Options{SyncInterval: time.Second}, func(server *adapter.Server) error { return server.Play(s.ctx, played) })
-			if err != nil {
-				return err
-			}
-		}
 		err := withServer(dir, log, store.Options{}, func(server *adapter.Server) error {
 			if err := errors.Join(server.Settle(), server.Load(edited.Positions)); err != nil {
 				return err
