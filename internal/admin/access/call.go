@@ -14,6 +14,8 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
+var errUnanswered = errors.New("its server hung up before it had answered, so the edit may or may not be saved")
+
 // call sends a request, copies the reply's data to a writer, and returns its result.
 func call[T any](ctx context.Context, c client, req request, data io.Writer, progress store.Progress) (result T, err error) {
 	req.Progress = progress != nil
@@ -26,7 +28,7 @@ func call[T any](ctx context.Context, c client, req request, data io.Writer, pro
 	case err == nil:
 		return result, c.protocolError(json.Unmarshal(body, &result))
 	case x.submitted && !answered:
-		return result, fmt.Errorf("%s: %w: its server hung up before it had answered, so the edit may or may not have been made", c.path, store.ErrOutcomeUnknown)
+		return result, fmt.Errorf("%s: %w", c.path, errUnanswered)
 	case answered && errors.Is(err, errors.ErrUnsupported):
 		return result, fmt.Errorf("%s: %w: its server's voxeldb is too old for this command; upgrade the server, or stop it", c.path, errors.ErrUnsupported)
 	case x.submitted:

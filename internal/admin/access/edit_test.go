@@ -64,11 +64,7 @@ func TestAClientThatStallsAndVanishesDelaysAndWritesNothing(t *testing.T) {
 
 // serveOneWrite accepts a write, and calls then once all of it has arrived.
 func serveOneWrite(t *testing.T, then func(conn io.ReadWriter)) client {
-	path := st.Path(t, "world.db")
-	st.Open(t, path, nil)
-	listener, err := socket.Listen(path)
-	st.Check(t, err)
-	t.Cleanup(func() { st.Check(t, listener.Close()) })
+	listener, c := listen(t)
 	go func() {
 		if conn, err := listener.Accept(); err == nil {
 			_, _, _ = readFrame(conn, nil, maxRequestBytes)
@@ -78,7 +74,7 @@ func serveOneWrite(t *testing.T, then func(conn io.ReadWriter)) client {
 			_ = conn.Close()
 		}
 	}()
-	return client{path: path, resolved: path}
+	return c
 }
 
 func TestAClientNeverGuessesWhetherItsWriteWasMade(t *testing.T) {
@@ -93,7 +89,7 @@ func TestAClientNeverGuessesWhetherItsWriteWasMade(t *testing.T) {
 	st.Equal(t, "commit", edited.Commit, 7)
 
 	silent := serveOneWrite(t, func(io.ReadWriter) {})
-	st.WantErr(t, st.Err(silent.Poke(t.Context(), Author{}, voxel.Pos{}, "1")), store.ErrOutcomeUnknown)
+	st.WantErr(t, st.Err(silent.Poke(t.Context(), Author{}, voxel.Pos{}, "1")), errUnanswered)
 }
 
 func TestAWriteThatWaitsForItsTurnCanBeCancelled(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -43,14 +44,20 @@ func TestServerOutlivesCallsThatItDoesNotUnderstand(t *testing.T) {
 	st.Equal(t, "digest", got.Digest, st.Digest(t, w))
 }
 
-// serveAsReleased answers as the first release does: it ignores fields that it does not
-// know, and refuses other routes.
-func serveAsReleased(t *testing.T) client {
+// listen returns the socket of a new world, for a test to answer on, and its client.
+func listen(t *testing.T) (net.Listener, client) {
 	path := st.Path(t, "world.db")
 	st.Open(t, path, nil)
 	listener, err := socket.Listen(path)
 	st.Check(t, err)
 	t.Cleanup(func() { st.Check(t, listener.Close()) })
+	return listener, client{path: path, resolved: path}
+}
+
+// serveAsReleased answers as the first release does: it ignores fields that it does not
+// know, and refuses other routes.
+func serveAsReleased(t *testing.T) client {
+	listener, c := listen(t)
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			var req struct{ Route string }
@@ -64,7 +71,7 @@ func serveAsReleased(t *testing.T) client {
 			_ = conn.Close()
 		}
 	}()
-	return client{path: path, resolved: path}
+	return c
 }
 
 func TestAReleasedServerNeverAnswersForAnotherDimension(t *testing.T) {
