@@ -227,8 +227,8 @@ func (tx *Tx) removeComponent(o owner, name string) error {
 	return nil
 }
 
-// dropComponents removes all of one owner's components from a chunk's set, and
-// returns the set as it is then.
+// dropComponents removes all of a cell's components from a chunk's set, and returns the set
+// as it is then. History takes that as part of the cell's change, which must come just before.
 func (tx *Tx) dropComponents(p chunk.Pos, set *components.Set, id components.Owner) *components.Set {
 	it, set := edit(tx, tx.dimension.At(item.Components, p), set)
 	for _, c := range slices.Collect(set.Of(id)) {

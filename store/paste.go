@@ -135,16 +135,26 @@ func (p *paste) piece(piece space.Piece) error {
 	if err := p.translate(b, cells); err != nil {
 		return err
 	}
-	set, err := get[*components.Set](tx, tx.dimension.At(item.Components, piece.Chunk))
-	for _, i := range ownersIn(set, piece.Local) {
-		if p.covers(p.toClipboard.pos(piece.Origin.Add(i.Local()))) {
-			set = tx.dropComponents(piece.Chunk, set, components.Owner(i))
-		}
-	}
-	if err != nil {
+	if err := tx.writePiece(piece, b, cells); err != nil {
 		return err
 	}
-	return tx.writePiece(piece, b, cells)
+	return p.removeComponents(piece)
+}
+
+// removeComponents removes those of the pasted cells whose block has stayed the same.
+func (p *paste) removeComponents(piece space.Piece) error {
+	set, err := get[*components.Set](p.tx, p.tx.dimension.At(item.Components, piece.Chunk))
+	for _, i := range ownersIn(set, piece.Local) {
+		if !p.covers(p.toClipboard.pos(piece.Origin.Add(i.Local()))) {
+			continue
+		}
+		for _, c := range slices.Collect(set.Of(components.Owner(i))) {
+			if err := p.tx.removeComponent(owner{chunk: piece.Chunk, id: c.Owner}, c.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return err
 }
 
 // readOriented is [Clipboard.read] for the cells that go to a box of the world.
