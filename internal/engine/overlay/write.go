@@ -20,7 +20,8 @@ func (o *Items) Advance(checkpoint, horizon uint64, also kv.Batch) error {
 	return o.own.Advance(checkpoint, horizon, also)
 }
 
-// DropTombstones is [disk.Items.DropTombstones], but keeps those that hide an item of the template.
+// DropTombstones is [disk.Items.DropTombstones], but keeps those that hide an item of the
+// template, or a tombstone there, which would make the key look unchanged since before the fork.
 func (o *Items) DropTombstones(limit uint64) error {
 	// Those that must stay would otherwise be searched again at every checkpoint.
 	if state, err := o.own.State(); err != nil || state.Index.Tombstones <= o.tombstonesLeft+o.tombstonesLeft/2 {
@@ -30,7 +31,7 @@ func (o *Items) DropTombstones(limit uint64) error {
 	err := o.own.DropTombstonesUnless(limit, func(k item.Key) (bool, error) {
 		searched = true
 		stamp, err := o.base.Stat(k)
-		return stamp.Exists, inTemplate(err)
+		return stamp.Exists || stamp.Commit != 0, inTemplate(err)
 	})
 	if err != nil || !searched {
 		return err
