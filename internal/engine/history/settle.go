@@ -18,6 +18,7 @@ const (
 	fewOps           = 128
 	fullSegmentOps   = 1024
 	fullSegmentBytes = 16 << 10
+	fullValueBytes   = 256 << 10 // before compression
 
 	// A run is extended until it reaches one of these, or a sixteenth of what is kept.
 	longestRun       = time.Hour
@@ -93,7 +94,7 @@ func (p *plan) addOps(subject item.Key, ops []past.Op) error {
 			if err == nil && past.FirstOf(k) >= p.state.Sweep {
 				data, earlier, err = p.readSegment(k, subject, fullSegmentOps)
 			}
-			if err == nil && len(earlier) > 0 && len(data) < fullSegmentBytes {
+			if err == nil && len(earlier) > 0 && len(data) < fullSegmentBytes && valueBytes(earlier) < fullValueBytes {
 				p.replace(k, data, past.EncodeSegment(append(earlier, ops...)))
 				return nil
 			}
@@ -110,6 +111,16 @@ func (p *plan) addOps(subject item.Key, ops []past.Op) error {
 	}
 	p.replace(k, nil, past.EncodeSegment(ops))
 	return nil
+}
+
+// valueBytes returns the size of the old and new values in ops.
+func valueBytes(ops []past.Op) (bytes int) {
+	for i := range ops {
+		if d := ops[i].Detail; d != nil {
+			bytes += len(d.Old) + len(d.New)
+		}
+	}
+	return bytes
 }
 
 // addRun stores the next run, as part of the last one if that has room.
