@@ -77,7 +77,8 @@ func (tx *Tx) recordDeletion(key item.Key) error {
 		tx.recordChunk(key, past.LoseComponents)
 		set, err = nil, nil
 	}
-	// Those that go with a change of their cell are recorded first, as they must follow it.
+	// A DropComponent must directly follow the change of its cell, so those go first. The
+	// components of Empty cells and of the chunk itself have no such change, and are SetComponents.
 	for _, t := range [...]past.Type{past.DropComponent, past.SetComponent} {
 		for c := range set.All() {
 			withCell := c.Owner != components.WholeChunk && (old == nil || old.At(chunk.Index(c.Owner)) != voxel.Empty)
@@ -100,8 +101,8 @@ func (tx *Tx) recordComponent(t past.Type, key item.Key, cell voxel.Cell, old co
 	}
 }
 
-// prepareToRecord makes room for the history of a component's change, whose two values have
-// that many bytes, and returns the owner's cell. That is Empty if it is damaged.
+// prepareToRecord checks that there is room to record a component's change in that many bytes.
+// It returns the owner's cell, or Empty if the owner is a chunk or is damaged.
 func (tx *Tx) prepareToRecord(o owner, name string, bytes int) (voxel.Cell, error) {
 	if !tx.recordsComponent(name) {
 		return voxel.Empty, nil

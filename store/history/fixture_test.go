@@ -3,6 +3,7 @@ package history_test
 import (
 	"context"
 	"iter"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/history"
@@ -39,7 +41,7 @@ func (c *clock) options(o store.Options) *store.Options {
 func newWorld(t testing.TB, c *clock, o *history.Options) *store.World {
 	t.Helper()
 	w := storetest.Open(t, storetest.Path(t, "world.db"), c.options(store.Options{SyncInterval: time.Hour}))
-	check(t, w.Update(func(tx *store.Tx) error { return history.Enable(tx, o) }))
+	enable(t, w, o)
 	return w
 }
 
@@ -129,4 +131,58 @@ func firstErr[T any](seq iter.Seq2[T, error]) error {
 		}
 	}
 	return nil
+}
+
+// Two cells in different chunks, and the filter of a griefer.
+var (
+	here, far = voxel.At(3, 4, 5), voxel.At(100, 4, 5)
+	byMallory = history.Filter{Actor: "mallory"}
+)
+
+func around(p voxel.Pos) history.Filter { return history.Filter{Box: new(voxel.Span(p, p))} }
+
+func enable(t testing.TB, w *store.World, o *history.Options) {
+	t.Helper()
+	check(t, w.Update(func(tx *store.Tx) error { return history.Enable(tx, o) }))
+}
+
+func newGeneratedWorld(t testing.TB) *store.World {
+	w := storetest.Open(t, storetest.Path(t, "world.db"), &store.Options{Generator: generate, SyncInterval: time.Hour})
+	enable(t, w, nil)
+	return w
+}
+
+// wantActors fails the test unless these made the edits that a filter matches, from the newest.
+func wantActors(t testing.TB, w *store.World, f history.Filter, want ...string) {
+	t.Helper()
+	var got []string
+	for _, e := range editsOf(t, w, f) {
+		got = append(got, e.Actor)
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("the edits are by %q, want %q", got, want)
+	}
+}
+
+func editsErr(w *store.World, f history.Filter) error {
+	return w.View(func(tx *store.Tx) error { return firstErr(history.Edits(tx, f)) })
+}
+
+func cursorAt(w *store.World, when time.Time) (c store.Cursor, err error) {
+	err = w.View(func(tx *store.Tx) error {
+		c, err = history.CursorAt(tx, when)
+		return err
+	})
+	return c, err
+}
+
+func wantCellAt(t testing.TB, w *store.World, at store.Cursor, p voxel.Pos, want voxel.Cell) {
+	t.Helper()
+	viewAt(t, w, at, func(tx *store.Tx) { storetest.WantCell(t, tx, p, want) })
+}
+
+func keysOf(t testing.TB, w *store.World, r item.Range) (keys []item.Key) {
+	t.Helper()
+	view(t, w, func(tx *store.Tx) { keys = collect(t, bridge.SnapshotOf(tx).Keys(r)) })
+	return keys
 }

@@ -39,6 +39,7 @@ type place struct {
 	pos       voxel.Pos
 	whole     bool
 	record    string
+	deletion  bool // it stands for the deleting of the chunk at pos
 }
 
 // contents are what edits change in one dimension, and the records.

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -52,6 +53,8 @@ type edit struct {
 	actor         string
 	before, after content
 	undoes        int // the index of the oldest edit that it reverted, or -1
+	// deleted is set if it was generated after a deletion, which that commit made. Edits does not list it.
+	deleted uint64
 }
 
 var (
@@ -231,17 +234,39 @@ func (m *machine) write(tx *store.Tx, dimension uint64, actor string) {
 	default:
 		check(t, tx.Poke(p, m.cell()))
 	}
-	after := contentsOf(t, tx, dimension)
+	after, commit := contentsOf(t, tx, dimension), tx.Cursor().Commit+1
+	if c := chunk.Of(modelShape.Wrap(p)); before.chunks[c] != nil && after.chunks[c] == nil {
+		m.edits = append(m.edits, edit{place: deletionOf(dimension, c), commit: commit, actor: actor})
+	}
 	for p := range after.chunks {
 		if before.chunks[p] == nil && generates && m.options.Generator != nil {
+			absent := contents{maps.Clone(before.chunks), maps.Clone(before.values)}
 			before.chunks[p] = new(chunk.Chunk)
 			check(t, before.chunks[p].Fill(box(0, 0, 0, 32, 1, 2), stone))
 			before.set(place{dimension: dimension, pos: p.Origin(), whole: true}, "sign", []byte("\xa9generated"))
+			if deletion, found := m.lastDeletion(dimension, p); found {
+				for _, at := range differences(dimension, absent, before) {
+					m.edits = append(m.edits, edit{at, commit, deletion.actor, absent.at(at), before.at(at), -1, deletion.commit})
+				}
+			}
 		}
 	}
 	for _, at := range differences(dimension, before, after) {
-		m.edits = append(m.edits, edit{at, tx.Cursor().Commit + 1, actor, before.at(at), after.at(at), -1})
+		m.edits = append(m.edits, edit{at, commit, actor, before.at(at), after.at(at), -1, 0})
 	}
+}
+
+func deletionOf(dimension uint64, p chunk.Pos) place {
+	return place{dimension: dimension, pos: p.Origin(), deletion: true}
+}
+
+func (m *machine) lastDeletion(dimension uint64, p chunk.Pos) (_ edit, found bool) {
+	for _, e := range slices.Backward(m.edits) {
+		if e.place == deletionOf(dimension, p) {
+			return e, true
+		}
+	}
+	return edit{}, false
 }
 
 func (m *machine) filter() history.Filter {
@@ -258,6 +283,8 @@ func (m *machine) filter() history.Filter {
 func inPlace(f history.Filter, dimension uint64, at place) bool {
 	b := at.pos.Add(voxel.At(1, 1, 1))
 	switch {
+	case at.deletion:
+		return false
 	case at.record != "":
 		return f.Records != nil
 	case at.whole:
@@ -268,7 +295,8 @@ func inPlace(f history.Filter, dimension uint64, at place) bool {
 }
 
 func madeBy(f history.Filter, e edit) bool {
-	return (f.Actor == "" || f.Actor == e.actor) && e.commit > f.Since.Commit && (f.Until == store.Cursor{} || e.commit <= f.Until.Commit)
+	commit := cmp.Or(e.deleted, e.commit)
+	return (f.Actor == "" || f.Actor == e.actor) && commit > f.Since.Commit && (f.Until == store.Cursor{} || commit <= f.Until.Commit)
 }
 
 func hasBlock(f history.Filter, e edit) bool {
@@ -303,7 +331,7 @@ func (m *machine) checkEdits(f history.Filter) {
 	view(m.t, m.dimension(name), func(tx *store.Tx) {
 		want, got, commit := map[place][]string{}, map[place][]string{}, tx.Cursor().Commit
 		for _, e := range m.edits[m.retained(tx):] {
-			if inPlace(f, m.created[name], e.place) && madeBy(f, e) && (f.Light || !e.before.same(e.after)) && facts(e) != nil {
+			if e.deleted == 0 && inPlace(f, m.created[name], e.place) && madeBy(f, e) && (f.Light || !e.before.same(e.after)) && facts(e) != nil {
 				want[e.place] = append(want[e.place], facts(e)...)
 			}
 		}
@@ -312,7 +340,7 @@ func (m *machine) checkEdits(f history.Filter) {
 				m.t.Fatalf("%+v is out of order, or outside %v", e, f.Box)
 			}
 			commit = e.Cursor.Commit
-			seen := edit{place{m.created[name], modelShape.Wrap(e.Pos), e.WholeChunk, ""}, commit, e.Actor, content{e.Before, map[string]string{}}, content{e.After, map[string]string{}}, -1}
+			seen := edit{place{m.created[name], modelShape.Wrap(e.Pos), e.WholeChunk, "", false}, commit, e.Actor, content{e.Before, map[string]string{}}, content{e.After, map[string]string{}}, -1, 0}
 			if e.Record != nil {
 				seen.place, e.Components = place{record: e.Record.Name}, []history.ValueEdit{*e.Record}
 			}
@@ -333,9 +361,9 @@ func (m *machine) checkEdits(f history.Filter) {
 }
 
 // toUndo returns the oldest edit to revert among those of a place, or -1, and whether any conflicts.
-func (m *machine) toUndo(f history.Filter, force bool, indexes []int) (oldest int, conflict bool) {
+func (m *machine) toUndo(f history.Filter, force, blocked bool, indexes []int) (oldest int, conflict bool) {
 	oldest = -1
-	cancelled, blocked := len(m.edits), false
+	cancelled := len(m.edits)
 	for _, i := range slices.Backward(indexes) {
 		e := m.edits[i]
 		switch matches := madeBy(f, e) && hasBlock(f, e); {
@@ -358,9 +386,9 @@ func (m *machine) undo(tx *store.Tx, dimension uint64, actor string) {
 	if f.Blocks = nil; f.Box == nil {
 		f.Actor = pick(m, actors[:3]...)
 	}
-	byPlace := map[place][]int{}
+	byPlace, expired := map[place][]int{}, must(history.Stat(tx))(t).Oldest.Commit
 	for i := m.retained(tx); i < len(m.edits); i++ {
-		if e := m.edits[i]; inPlace(f, dimension, e.place) {
+		if e := m.edits[i]; inPlace(f, dimension, e.place) && cmp.Or(e.deleted, e.commit) > expired {
 			byPlace[e.place] = append(byPlace[e.place], i)
 		}
 	}
@@ -368,7 +396,9 @@ func (m *machine) undo(tx *store.Tx, dimension uint64, actor string) {
 	report := must(history.Undo(tx, f, &o))(t)
 	after, undone, conflicts := contentsOf(t, tx, dimension), map[place]bool{}, 0
 	for at, indexes := range byPlace {
-		oldest, conflict := m.toUndo(f, o.Force, indexes)
+		deletion, _ := m.lastDeletion(dimension, chunk.Of(at.pos))
+		gone := at.record == "" && before.chunks[chunk.Of(at.pos)] == nil && !madeBy(f, deletion)
+		oldest, conflict := m.toUndo(f, o.Force && !gone, gone, indexes)
 		if conflict {
 			conflicts++
 		}
@@ -378,11 +408,10 @@ func (m *machine) undo(tx *store.Tx, dimension uint64, actor string) {
 		if undone[at] = true; o.DryRun {
 			continue
 		}
-		// Generated terrain is no edit, so a chunk that was deleted and generated again has more.
-		if want := m.edits[oldest].before; !after.at(at).same(want) && m.options.Generator == nil {
+		if want := m.edits[oldest].before; !after.at(at).same(want) {
 			t.Fatalf("undoing %+v left %+v at %+v, not %+v", f, after.at(at), at, want)
 		}
-		m.edits = append(m.edits, edit{at, tx.Cursor().Commit + 1, actor, before.at(at), after.at(at), oldest})
+		m.edits = append(m.edits, edit{at, tx.Cursor().Commit + 1, actor, before.at(at), after.at(at), oldest, 0})
 	}
 	for _, at := range differences(dimension, before, after) {
 		if !undone[at] || o.DryRun {

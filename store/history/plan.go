@@ -17,10 +17,12 @@ import (
 type planner struct {
 	*matcher
 	UndoOptions
+	state  *past.State
 	report Report
 
-	targets []target
-	places  *[chunk.Volume + 1]int32 // by owner: its place in targets, plus one
+	deletion *past.Op // set if the chunk is absent, by a deletion that does not match
+	targets  []target
+	places   *[chunk.Volume + 1]int32 // by owner: its place in targets, plus one
 }
 
 // A target is a cell, the components of a chunk itself, or a record.
@@ -28,21 +30,23 @@ type target struct {
 	owner components.Owner
 	// Changes from this position on are an undo and what it reverted, which cancel out.
 	cancelled *past.Position
-	later     history.Change // the oldest so far that does not match; Op is nil if none
+	later     history.Change // the last change seen that does not match, with which older ones conflict; Op is nil if none
 	done      bool           // nothing older can be undone
 
-	values []*past.Op // the changes to components or to the record that have been passed
-	passed reversal   // what reverting all that has been passed would take
-	undone reversal   // the same, up to the oldest edit to undo
+	// Only Force reverts changes that do not match, and only if an older one does.
+	values []*past.Op // the changes to components or to the record that have been seen
+	passed reversal   // reverts every change that has been seen
+	undone reversal   // reverts those back to the oldest that matches; this is what is written
 }
 
 // A reversal is what restores a target to what it was before some change.
 type reversal struct {
-	edits   int // that match
+	needed  bool // some change matches
+	edits   int  // that match
 	oldest  past.Link
 	cell    voxel.Cell
 	hasCell bool
-	values  int // how many of the target's
+	values  int // how many of the target's values it reverts
 }
 
 // plan fills in the targets of a subject, and adds them to the report.
@@ -53,13 +57,13 @@ func (p *planner) plan(trail history.Trail) error {
 	for _, t := range p.targets {
 		p.places[t.owner] = 0
 	}
-	p.targets = p.targets[:0]
+	p.targets, p.deletion = p.targets[:0], nil
 	err := trail.Each(p.follow)
 	for i := range p.targets {
-		edits := p.targets[i].undone.edits
-		if p.report.Edits += edits; edits > 0 && trail.Subject.Kind() == item.Record {
+		undone := &p.targets[i].undone
+		if p.report.Edits += undone.edits; undone.needed && trail.Subject.Kind() == item.Record {
 			p.report.Records++
-		} else if edits > 0 {
+		} else if undone.needed {
 			p.report.Cells++
 			if p.targets[i].isRefilled() {
 				p.report.Refilled++
@@ -69,12 +73,12 @@ func (p *planner) plan(trail history.Trail) error {
 	return err
 }
 
-func (p *planner) targetOf(owner components.Owner) *target {
-	if p.places[owner] == 0 {
-		p.targets = append(p.targets, target{owner: owner})
-		p.places[owner] = int32(len(p.targets))
+func (p *planner) targetOf(c *history.Change) *target {
+	if p.places[c.Owner] == 0 {
+		p.targets = append(p.targets, target{owner: c.Owner, later: history.Change{Op: p.deletion, Subject: c.Subject, Owner: c.Owner}})
+		p.places[c.Owner] = int32(len(p.targets))
 	}
-	return &p.targets[p.places[owner]-1]
+	return &p.targets[p.places[c.Owner]-1]
 }
 
 func (p *planner) madeBy(actor string, commit uint64) bool {
@@ -84,28 +88,38 @@ func (p *planner) madeBy(actor string, commit uint64) bool {
 // follow takes the next older change into account.
 func (p *planner) follow(c *history.Change) {
 	op, link := c.Op, c.Op.Undoes
-	if isLight(c) && link == nil {
+	matches := p.madeBy(op.Actor, op.Commit)
+	if c.Absent && !matches {
+		p.deletion = op
+	}
+	if c.Absent || isLight(c) && link == nil {
 		return
 	}
-	t := p.targetOf(c.Owner)
-	matches := p.madeBy(op.Actor, op.Commit) && p.hasBlock(c)
+	t := p.targetOf(c)
+	if c.Deletion() && matches && !p.hasBlock(c) {
+		return // generated terrain does not stand between a filter and the blocks that it names
+	}
+	matches = matches && p.hasBlock(c)
 	switch {
 	case t.done || t.cancelled != nil && op.Position().Compare(*t.cancelled) >= 0:
 	case link != nil && (!matches || p.madeBy(link.Actor, link.Commit)):
+		// An undo is itself undone only by a filter that matches it, and not what it reverted.
 		t.cancelled = &link.Position
 	case !matches:
 		t.later = *c
 		t.pass(c)
-	case t.later.Op != nil && !p.Force:
+	case t.later.Op != nil && (!p.Force || p.deletion != nil):
 		if t.done, p.report.Conflicted = true, p.report.Conflicted+1; len(p.report.Conflicts) < mostConflicts {
 			p.report.Conflicts = append(p.report.Conflicts, Conflict{p.edit(c), p.edit(&t.later)})
 		}
-	case c.Unknown():
+	case c.Unknown() || !p.Force && !p.keptSince(c):
 		t.done = true
 		p.report.Unknown++
 	default:
 		t.pass(c)
-		t.passed.edits++
+		if t.passed.needed = true; !c.Deletion() {
+			t.passed.edits++
+		}
 		t.undone = t.passed
 	}
 }
@@ -120,6 +134,17 @@ func (t *target) isRefilled() bool {
 		hadValue[op.Name] = len(op.Old) > 0
 	}
 	return slices.Contains(slices.Collect(maps.Values(hadValue)), true)
+}
+
+// keptSince reports whether history would know of any later change to the value that c set.
+func (p *planner) keptSince(c *history.Change) bool {
+	switch c.Op.Type {
+	case past.SetValue:
+		return p.state.KeptRecordSince(c.Op.Commit, c.Subject.Name())
+	case past.SetComponent:
+		return p.state.KeptComponentSince(c.Op.Commit, c.Op.Name)
+	}
+	return true
 }
 
 // pass adds the reverting of a change to t.passed.

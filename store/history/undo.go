@@ -36,7 +36,8 @@ type Report struct {
 	// Conflicts has the first thousand of them.
 	Conflicted int
 	Conflicts  []Conflict
-	// Unknown counts those with an edit that cannot be undone, as it replaced damaged data.
+	// Unknown counts those with an edit that was skipped because history lacks something: the
+	// edit replaced damaged data or, unless forced, it set a value that history later stopped keeping.
 	Unknown int
 }
 
@@ -57,6 +58,9 @@ var errNoFilter = errors.New("the filter would undo every edit in the history; g
 // alone and generated terrain are neither undone nor conflicts. The writes that tx has made
 // so far count as the latest edits.
 //
+// Undoing the deletion of a chunk also removes what a generator has put there since. While a
+// chunk is absent by a deletion that does not match, its earlier edits conflict even if forced.
+//
 // An edit that has been undone is neither undone again nor a conflict, so a second run
 // changes nothing. An undo is an ordinary write by the actor of tx. It is undone in turn by a
 // filter that matches it and not the edits that it reverted.
@@ -74,7 +78,7 @@ func Undo(tx *store.Tx, f Filter, opts *UndoOptions) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	u := undoer{planner: planner{matcher: m, UndoOptions: *cmp.Or(opts, new(UndoOptions))}, tx: tx, rule: r.State.Rule()}
+	u := undoer{planner: planner{matcher: m, UndoOptions: *cmp.Or(opts, new(UndoOptions)), state: r.State}, tx: tx}
 	switch u.draft, err = bridge.Drafted(tx); {
 	case err == nil:
 		r = r.WithPending(u.draft.History.Ops(), u.draft)
@@ -94,7 +98,6 @@ type undoer struct {
 	planner
 	tx    *store.Tx
 	draft *draft.Draft
-	rule  *past.Rule
 }
 
 func (u *undoer) run(r *history.Reader) error {
@@ -121,7 +124,7 @@ func (u *undoer) write(subject item.Key) error {
 	stored := subject.Kind() != item.Cells
 	for i := range u.targets {
 		t := &u.targets[i]
-		if t.undone.edits == 0 {
+		if !t.undone.needed {
 			continue
 		}
 		u.draft.History.Undoes = nil
@@ -153,7 +156,8 @@ func (u *undoer) store(p chunk.Pos) error {
 	return u.tx.SetChunk(p, new(chunk.Chunk))
 }
 
-// restore writes a target's old values. It returns an op that changes nothing.
+// restore writes a target's old values. It returns the op that marks the target as undone if
+// nothing had to be written.
 func (u *undoer) restore(subject item.Key, t *target) (mark past.Op, err error) {
 	values := t.values[:t.undone.values]
 	if subject.Kind() == item.Record {
@@ -185,9 +189,13 @@ func (u *undoer) restoreCell(p voxel.Pos, t *target) (voxel.Cell, error) {
 	if err != nil || !t.undone.hasCell || sameBlock(now, t.undone.cell) {
 		return now, err
 	}
-	// Components that history has are restored by their own edits. The others were the new block's.
-	for i := 0; i < len(u.rule.SkipComponents) && now.ID() != t.undone.cell.ID() && err == nil; i++ {
-		err = u.tx.DeleteComponent(p, u.rule.SkipComponents[i])
+	// Components that history keeps are restored by their own edits. Skipped ones go with their block.
+	if now.ID() != t.undone.cell.ID() {
+		for _, rule := range u.state.RulesAfter(t.undone.oldest.Commit) {
+			for _, name := range rule.SkipComponents {
+				err = cmp.Or(err, u.tx.DeleteComponent(p, name))
+			}
+		}
 	}
 	return now, cmp.Or(err, u.tx.Retype(p, t.undone.cell))
 }

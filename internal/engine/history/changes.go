@@ -21,7 +21,13 @@ type Change struct {
 	Before, After voxel.Cell
 	Components    []*past.Op
 	Fold          *Fold // nil unless the change stands for several cells
+	Absent        bool  // see Deletion
 }
+
+// Deletion reports whether c is a change that only a [Trail] has: one that followed from
+// deleting a chunk. If that has been generated again, c is something that the generator made.
+// If it is still absent, c comes first in the trail and has [Change.Absent] set.
+func (c *Change) Deletion() bool { return c.Op.Type == past.Delete }
 
 // Unknown reports whether what c replaced was damaged.
 func (c *Change) Unknown() bool { return c.Op.Type == past.Overwrite || c.Op.Type == past.LoseValue }
@@ -37,6 +43,8 @@ type walker struct {
 	cells  *rewound
 	rewind *cursor
 	ahead  []past.Op // taken from rewind, and not yet reverted
+
+	stored past.Op // the last Create or Generate that has been passed, if it has a type
 }
 
 var errStop = errors.New("no more changes are wanted")
@@ -52,7 +60,14 @@ func (w *walker) emit(group []past.Op, fn func(*Change) error) (err error) {
 			continue
 		}
 		c.Op, c.Owner, c.Before, c.After, c.Components = op, op.Owner, op.Before, op.After, nil
+		if op.Type == past.Create || op.Type == past.Generate {
+			w.stored = *op
+		}
 		switch op.Type {
+		case past.Delete:
+			if w.query.deletions {
+				err = w.emitDeletion(group[:i+1], fn)
+			}
 		case past.DropComponent:
 			if dropped == nil {
 				dropped = map[components.Owner][]*past.Op{}
@@ -69,7 +84,7 @@ func (w *walker) emit(group []past.Op, fn func(*Change) error) (err error) {
 			}
 		case past.Write, past.Overwrite, past.Generate:
 			if op.Type != past.Generate || w.query.Generated {
-				err = w.emitCells(c, dropped, fn)
+				err = w.emitCells(op, c, dropped, fn)
 			}
 			dropped = nil
 		case past.SetValue, past.LoseValue:
@@ -91,11 +106,11 @@ func (w *walker) wants(owner components.Owner) bool {
 	return false
 }
 
-// emitCells expands an op that wrote many cells.
-func (w *walker) emitCells(c *Change, dropped map[components.Owner][]*past.Op, fn func(*Change) error) (err error) {
+// emitCells expands an op that wrote many cells. It reuses c for each.
+func (w *walker) emitCells(op *past.Op, c *Change, dropped map[components.Owner][]*past.Op, fn func(*Change) error) (err error) {
 	written, before := chunk.Bounds(), new(chunk.Chunk)
-	if c.Op.Type == past.Write {
-		written = c.Op.Box
+	if op.Type == past.Write {
+		written = op.Box
 	}
 	var after *chunk.Chunk
 	for _, b := range w.boxes {
@@ -103,8 +118,8 @@ func (w *walker) emitCells(c *Change, dropped map[components.Owner][]*past.Op, f
 			continue
 		}
 		if after == nil {
-			if after, err = w.cellsAfter(c.Op); err == nil && c.Op.Type == past.Write {
-				before, err = oldCells(c.Op)
+			if after, err = w.cellsAfter(op); err == nil && op.Type == past.Write {
+				before, err = oldCells(op)
 			}
 			if err != nil {
 				return err
@@ -132,13 +147,11 @@ func (w *walker) emitCells(c *Change, dropped map[components.Owner][]*past.Op, f
 
 // cellsAfter returns the chunk as an op left it. It is asked from the newest op down.
 func (w *walker) cellsAfter(op *past.Op) (_ *chunk.Chunk, err error) {
+	if err := w.CheckGap(op.Commit, w.Head); err != nil {
+		return nil, err
+	}
 	if w.cells == nil {
-		var present surface.World = w.view()
-		if w.present != nil {
-			present = w.present
-		}
-		today, err := present.Get(w.subject)
-		if w.cells, err = rewind(w.subject, today, err); err != nil {
+		if w.cells, err = w.startRewinding(w.subject); err != nil {
 			return nil, err
 		}
 		w.rewind = w.span.cursor(w.subject)
@@ -158,6 +171,16 @@ func (w *walker) cellsAfter(op *past.Op) (_ *chunk.Chunk, err error) {
 		}
 		w.ahead = w.ahead[:len(w.ahead)-1]
 	}
+}
+
+// startRewinding returns an item as it is at the head.
+func (r *Reader) startRewinding(k item.Key) (*rewound, error) {
+	var present surface.World = r.view()
+	if r.present != nil {
+		present = r.present
+	}
+	today, err := present.Get(k)
+	return rewind(k, today, err)
 }
 
 // memoryBytes estimates the memory that w holds.

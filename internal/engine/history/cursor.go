@@ -80,6 +80,18 @@ func (c *cursor) load() error {
 		c.through = 0
 		return nil
 	}
+	err := c.loadSegment()
+	if err != nil {
+		// Damage does not matter in a segment that was last written before the span.
+		if stamp, statErr := c.view().Stat(c.listed[0]); statErr == nil && stamp.Commit <= c.after {
+			c.through, err = 0, nil
+		}
+	}
+	return err
+}
+
+// loadSegment reads the first of the listed segments.
+func (c *cursor) loadSegment() error {
 	data, err := readBytes(c.view(), c.listed[0])
 	if err != nil {
 		return err

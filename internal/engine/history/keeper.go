@@ -32,11 +32,12 @@ type Config struct {
 // holds the write lock. The others are safe for concurrent use.
 type Keeper struct {
 	Config
-	used    atomic.Bool // the world may have a history; until then it costs nothing
-	written atomic.Bool // it has been added to since the world was opened
+	used    atomic.Bool // the world may have a history; while this is false, Updates do not look for one
+	written atomic.Bool // the history has been written to since the world was opened
 	behind  atomic.Bool // the tail is so long that writers must wait
 
-	stored item.Bytes // the state that an Update last read
+	// The state that an Update last read, as stored and as decoded.
+	stored item.Bytes
 	state  *past.State
 
 	working chan struct{} // held while maintaining
@@ -91,7 +92,7 @@ func (k *Keeper) Finish(d *draft.Draft, commit uint64) error {
 		return err
 	}
 	if d.History.Len() > past.MaxCommitBytes {
-		return d.Reserve(0) // a poke does not look at the size of the components that it drops
+		return d.Reserve(0) // which is ErrTooLarge: a poke records the components that it drops without checking for room
 	}
 	list, lost, err := readTail(d, commit-1)
 	if lost {
@@ -172,6 +173,7 @@ func (k *Keeper) Disable(d *draft.Draft, commit uint64) error {
 		return err
 	}
 	if err == nil {
+		d.History = past.Recorder{Actor: d.History.Actor} // in case it is enabled again in this transaction
 		k.putState(d, k.restart(d, s, commit))
 	}
 	return err
@@ -182,9 +184,9 @@ func (k *Keeper) Disable(d *draft.Draft, commit uint64) error {
 func (k *Keeper) restart(d *draft.Draft, old *past.State, commit uint64) *past.State {
 	s := &past.State{Expired: commit - 1, Oldest: commit, OldestTime: k.Now().Unix(), Settled: commit - 1, Sweep: commit}
 	if d.Size() == 0 {
-		s.Oldest-- // all that this commit writes will be recorded
+		s.Oldest-- // this commit has written nothing unrecorded, so the one before can be shown too
 	}
-	// No earlier history can have used this number, as each run takes a commit.
+	// Runs are numbered from the commit. An earlier history's are all lower, as each took a commit to store.
 	s.FirstRun, s.NextRun = commit, commit
 	if old != nil {
 		s.OldestTime = max(s.OldestTime, old.OldestTime)

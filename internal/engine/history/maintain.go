@@ -83,7 +83,7 @@ func (k *Keeper) change(ctx context.Context, pace pace, step func(*plan) error) 
 func (p *plan) apply(d *draft.Draft, before past.State, head uint64) error {
 	now, err := readState(d)
 	if now == nil || now.Enabled != before.Enabled || now.Sweep != before.Sweep {
-		return err // it has been restarted
+		return err // history was enabled or disabled meanwhile, so the plan is dropped
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(p.items), item.Key.Compare) {
 		d.Put(k, p.items[k])
@@ -130,8 +130,8 @@ func (p *plan) replace(k item.Key, old, data item.Bytes) {
 	p.state.Bytes = max(0, p.state.Bytes+fileBytes(k, data)-fileBytes(k, old))
 }
 
-// rewrite replaces the ops of a subject's segments that start in (after, through], and of
-// the one before those, by what change makes of them. It leaves a damaged one alone.
+// rewrite applies change to each segment of a subject that may have ops of the commits in
+// (after, through]. It deletes a segment that is left empty, and skips one that is damaged.
 func (p *plan) rewrite(subject item.Key, after, through uint64, change func([]past.Op) (_ []past.Op, changed bool)) error {
 	for k, err := range p.snap.Keys(past.SegmentsOf(subject, through)) {
 		if err != nil {
@@ -152,7 +152,8 @@ func (p *plan) rewrite(subject item.Key, after, through uint64, change func([]pa
 	return nil
 }
 
-// readSegment returns a segment, with its ops unless there are more than most, if that is not 0.
+// readSegment returns a segment and its ops. If it has more than most, they are not decoded.
+// A most of 0 is no limit.
 func (p *plan) readSegment(k, subject item.Key, most int) (data item.Bytes, ops []past.Op, err error) {
 	if data, err = readBytes(p.snap, k); err != nil {
 		return nil, nil, err
@@ -175,7 +176,8 @@ func (p *plan) expire() error {
 	tooLarge := s.Bytes > s.MaxBytes
 	switch {
 	case errors.Is(err, errs.ErrCorrupt):
-		// The next run says where this one ended, and takes its ops with it where it can.
+		// The next run says where this one ended. Its subjects are unknown, so its ops stay in
+		// their segments, unseen, until a later run with the same subject expires.
 		if next, err := readRun(p.snap, s.FirstRun+1); tooLarge || err == nil && p.isTooOld(next.FirstTime()) {
 			p.items[key], s.FirstRun = nil, s.FirstRun+1
 			if s.Expired, s.OldestTime = s.Settled, p.Now().Unix(); err == nil {

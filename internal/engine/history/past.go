@@ -63,7 +63,7 @@ func (p *Past) commit() uint64 { return p.self.Pin.Commit() }
 
 // CheckRecord returns ErrNotKept if the history lacks a record. P may be nil.
 func (p *Past) CheckRecord(key string) error {
-	if p != nil && slices.ContainsFunc(p.rules, func(r past.Rule) bool { return !r.KeepsRecord(key) }) {
+	if p != nil && !p.ops.State.KeptRecordSince(p.commit(), key) {
 		return fmt.Errorf("record %.64q is %w", key, ErrNotKept)
 	}
 	return nil
@@ -71,7 +71,7 @@ func (p *Past) CheckRecord(key string) error {
 
 // CheckComponent returns ErrNotKept if the history lacks components with a name. P may be nil.
 func (p *Past) CheckComponent(name string) error {
-	if p != nil && slices.ContainsFunc(p.rules, func(r past.Rule) bool { return !r.KeepsComponent(name) }) {
+	if p != nil && !p.ops.State.KeptComponentSince(p.commit(), name) {
 		return fmt.Errorf("components named %.64q are %w", name, ErrNotKept)
 	}
 	return nil
@@ -146,7 +146,7 @@ func (p *Past) leavesOut(k item.Key) bool {
 }
 
 // revert returns the past value of an item, given the result of reading today's, and
-// reports whether it may be another.
+// reports whether the two may differ.
 func (p *Past) revert(k item.Key, today item.Value, readErr error) (_ item.Value, changed bool, err error) {
 	subject := k
 	switch k.Kind() {
@@ -239,7 +239,7 @@ func (p *Past) Stat(k item.Key) (item.Stamp, error) {
 }
 
 // stamp returns the past stamp of an item, given today's.
-func (p *Past) stamp(today item.Stamp) (_ item.Stamp, err error) {
+func (p *Past) stamp(today item.Stamp) (item.Stamp, error) {
 	k := today.Key
 	stamp := item.Stamp{Key: k, Commit: p.commit(), Exists: today.Exists}
 	filtered := k.Kind() == item.Components && !p.todays && p.skipsComponents()
@@ -250,12 +250,13 @@ func (p *Past) stamp(today item.Stamp) (_ item.Stamp, err error) {
 		return today, nil
 	case k.Kind() == item.Cells:
 		// This needs no chunk, so a damaged one is still listed.
-		return stamp, p.ops.cursor(k).each(func(op *past.Op) error {
+		err := p.ops.cursor(k).each(func(op *past.Op) error {
 			if op.Type == past.Create || op.Type == past.Generate || op.Type == past.Delete {
 				stamp.Exists = op.Type == past.Delete
 			}
 			return nil
 		})
+		return stamp, err
 	}
 	loaded, err := p.Load(k)
 	return item.Stamp{Key: k, Commit: loaded.Commit, Exists: loaded.Value != nil}, err

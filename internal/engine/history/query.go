@@ -23,6 +23,8 @@ type Query struct {
 	After, Through uint64
 	Generated      bool // the cells that a generator made are wanted
 	Fold           bool // cells that one write changed alike are one change
+
+	deletions bool // see Change.Deletion
 }
 
 func (q *Query) subjects() item.Range {
@@ -110,7 +112,9 @@ func (r *Reader) Changes(q Query) iter.Seq2[*Change, error] {
 		q.Through = min(q.Through, r.Visible)
 		m := merge{span: r.span(q.subjects(), q.After), query: &q, walkers: map[item.Key]*walker{}}
 		err := m.run(func(c *Change) error {
-			if !yield(c, nil) {
+			if err := r.CheckGap(c.Op.Commit, q.Through); err != nil {
+				return err
+			} else if !yield(c, nil) {
 				return errStop
 			}
 			return nil
@@ -237,7 +241,7 @@ func (r *Reader) Trails(q Query) iter.Seq2[Trail, error] {
 				oldest[subject] = w.after
 			}
 		}
-		q.Actor = ""
+		q.Actor, q.deletions = "", true
 		for _, subject := range past.SortedSet(slices.Collect(maps.Keys(oldest))) {
 			if !yield(Trail{subject, q.walker(&span{r, oldest[subject], s.recent}, subject)}, nil) {
 				return

@@ -113,32 +113,61 @@ func (r *Reader) CheckGap(after, through uint64) error {
 // Bytes returns about how much of the file the history takes.
 func (r *Reader) Bytes() int64 { return r.State.Bytes + int64(r.tail.MemoryBytes()) }
 
-// CommitAt returns the commit that was the newest at a time, in seconds since 1970, which is
-// not before the oldest. Where
-// several commits show the same, it is the last.
+// CommitAt returns the commit that was the newest at a time, which is in seconds since 1970
+// and not before State.OldestTime. Where several commits show the same world, it is the last.
 func (r *Reader) CommitAt(time int64) (uint64, error) {
-	snap, runs := r.view(), r.State.NextRun-r.State.FirstRun
-	var found *past.Run
-	var failure error
-	sort.Search(int(runs), func(i int) bool {
-		run, err := readRun(snap, r.State.FirstRun+uint64(i))
-		if failure = errors.Join(failure, err); err == nil && run.LastTime() <= time {
-			return false
+	seconds, err := r.secondsAround(time)
+	if err != nil {
+		return 0, err
+	}
+	earlier, commit := r.State.Oldest, r.Visible
+	for _, s := range seconds {
+		if s.Time > time {
+			commit = max(min(s.Commit-1, commit), r.State.Oldest)
+			break
 		}
-		found = run
+		earlier = s.Commit
+	}
+	// The commits of a gap have no times, so they may have come before or after.
+	return commit, r.CheckGap(earlier, commit)
+}
+
+// secondsAround returns some consecutive commits with their times. Among them are the last
+// that is not after a time and the first that is, if there are such.
+func (r *Reader) secondsAround(time int64) (seconds []past.Second, _ error) {
+	for _, c := range r.tail.Since(0) {
+		seconds = append(seconds, past.Second{Time: c.Time, Commit: c.Number})
+	}
+	if len(seconds) > 0 && seconds[0].Time <= time {
+		return seconds, nil
+	}
+	// Find the first run that starts after the time. One that cannot be read counts as the next that can.
+	snap, first, end := r.view(), r.State.FirstRun, r.State.NextRun
+	next := first + uint64(sort.Search(int(end-first), func(i int) bool {
+		for n := first + uint64(i); n < end; n++ {
+			if run, err := readRun(snap, n); err == nil {
+				return run.FirstTime() > time
+			}
+		}
 		return true
-	})
-	next := r.Visible + 1
-	if failure != nil {
-		return 0, failure
-	} else if found != nil {
-		next = found.Seconds[slices.IndexFunc(found.Seconds, func(s past.Second) bool { return s.Time > time })].Commit
-	} else if commits := r.tail.Since(0); r.tail.Time > time {
-		if i := slices.IndexFunc(commits, func(c tail.Commit) bool { return c.Time > time }); i >= 0 {
-			next = commits[i].Number
+	}))
+	var before []past.Second
+	if next > first {
+		run, err := readRun(snap, next-1)
+		if err != nil {
+			return nil, err
+		} else if before = run.Seconds; run.LastTime() > time {
+			return before, nil
 		}
 	}
-	return max(min(next-1, r.Visible), r.State.Oldest), nil
+	if next < end {
+		run, err := readRun(snap, next)
+		if err != nil {
+			return nil, err
+		}
+		seconds = run.Seconds
+	}
+	return append(before, seconds...), nil
 }
 
 // Actors returns, in order, the actors of the ops that are kept.

@@ -17,7 +17,7 @@ type Run struct {
 	Bytes       int64  // that its ops added to the segments
 	// Seconds has the first commit of each second in which any recorded ops. It is not empty.
 	Seconds []Second
-	// Subjects has, for each actor, those with an op that names the actor, in order.
+	// Subjects has, for each actor, the sorted subjects in which the actor made an op or had one undone.
 	Subjects map[string][]item.Key
 }
 

@@ -20,7 +20,7 @@ type State struct {
 
 	Expired    uint64 // the ops of commits up to this one are gone, or no longer count
 	Oldest     uint64 // the first commit that can be shown
-	OldestTime int64  // from when that was the newest
+	OldestTime int64  // the first time, in seconds since 1970, at which Oldest is known to have been the newest
 	Settled    uint64 // the ops of commits up to this one are in segments
 	Gap        Gap
 
@@ -76,6 +76,16 @@ func (s *State) RulesAfter(commit uint64) []Rule {
 		rules = rules[1:]
 	}
 	return rules
+}
+
+// KeptRecordSince reports whether every change to a record after a commit was recorded.
+func (s *State) KeptRecordSince(commit uint64, key string) bool {
+	return !slices.ContainsFunc(s.RulesAfter(commit), func(r Rule) bool { return !r.KeepsRecord(key) })
+}
+
+// KeptComponentSince is [State.KeptRecordSince] for the components with a name.
+func (s *State) KeptComponentSince(commit uint64, name string) bool {
+	return !slices.ContainsFunc(s.RulesAfter(commit), func(r Rule) bool { return !r.KeepsComponent(name) })
 }
 
 // Encode returns the stored form of s.
