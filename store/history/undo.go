@@ -68,7 +68,8 @@ var errNoFilter = errors.New("the filter would undo every edit in the history; g
 // Undoing a theft refills the chest. The thief's inventory is a record, which is reverted
 // only if history keeps it and [Filter.Records] names it. Otherwise the items exist twice.
 //
-// A filter that selects nothing in particular is refused.
+// A filter that selects nothing in particular is refused. An undo of more than a few million
+// cells is [store.ErrTooLarge]: give it a Box at a time.
 func Undo(tx *store.Tx, f Filter, opts *UndoOptions) (Report, error) {
 	if f.Actor == "" && f.Box == nil && f.Since == (store.Cursor{}) && f.Until == (store.Cursor{}) && len(f.Blocks) == 0 {
 		return Report{}, bridge.Fail(tx, errNoFilter)

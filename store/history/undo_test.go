@@ -170,6 +170,22 @@ func TestAChunkThatSomeoneElseDeletedStaysDeleted(t *testing.T) {
 	wantCell(t, w, voxel.Pos{}, stone)
 }
 
+func TestUndoReadsAChunkOnceHoweverOftenItWasGenerated(t *testing.T) {
+	allocations := func(deletions int) float64 {
+		w := newGeneratedWorld(t)
+		for range deletions {
+			act(t, w, "mallory", func(tx *store.Tx) error {
+				return errors.Join(tx.SetComponent(here, "sign", "ha"), tx.DeleteChunk(chunk.Of(here)))
+			})
+		}
+		f := history.Filter{Actor: "mallory", Box: around(here).Box}
+		return testing.AllocsPerRun(1, func() { undo(t, w, "admin", f, &history.UndoOptions{DryRun: true}) })
+	}
+	if few, many := allocations(20), allocations(200); many > 12*few {
+		t.Errorf("20 deletions took %v allocations, and 200 took %v", few, many)
+	}
+}
+
 func TestUndoingADeletionRemovesWhatWasGeneratedInItsPlace(t *testing.T) {
 	loot := voxel.At(9, 9, 9)
 	w := storetest.Open(t, storetest.Path(t, "world.db"), &store.Options{Generator: func(_ context.Context, c *store.NewChunk) error {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
-	"github.com/voxeldb/voxeldb/internal/engine/surface"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -38,11 +37,9 @@ type walker struct {
 	query *Query
 	// boxes are the local boxes whose cells are wanted. They do not overlap.
 	boxes []voxel.Box
-	// What many cells became is not stored. It is found by rewinding the chunk from the
-	// present, which starts when that is first needed.
-	cells  *rewound
-	rewind *cursor
-	ahead  []past.Op // taken from rewind, and not yet reverted
+	// What a fill or a generator made is not stored. It is found by rewinding the chunk from
+	// the present, which starts when that is first needed.
+	cells, components rewinder
 
 	stored past.Op // the last Create or Generate that has been passed, if it has a type
 }
@@ -146,49 +143,19 @@ func (w *walker) emitCells(op *past.Op, c *Change, dropped map[components.Owner]
 }
 
 // cellsAfter returns the chunk as an op left it. It is asked from the newest op down.
-func (w *walker) cellsAfter(op *past.Op) (_ *chunk.Chunk, err error) {
-	if err := w.CheckGap(op.Commit, w.Head); err != nil {
+func (w *walker) cellsAfter(op *past.Op) (*chunk.Chunk, error) {
+	if err := w.cells.rewindTo(op, w.span, w.subject); err != nil {
 		return nil, err
 	}
-	if w.cells == nil {
-		if w.cells, err = w.startRewinding(w.subject); err != nil {
-			return nil, err
-		}
-		w.rewind = w.span.cursor(w.subject)
-	}
-	for {
-		if len(w.ahead) == 0 {
-			if w.ahead, err = w.rewind.next(); w.ahead == nil {
-				return w.cells.cells(), err
-			}
-		}
-		last := &w.ahead[len(w.ahead)-1]
-		if last.Position().Compare(op.Position()) <= 0 {
-			return w.cells.cells(), w.subject.Wrap(w.cells.unknown)
-		}
-		if err := w.cells.revert(last); err != nil {
-			return nil, err
-		}
-		w.ahead = w.ahead[:len(w.ahead)-1]
-	}
-}
-
-// startRewinding returns an item as it is at the head.
-func (r *Reader) startRewinding(k item.Key) (*rewound, error) {
-	var present surface.World = r.view()
-	if r.present != nil {
-		present = r.present
-	}
-	today, err := present.Get(k)
-	return rewind(k, today, err)
+	return w.cells.item.cells(), nil
 }
 
 // memoryBytes estimates the memory that w holds.
 func (w *walker) memoryBytes() int {
 	const walkerBytes, opBytes = 512, 64
 	bytes := walkerBytes + opBytes*cap(w.ops)
-	if w.cells != nil {
-		bytes += w.cells.cells().MemoryBytes() + opBytes*cap(w.rewind.ops)
+	if w.cells.item != nil {
+		bytes += w.cells.item.cells().MemoryBytes() + opBytes*cap(w.cells.ops.ops)
 	}
 	return bytes
 }

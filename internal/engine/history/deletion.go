@@ -1,7 +1,6 @@
 package history
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
@@ -35,23 +34,14 @@ func (w *walker) emitDeletion(ops []past.Op, fn func(*Change) error) error {
 // componentsAfter returns ops that would set the components which the chunk had after an op.
 // It leaves out those that history has not kept since.
 func (w *walker) componentsAfter(op *past.Op) (map[components.Owner][]*past.Op, error) {
-	r, err := w.startRewinding(w.subject.Sibling(item.Components))
-	if err == nil {
-		err = w.span.cursor(w.subject).each(func(later *past.Op) error {
-			if later.Position().Compare(op.Position()) <= 0 {
-				return errStop
-			}
-			return r.revert(later)
-		})
-	}
-	if err != nil && !errors.Is(err, errStop) {
+	if err := w.components.rewindTo(op, w.span, w.subject.Sibling(item.Components)); err != nil {
 		return nil, err
 	}
 	ops := map[components.Owner][]*past.Op{}
-	for c := range item.As[*components.Set](r.value).All() {
+	for c := range item.As[*components.Set](w.components.item.value).All() {
 		if w.State.KeptComponentSince(op.Commit, c.Name) {
 			ops[c.Owner] = append(ops[c.Owner], &past.Op{Type: past.SetComponent, Detail: &past.Detail{Name: c.Name, New: c.Value}})
 		}
 	}
-	return ops, w.subject.Wrap(r.unknown)
+	return ops, nil
 }

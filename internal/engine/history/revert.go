@@ -7,6 +7,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/engine/surface"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -138,4 +139,45 @@ func (r *rewound) revertComponents(op *past.Op) error {
 		}
 	}
 	return nil
+}
+
+// A rewinder takes a chunk's cells or its components back from the present, a step at a time.
+// The zero value has not started.
+type rewinder struct {
+	item  *rewound
+	ops   *cursor
+	ahead []past.Op // taken from ops, and not yet reverted
+}
+
+// rewindTo makes r.item the item k as an op left it. The op is no newer than that of the last call.
+func (r *rewinder) rewindTo(op *past.Op, s *span, k item.Key) (err error) {
+	if err := s.CheckGap(op.Commit, s.Head); err != nil {
+		return err
+	}
+	if r.item == nil {
+		var present surface.World = s.view()
+		if s.present != nil {
+			present = s.present
+		}
+		today, err := present.Get(k)
+		r.ops = s.cursor(k.Sibling(item.Cells))
+		if r.item, err = rewind(k, today, err); err != nil {
+			return err
+		}
+	}
+	for {
+		if len(r.ahead) == 0 {
+			if r.ahead, err = r.ops.next(); r.ahead == nil {
+				return err
+			}
+		}
+		last := &r.ahead[len(r.ahead)-1]
+		if last.Position().Compare(op.Position()) <= 0 {
+			return k.Wrap(r.item.unknown)
+		}
+		if err := r.item.revert(last); err != nil {
+			return err
+		}
+		r.ahead = r.ahead[:len(r.ahead)-1]
+	}
 }
