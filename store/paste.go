@@ -61,6 +61,7 @@ type paste struct {
 	toWorld, toClipboard placement
 	names                *blockmatch.Matcher // nil unless blocks are matched by name
 	cells, scratch       []voxel.Cell
+	places               map[componentPlace]bool // of the clipboard's components; nil until it is needed
 }
 
 func (p *paste) run(corner voxel.Pos) error {
@@ -138,23 +139,38 @@ func (p *paste) piece(piece space.Piece) error {
 	if err := tx.writePiece(piece, b, cells); err != nil {
 		return err
 	}
-	return p.removeComponents(piece)
+	return p.removeOtherComponents(piece)
 }
 
-// removeComponents removes those of the pasted cells whose block has stayed the same.
-func (p *paste) removeComponents(piece space.Piece) error {
+// removeOtherComponents removes, from the cells that were pasted, the components that the
+// clipboard lacks. The rest are overwritten, so that history records only what differs.
+func (p *paste) removeOtherComponents(piece space.Piece) error {
 	set, err := get[*components.Set](p.tx, p.tx.dimension.At(item.Components, piece.Chunk))
 	for _, i := range ownersIn(set, piece.Local) {
-		if !p.covers(p.toClipboard.pos(piece.Origin.Add(i.Local()))) {
-			continue
-		}
+		from := p.toClipboard.pos(piece.Origin.Add(i.Local()))
 		for _, c := range slices.Collect(set.Of(components.Owner(i))) {
-			if err := p.tx.removeComponent(owner{chunk: piece.Chunk, id: c.Owner}, c.Name); err != nil {
-				return err
+			if err == nil && p.covers(from) && !p.hasComponent(from, c.Name) {
+				err = p.tx.removeComponent(owner{chunk: piece.Chunk, id: c.Owner}, c.Name)
 			}
 		}
 	}
 	return err
+}
+
+type componentPlace struct {
+	pos  voxel.Pos
+	name string
+}
+
+// hasComponent reports whether a cell of the clipboard has a component.
+func (p *paste) hasComponent(at voxel.Pos, name string) bool {
+	if p.places == nil {
+		p.places = make(map[componentPlace]bool, len(p.components))
+		for _, c := range p.components {
+			p.places[componentPlace{c.Pos, c.Name}] = true
+		}
+	}
+	return p.places[componentPlace{at, name}]
 }
 
 // readOriented is [Clipboard.read] for the cells that go to a box of the world.

@@ -64,15 +64,9 @@ func (tx Tx) content(o Origin) (c content, err error) {
 // replace makes c the content of the chunk at o. Air beyond the world's height
 // is left out. It may fail half way, so an error must fail the transaction.
 func (tx Tx) replace(o Origin, c content) error {
-	// A write that keeps a cell's id also keeps its components, so delete them first.
 	old, err := tx.components(o)
 	if err != nil {
 		return err
-	}
-	for _, k := range old {
-		if err := tx.store.DeleteComponent(o.at(Local(k.Pos)), k.Name); err != nil {
-			return err
-		}
 	}
 	shape := tx.store.Shape()
 	for i := range Volume {
@@ -86,7 +80,28 @@ func (tx Tx) replace(o Origin, c content) error {
 			return err
 		}
 	}
-	for _, k := range c.components {
+	return tx.replaceComponents(o, old, c.components)
+}
+
+// replaceComponents writes only what differs, so that history records no more.
+func (tx Tx) replaceComponents(o Origin, old, wanted []store.Component) error {
+	type place struct {
+		pos  voxel.Pos
+		name string
+	}
+	stays := map[place]bool{}
+	for _, k := range wanted {
+		stays[place{k.Pos, k.Name}] = true
+	}
+	for _, k := range old {
+		if stays[place{k.Pos, k.Name}] {
+			continue
+		}
+		if err := tx.store.DeleteComponent(o.at(Local(k.Pos)), k.Name); err != nil {
+			return err
+		}
+	}
+	for _, k := range wanted {
 		if err := tx.store.SetComponent(o.at(Local(k.Pos)), k.Name, k.Value); err != nil {
 			return err
 		}
