@@ -9,11 +9,12 @@ import (
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/store"
 )
 
 // Compact rewrites the world at path without its free space, and compresses it
-// harder than a running game has time to. Its content and lineage stay the same,
+// harder than a running game has time to. Its content, history and lineage stay the same,
 // so the original is not kept. Incremental backups can go on, unless something
 // was deleted since the last one.
 func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
@@ -32,12 +33,16 @@ func (j *job) compact(ctx context.Context, w *store.World) (*Result, error) {
 	}
 	err = w.View(func(tx *store.Tx) error {
 		snap := bridge.SnapshotOf(tx)
-		step, err := snap.Stepper(ctx, 0, 2, j.phase(1, phases))
+		step, err := snap.Stepper(ctx, past.Carried(j.WithoutHistory), 0, 2, j.phase(1, phases))
+		if err != nil {
+			return err
+		}
+		items, err := j.compactedItems(tx)
 		if err != nil {
 			return err
 		}
 		source := snap.Export()
-		source.Items = recompress(source.Items)
+		source.Items = recompress(items)
 		return bulk.WriteFile(ctx, file, source, step)
 	})
 	if err != nil {

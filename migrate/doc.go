@@ -16,6 +16,8 @@
 //
 // A rewrite that changes content starts a new lineage: the result counts as another
 // world, so earlier cursors are refused, and the next backup must be a full one.
+// It also drops the world's history, which no longer leads to that content, and starts an
+// empty one with the same options. A dry run tells of this, in [Result.HistoryDropped].
 //
 // # Other systems' worlds
 //

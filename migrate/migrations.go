@@ -55,7 +55,10 @@ func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Mig
 			err = nil // Another process created the world meanwhile.
 		}
 	case !o.ReadOnly && errors.Is(err, errPending):
-		_, err = Apply(ctx, path, rewrite, migrations...)
+		var result *Result
+		if result, err = Apply(ctx, path, rewrite, migrations...); err == nil && result.HistoryDropped && o.Logger != nil {
+			o.Logger.Warn("migrating the world has dropped its history", "world", path, "original", result.Original)
+		}
 	default:
 		return w, err
 	}

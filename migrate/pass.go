@@ -78,7 +78,10 @@ func (p *pass) run(ctx context.Context, steps []Step, path string, phase func(in
 		}
 	}
 	err := store.Build(ctx, path, p.dimensions[0].move.shape, &store.WriteOptions{Progress: phase(1)}, func(w *store.World) error {
-		return p.fill(ctx, w, phase(0))
+		if err := p.fill(ctx, w, phase(0)); err != nil {
+			return err
+		}
+		return p.restartHistory(w)
 	})
 	if err != nil {
 		return err

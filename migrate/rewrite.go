@@ -26,6 +26,9 @@ type Options struct {
 	// place, so that its space is returned at once.
 	DiscardOriginal bool
 	Progress        store.Progress // may be nil
+	// WithoutHistory leaves the new world with no history, and with history off. Otherwise
+	// [Compact] keeps it, and any other rewrite starts it afresh with the same options.
+	WithoutHistory bool
 }
 
 // A Result describes a rewritten world or, after a dry run, what it would be.
@@ -39,6 +42,11 @@ type Result struct {
 	Content     Count `json:"content"` // what the new world holds, in all dimensions
 	Trimmed     Count `json:"trimmed"` // chunks left out whole, and what was cut from others
 	Loss
+
+	// HistoryDropped says that the old world has a history, and the new one has none of it.
+	HistoryDropped bool `json:"historyDropped"`
+	// HistoryOn says that the new world records history.
+	HistoryOn bool `json:"historyOn"`
 }
 
 // A Count is an amount of content.

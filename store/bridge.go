@@ -62,5 +62,6 @@ func init() {
 	bridge.StartCheckpoint = func(w bridge.World) { engineOf(w).StartCheckpoint() }
 	bridge.Discard = func(w bridge.World) error { return engineOf(w).Discard() }
 	bridge.SetRingBytes = func(o bridge.Options, bytes int) { o.(*Options).ringBytes = bytes }
+	bridge.SetStart = func(o bridge.Options, commit uint64) { o.(*WriteOptions).start = commit }
 	bridge.Disk = func(w bridge.World) *disk.Items { return engineOf(w).Disk }
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 	"github.com/voxeldb/voxeldb/schema"
 )
@@ -26,6 +27,11 @@ type WriteOptions struct {
 	// Otherwise an existing file is an [io/fs.ErrExist].
 	Overwrite bool
 	Progress  Progress // may be nil
+	// WithoutHistory leaves out the world's history, even if that is damaged. The new
+	// file then has history off.
+	WithoutHistory bool
+
+	start uint64 // the commit that Build starts from
 }
 
 func (o *WriteOptions) orZero() WriteOptions {
@@ -49,17 +55,19 @@ func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cu
 	}
 	defer s.Discard()
 	s.AsPrivateAs(w.file)
-	return w.copyInto(ctx, s, o.Progress)
+	return w.copyInto(ctx, s, o)
 }
 
-func (w *World) copyInto(ctx context.Context, s *stage.Stage, progress Progress) (Cursor, error) {
+func (w *World) copyInto(ctx context.Context, s *stage.Stage, o WriteOptions) (Cursor, error) {
 	snap := w.engine.Snapshot(cache.Viewer)
 	defer w.engine.Release(&snap)
 	// If a crash lost this commit, no incremental backup could continue from the copy.
 	w.engine.TrySync()
-	step, err := snap.Stepper(ctx, 0, 2, progress) // Each item is written, then read back.
+	keys, source := past.Carried(o.WithoutHistory), w.engine.Export(&snap)
+	source.Items = snap.ExportChanges(keys, 0)
+	step, err := snap.Stepper(ctx, keys, 0, 2, o.Progress) // Each item is written, then read back.
 	if err == nil {
-		err = bulk.Publish(ctx, s, w.engine.Export(&snap), step)
+		err = bulk.Publish(ctx, s, source, step)
 	}
 	if errors.Is(err, ErrCorrupt) || errors.Is(err, ErrClosed) || errors.Is(err, ErrSnapshotTooOld) {
 		err = errs.Advise(fmt.Errorf("copying %s: %w", w.path, err))
@@ -81,25 +89,26 @@ func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOpti
 		return err
 	}
 	defer s.Discard()
-	scratch, err := openScratch(ctx, s.Path("scratch.db"), path, shape)
+	scratch, err := openScratch(ctx, s.Path("scratch.db"), path, bulk.After(disk.NewHeader(shape), o.start))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = scratch.close(scratch.engine.Discard) }() // The scratch file is about to be removed.
+	defer scratch.history.Stop(false)
 	if err := fill(scratch); err != nil {
 		return err
 	}
-	_, err = scratch.copyInto(ctx, s, o.Progress)
+	_, err = scratch.copyInto(ctx, s, o)
 	return err
 }
 
 // openScratch makes an unsynced world in a file, whose errors name path.
-func openScratch(ctx context.Context, file, path string, shape schema.Shape) (*World, error) {
+func openScratch(ctx context.Context, file, path string, empty bulk.World) (*World, error) {
 	store, err := boltkv.Create(file, boltkv.Options{NoSync: true})
 	if err != nil {
 		return nil, named(path, err)
 	}
-	if _, err := bulk.Write(ctx, store, bulk.Empty(disk.NewHeader(shape)), nil); err != nil {
+	if _, err := bulk.Write(ctx, store, empty, nil); err != nil {
 		return nil, named(path, errors.Join(err, store.Close()))
 	}
 	const scratchCacheBytes = 32 << 20

@@ -28,7 +28,7 @@ func (tx *Tx) Digest(ctx context.Context, opts *DigestOptions) (string, error) {
 	if err := cmp.Or(tx.readable(), tx.past.CheckWhole()); err != nil {
 		return "", tx.fail(err)
 	}
-	step, err := tx.snap.Stepper(ctx, 0, 1, cmp.Or(opts, new(DigestOptions)).Progress)
+	step, err := tx.snap.Stepper(ctx, item.World, 0, 1, cmp.Or(opts, new(DigestOptions)).Progress)
 	if err != nil {
 		return "", tx.fail(err)
 	}

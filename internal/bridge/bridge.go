@@ -30,7 +30,7 @@ type Snapshot interface {
 	Keys(item.Range) iter.Seq2[item.Key, error]
 	ExportChanges(keys item.Range, since uint64) iter.Seq2[item.Stored, error]
 	Migrations() ([]string, error)
-	Stepper(ctx context.Context, since uint64, steps int64, progress func(done, total int64)) (func(), error)
+	Stepper(ctx context.Context, keys item.Range, since uint64, steps int64, progress func(done, total int64)) (func(), error)
 	// Export describes the whole commit, for writing to another file.
 	Export() bulk.World
 }
@@ -40,7 +40,8 @@ var (
 	// SnapshotOf returns the commit that a transaction reads, without its own writes.
 	SnapshotOf func(Tx) Snapshot
 	// Put replaces an item in an Update, or deletes it if the value is nil. The
-	// caller must keep heights, components and the stored ids consistent.
+	// caller must keep heights, components and the stored ids consistent. History does not
+	// record it, so it is only for filling a new world.
 	Put func(Tx, item.Key, item.Value)
 	// DimensionOf returns the number of the dimension that a transaction is in.
 	DimensionOf func(Tx) item.Dimension

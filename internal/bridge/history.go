@@ -27,6 +27,8 @@ var (
 	ViewAt func(w World, epoch, commit uint64, fn func(Tx) error) error
 	// ForkAt returns a read-only fork of an earlier commit, which open finds in the history.
 	ForkAt func(w World, epoch, commit uint64, open func(*history.Reader) (*history.Past, error)) (World, error)
+	// SetStart makes Build, given these *store.WriteOptions, start from a commit other than 0.
+	SetStart func(o Options, commit uint64)
 	// SetClock replaces time.Now as the source of the times in a world's history.
 	SetClock func(Options, func() time.Time)
 )

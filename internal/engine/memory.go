@@ -5,7 +5,6 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
-	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/journal"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/memkv"
@@ -21,9 +20,7 @@ func openMemory(header disk.Header, c Config, from *template) (*Engine, error) {
 	store, start := memkv.New(), bulk.Empty(header)
 	if from != nil {
 		// With epochs of its own, no cursor of the template is one of the fork.
-		start.Head = from.base.Pin.Commit()
-		start.Horizon = func() (uint64, error) { return start.Head, nil }
-		start.Items = func(func(item.Stored, error) bool) {}
+		start = bulk.After(header, from.base.Pin.Commit())
 	}
 	if _, err := bulk.Write(context.Background(), store, start, nil); err != nil {
 		return nil, err

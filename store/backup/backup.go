@@ -5,6 +5,8 @@
 // backup, or a world file, and incremental ones that lead on from it. Stored data
 // is copied as it is, without being compressed again.
 //
+// A backup has the world's history, unless [Options.WithoutHistory] is set.
+//
 // A truncated or altered backup is a [store.ErrCorrupt].
 package backup
 
@@ -20,7 +22,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
-	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/internal/format/stream"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -46,10 +48,11 @@ type Info struct {
 	Incremental bool         `json:"incremental"`
 	Since       uint64       `json:"since"` // the commit that an incremental one starts after
 	Bytes       int64        `json:"bytes"`
+	History     History      `json:"history,omitempty"`
 }
 
 func infoOf(h stream.Header, bytes int64) Info {
-	return Info{hex.EncodeToString(h.World.ID[:]), store.Cursor{Epoch: h.Epochs.EpochOf(h.Head), Commit: h.Head}, h.Incremental, h.Since, bytes}
+	return Info{hex.EncodeToString(h.World.ID[:]), store.Cursor{Epoch: h.Epochs.EpochOf(h.Head), Commit: h.Head}, h.Incremental, h.Since, bytes, historyOf(h)}
 }
 
 // Options say how to write a backup. Nil is the zero value.
@@ -61,6 +64,10 @@ type Options struct {
 	// Overwrite lets [WriteFile] replace an existing file.
 	Overwrite bool
 	Progress  store.Progress // may be nil
+	// WithoutHistory leaves out the world's history, even if that is damaged. A world that is
+	// restored from such a backup has history off. While the world has a history, every
+	// backup of a chain must make the same choice, or the error is [ErrMixedHistory].
+	WithoutHistory bool
 }
 
 func orZero[T any](options *T) T {
@@ -93,9 +100,15 @@ func write(ctx context.Context, w *store.World, tx *store.Tx, dst io.Writer, o O
 	snap := bridge.SnapshotOf(tx)
 	world := snap.Export()
 	h := stream.Header{World: world.Header, Epochs: world.Epochs.UpTo(world.Head), Head: world.Head}
+	if err := describeHistory(&h, snap, o.WithoutHistory); err != nil {
+		return Info{}, err
+	}
 	if o.Since != nil {
 		if err := checkLineage(*o.Since, h); err != nil {
 			return Info{}, fmt.Errorf("the earlier backup is %w; take a full one", err)
+		}
+		if err := checkHistory(*o.Since, h); err != nil {
+			return Info{}, fmt.Errorf("%w; take a full one, or choose as the earlier backup did", err)
 		}
 		h.Incremental, h.Since = true, o.Since.Cursor.Commit
 	}
@@ -110,12 +123,13 @@ func write(ctx context.Context, w *store.World, tx *store.Tx, dst io.Writer, o O
 	if _, err := horizon(); err != nil {
 		return Info{}, err
 	}
-	step, err := snap.Stepper(ctx, h.Since, 1, o.Progress)
+	keys := past.Carried(o.WithoutHistory)
+	step, err := snap.Stepper(ctx, keys, h.Since, 1, o.Progress)
 	if err != nil {
 		return Info{}, err
 	}
 	out, newestDeletion := stream.NewWriter(dst, h), uint64(0)
-	for it, err := range snap.ExportChanges(item.All, h.Since) {
+	for it, err := range snap.ExportChanges(keys, h.Since) {
 		if err = cmp.Or(err, ctx.Err()); err == nil && (it.Payload != nil || h.Incremental) {
 			err = out.Item(it)
 		}

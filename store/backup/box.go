@@ -33,7 +33,7 @@ type RestoreBoxOptions struct {
 // are wholly inside it. Such chunks are restored even if they are damaged, and
 // become absent if the chain lacks them. Where it lacks a chunk that is only partly
 // inside, that part is generated again or, without a generator, becomes air.
-// Records are left alone.
+// Records are left alone. Only what differs is written, so history records no more.
 //
 // It acts on the dimension of w alone. If the chain has no dimension of that name, the
 // error is [store.ErrNoDimension].
@@ -162,32 +162,76 @@ func (r *boxRestore) writeChunk(tx *store.Tx, p chunk.Pos) error {
 	part := r.box.Intersect(p.Box())
 	whole := part == tx.Shape().Clip(p.Box())
 	switch {
-	case whole:
-		err = tx.DeleteChunk(p)
+	case cells == nil && whole:
+		return tx.DeleteChunk(p)
 	case cells == nil:
-		err = regenerate(tx, p, part)
-	default:
-		err = clearComponents(tx, part)
+		return regenerate(tx, p, part)
+	case whole:
+		err = deleteIfComponentsAreDamaged(tx, p)
 	}
-	if err != nil || cells == nil {
-		return err
+	if err == nil {
+		err = r.writeCells(tx, p, cells, whole)
 	}
-	if err := r.writeCells(tx, p, cells, whole); err != nil {
+	if err != nil {
 		return err
 	}
 	set, err := decode[*components.Set](r, r.dimension.At(item.Components, source))
-	for c := range set.All() {
-		at := p.Origin().Add(chunk.Index(c.Owner).Local())
-		switch {
-		case err != nil:
-			return err
-		case c.Owner == components.WholeChunk && whole:
-			err = tx.SetChunkComponent(p, c.Name, c.Value)
-		case c.Owner != components.WholeChunk && at.In(part):
-			err = tx.SetComponent(at, c.Name, c.Value)
-		}
+	if err == nil {
+		err = writeCellComponents(tx, p, part, set)
+	}
+	if err == nil && whole {
+		err = writeChunkComponents(tx, p, set)
 	}
 	return err
+}
+
+// deleteIfComponentsAreDamaged deletes a chunk if that is the only way to replace its components.
+func deleteIfComponentsAreDamaged(tx *store.Tx, p chunk.Pos) error {
+	for _, err := range tx.ChunkComponents(p.Box()) {
+		if errors.Is(err, store.ErrCorrupt) {
+			return tx.DeleteChunk(p)
+		}
+		return err
+	}
+	return nil
+}
+
+// writeCellComponents gives the cells in part of a chunk the components that they have in set.
+func writeCellComponents(tx *store.Tx, p chunk.Pos, part voxel.Box, set *components.Set) error {
+	for c, err := range tx.Components(part) {
+		if _, wanted := set.Get(components.Owner(chunk.IndexOf(c.Pos)), c.Name); err == nil && !wanted {
+			err = tx.DeleteComponent(c.Pos, c.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for c := range set.All() {
+		if at := p.Origin().Add(chunk.Index(c.Owner).Local()); c.Owner != components.WholeChunk && at.In(part) {
+			if err := tx.SetComponent(at, c.Name, c.Value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// writeChunkComponents is writeCellComponents for those of the chunk itself.
+func writeChunkComponents(tx *store.Tx, p chunk.Pos, set *components.Set) error {
+	for c, err := range tx.ChunkComponents(p.Box()) {
+		if _, wanted := set.Get(components.WholeChunk, c.Name); err == nil && !wanted {
+			err = tx.DeleteChunkComponent(p, c.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for c := range set.Of(components.WholeChunk) {
+		if err := tx.SetChunkComponent(p, c.Name, c.Value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // errRollBack undoes a savepoint whose writes were only a means to read.
@@ -210,19 +254,6 @@ func regenerate(tx *store.Tx, p chunk.Pos, part voxel.Box) error {
 	return tx.Paste(fresh, part.Min, nil)
 }
 
-// clearComponents empties the cells in b and removes their components, including
-// any that a generator would give them.
-func clearComponents(tx *store.Tx, b voxel.Box) error {
-	err := tx.Fill(b, voxel.Empty)
-	for c, failure := range tx.Components(b) {
-		if err = cmp.Or(err, failure); err != nil {
-			return err
-		}
-		err = tx.DeleteComponent(c.Pos, c.Name)
-	}
-	return err
-}
-
 func (r *boxRestore) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, whole bool) error {
 	part := r.box.Intersect(p.Box())
 	cells := make([]voxel.Cell, 0, part.Volume())
@@ -233,13 +264,15 @@ func (r *boxRestore) writeCells(tx *store.Tx, p chunk.Pos, from *chunk.Chunk, wh
 		}
 		cells = append(cells, cell)
 	}
-	if whole {
-		// It is then stored even if it is all air, and no generator runs.
-		if err := tx.SetChunk(p, new(chunk.Chunk)); err != nil {
-			return err
-		}
+	if !whole {
+		return tx.WriteBox(part, cells)
 	}
-	return tx.WriteBox(part, cells)
+	// SetChunk stores it even if it is all air, runs no generator, and replaces damage.
+	c := new(chunk.Chunk)
+	if _, err := c.WriteBox(part.Sub(p.Origin()), cells); err != nil {
+		return err
+	}
+	return tx.SetChunk(p, c)
 }
 
 // reserveIDs keeps the unnamed ids of a chunk from being given to new names.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/store"
 )
 
@@ -137,7 +138,7 @@ func (c *chain) items(ctx context.Context, keys item.Range, progress store.Progr
 				}
 				wanted := use && err == nil && keys.Has(it.Key)
 				if wanted {
-					_, err = item.Decode(it.Key.Kind(), it.Payload)
+					_, err = past.Decode(it.Key, it.Payload)
 					err = it.Key.Wrap(err)
 				}
 				if err = cmp.Or(ctx.Err(), l.wrap(err)); (wanted || err != nil) && !yield(it, err) {
@@ -150,7 +151,7 @@ func (c *chain) items(ctx context.Context, keys item.Range, progress store.Progr
 	for i, l := range c.all {
 		sources[i] = read(l, i >= len(c.all)-len(c.used))
 	}
-	return c.checkPlaces(mergeAll(sources))
+	return c.checkPlaces(c.currentHistory(mergeAll(sources)))
 }
 
 // checkPlaces is for merged items. An older link, or a deletion, may be of a dimension

@@ -53,6 +53,8 @@ type link struct {
 	stream.Header
 	name string
 	size int64 // 0 if it is unknown
+	// historyErr is why a world file cannot say where its history starts.
+	historyErr error
 
 	file  *os.File // nil unless the link is a backup file that was opened by name
 	close func()
@@ -117,6 +119,9 @@ func (l *link) openWorld() error {
 	snap := bridge.Newest(w)
 	world := snap.Export()
 	l.Header = stream.Header{World: world.Header, Epochs: world.Epochs, Head: world.Head}
+	if l.historyErr = describeHistory(&l.Header, snap, false); l.historyErr != nil {
+		l.HistoryOmitted = true // a backup without history can still follow it
+	}
 	l.file, l.close, l.horizon = nil, func() { _ = w.Close() }, world.Horizon
 	l.items = func(keys item.Range) iter.Seq2[item.Stored, error] { return snap.ExportChanges(keys, 0) }
 	l.first = func() (item.Stored, error) {

@@ -5,25 +5,26 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
-	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/store"
 )
 
 // CheckOptions say how [Check] works. Nil is the zero value.
 type CheckOptions struct {
-	Progress store.Progress // may be nil
+	Progress       store.Progress // may be nil
+	WithoutHistory bool           // as in [RestoreOptions]
 }
 
 // Check reads a chain, whose links may be in any order, and returns the error
 // that restoring it would, or else what it holds.
 func Check(ctx context.Context, links []Link, opts *CheckOptions) (Info, error) {
-	progress := orZero(opts).Progress
-	c, err := openChain(links)
+	o := orZero(opts)
+	c, err := openWhole(links, o.WithoutHistory)
 	if err != nil {
 		return Info{}, err
 	}
 	defer c.close()
-	for _, err := range c.items(ctx, item.All, progress) {
+	for _, err := range c.items(ctx, past.Carried(o.WithoutHistory), o.Progress) {
 		if err != nil {
 			return Info{}, err
 		}
@@ -37,6 +38,9 @@ type RestoreOptions struct {
 	// Otherwise an existing file is an [io/fs.ErrExist].
 	Overwrite bool
 	Progress  store.Progress // may be nil
+	// WithoutHistory leaves out the chain's history, so that the world has history off. The
+	// chain may then mix backups with and without it.
+	WithoutHistory bool
 }
 
 // Restore makes a world at path from the newest commit of a chain, whose links
@@ -48,7 +52,7 @@ func Restore(ctx context.Context, links []Link, path string, opts *RestoreOption
 		return Info{}, err
 	}
 	o := orZero(opts)
-	c, err := openChain(links)
+	c, err := openWhole(links, o.WithoutHistory)
 	if err != nil {
 		return Info{}, err
 	}
@@ -60,7 +64,7 @@ func Restore(ctx context.Context, links []Link, path string, opts *RestoreOption
 	defer s.Discard()
 	last := c.newest()
 	s.AsPrivateAs(last.name)
-	world := bulk.World{Header: last.World, Epochs: last.Epochs, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, item.All, o.Progress)}
+	world := bulk.World{Header: last.World, Epochs: last.Epochs, Head: last.Head, Horizon: c.horizon, Items: c.items(ctx, past.Carried(o.WithoutHistory), o.Progress)}
 	for _, l := range c.all {
 		world.Header.Version = max(world.Header.Version, l.World.Version)
 	}
@@ -68,4 +72,17 @@ func Restore(ctx context.Context, links []Link, path string, opts *RestoreOption
 		return Info{}, err
 	}
 	return c.info(), nil
+}
+
+// openWhole opens a chain in order to read all of it.
+func openWhole(links []Link, withoutHistory bool) (*chain, error) {
+	c, err := openChain(links)
+	if err != nil || withoutHistory {
+		return c, err
+	}
+	if err := c.checkHistory(); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
 }

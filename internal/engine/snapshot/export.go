@@ -87,13 +87,13 @@ func (s *Snapshot) export(k item.Key) (item.Stored, error) {
 }
 
 // Stepper returns a function that reports one more step to progress, which may
-// be nil. The total is steps times the number of items written after since.
-func (s *Snapshot) Stepper(ctx context.Context, since uint64, steps int64, progress func(done, total int64)) (func(), error) {
+// be nil. The total is steps times the number of items in keys written after since.
+func (s *Snapshot) Stepper(ctx context.Context, keys item.Range, since uint64, steps int64, progress func(done, total int64)) (func(), error) {
 	if progress == nil {
 		return func() {}, nil
 	}
 	var done, total int64
-	for stamp, err := range s.Changes(item.All, since) {
+	for stamp, err := range s.Changes(keys, since) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -36,6 +36,15 @@ type World struct {
 // Empty returns a world that nothing has been done to.
 func Empty(h disk.Header) World { return World{Header: h, Epochs: epoch.List{}.Extend(0)} }
 
+// After returns a world with no items that is at some commit. No cursor of another
+// world is one of its own, and it knows of no deletion up to that commit.
+func After(h disk.Header, commit uint64) World {
+	w := Empty(h)
+	w.Head, w.Horizon = commit, func() (uint64, error) { return commit, nil }
+	w.Items = func(func(item.Stored, error) bool) {}
+	return w
+}
+
 const (
 	indexCacheBytes = 4 << 20
 	// A batch ends between regions once it has batchBytes, so that keys reach the

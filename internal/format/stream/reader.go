@@ -66,8 +66,7 @@ func NewReader(src io.Reader) (*Reader, error) {
 	case version > schema.FormatVersion:
 		return nil, errs.NewerFormat(version, schema.FormatVersion)
 	}
-	r.Header, err = parseHeader(header)
-	r.World.Version = disk.Version(version)
+	r.Header, err = parseHeader(header, disk.Version(version))
 	return r, err
 }
 

@@ -36,6 +36,12 @@ type Header struct {
 	// An incremental backup has what changed after the commit Since, and no more.
 	Incremental bool
 	Since       uint64
+
+	// HistoryOmitted is set if the world has a history that the backup leaves out.
+	HistoryOmitted bool
+	// HistoryStart is 0 unless the backup has history. Items of the history that are
+	// older than this commit are no part of it.
+	HistoryStart uint64
 }
 
 func (h Header) append(dst []byte) []byte {
@@ -44,22 +50,43 @@ func (h Header) append(dst []byte) []byte {
 		base = h.Since + 1
 	}
 	dst = wire.AppendBytes(dst, h.World.Append(nil))
-	return h.Epochs.Append(binary.AppendUvarint(binary.AppendUvarint(dst, h.Head), base))
+	dst = binary.AppendUvarint(binary.AppendUvarint(dst, h.Head), base)
+	if h.World.Version >= disk.HistoryVersion {
+		dst = binary.AppendUvarint(dst, h.history())
+	}
+	return h.Epochs.Append(dst)
 }
 
-func parseHeader(r *wire.Reader) (h Header, err error) {
+// historyOmitted is the stored form of HistoryOmitted. HistoryStart is stored above it.
+const historyOmitted = 1
+
+func (h Header) history() uint64 {
+	switch {
+	case h.HistoryOmitted:
+		return historyOmitted
+	case h.HistoryStart > 0:
+		return historyOmitted + h.HistoryStart
+	}
+	return 0
+}
+
+func parseHeader(r *wire.Reader, version disk.Version) (h Header, err error) {
 	if h.World, err = disk.ParseHeader(r.Bytes()); err != nil {
 		return h, err
 	}
-	h.Head = r.Uvarint()
+	h.World.Version, h.Head = version, r.Uvarint()
 	if base := r.Uvarint(); base > 0 {
 		h.Incremental, h.Since = true, base-1
+	}
+	if version >= disk.HistoryVersion {
+		history := r.Uvarint()
+		h.HistoryOmitted, h.HistoryStart = history == historyOmitted, max(history, historyOmitted)-historyOmitted
 	}
 	if h.Epochs, err = epoch.Parse(r.Rest()); err != nil {
 		return h, err
 	}
 	// No world comes near the last commit number, and its next must not overflow.
-	if h.Since > h.Head || h.Epochs[len(h.Epochs)-1].First > h.Head || h.Head>>62 != 0 {
+	if max(h.Since, h.HistoryStart) > h.Head || h.Epochs[len(h.Epochs)-1].First > h.Head || h.Head>>62 != 0 {
 		r.Fail()
 	}
 	return h, r.Close("header")

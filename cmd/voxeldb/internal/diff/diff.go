@@ -1,5 +1,5 @@
 // Package diff compares the content of two worlds. It finds no difference exactly
-// when their digests are equal.
+// when their digests are equal, so it ignores history.
 package diff
 
 import (
@@ -119,7 +119,7 @@ func (c *comparison) note(s *Section, describe func() Difference) {
 }
 
 func (c *comparison) run(ctx context.Context) (err error) {
-	if c.step, err = c.a.snap.Stepper(ctx, 0, 1, c.Progress); err != nil {
+	if c.step, err = c.a.snap.Stepper(ctx, item.World, 0, 1, c.Progress); err != nil {
 		return c.a.wrap(err)
 	}
 	if err := c.blockTables(); err != nil {

@@ -117,3 +117,12 @@ func TestEmptyWorldsDifferByShape(t *testing.T) {
 		t.Error(d)
 	}
 }
+
+func TestHistoryIsNoDifferenceAndNoPartOfTheProgress(t *testing.T) {
+	a := st.Open(t, st.Make(t, nil, func(tx *store.Tx) error { return errors.Join(st.KeepHistory(tx), base(tx)) }), nil)
+	var left int64
+	r, err := diff.Worlds(t.Context(), a, st.Open(t, st.Make(t, nil, base), nil), diff.Options{Progress: func(done, total int64) { left = total - done }})
+	st.Check(t, err)
+	st.Equal(t, "equal", r.Equal, true)
+	st.Equal(t, "steps left", left, 0)
+}
