@@ -51,7 +51,11 @@ func (l layout) placeOf(k item.Key) Place {
 }
 
 func (l layout) about(k item.Key, problem Problem, format string, args ...any) Finding {
-	return Finding{Problem: problem, Place: l.placeOf(k), Detail: fmt.Sprintf(format, args...)}
+	f := Finding{Problem: problem, Place: l.placeOf(k), Detail: fmt.Sprintf(format, args...)}
+	if k.Kind().Historic() {
+		f.Detail = l.historyPart(k) + ": " + f.Detail
+	}
+	return f
 }
 
 // unindexed returns a finding for each of some dimensions that a gap reaches into. It

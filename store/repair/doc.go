@@ -26,4 +26,5 @@ package repair
 // salvager.recoverKind then looks for the listed version: in the tree, in leaves
 // that the tree does not reach, and last by carving. salvager.recoverGaps finds the
 // items that the index can no longer list. Each item gets its edits and is written
-// to the new world, which is verified before it is published.
+// to the new world, which is verified before it is published. salvage.finishHistory decides
+// last how much of the history can be trusted.

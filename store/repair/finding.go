@@ -24,6 +24,8 @@ const (
 	Migration  Kind = "migration" // the record that a migration was applied
 	// Dimensions is the table of their names and shapes or, in a Place that names one, its entry.
 	Dimensions Kind = "dimensions"
+	// History is all of the world's history. A finding's Detail says which part.
+	History Kind = "history"
 )
 
 // The parts that organize the file.
@@ -43,7 +45,7 @@ const (
 	Damaged  Problem = "damaged"  // it is altered, out of date or missing
 	Unlisted Problem = "unlisted" // it is in the file, but not in the index, so no read sees it
 	SetAside Problem = "setAside" // edits to it could not be replayed, and wait for a salvage
-	Mismatch Problem = "mismatch" // it reads, but disagrees with the chunks
+	Mismatch Problem = "mismatch" // it reads, but disagrees with the chunks, or with the rest of the history
 )
 
 // What [Salvage] finds.

@@ -23,6 +23,9 @@ type salvager struct {
 	note  func(Finding)
 	keep  func(item.Key, item.Value) error // writes an item to the new world
 
+	start   uint64 // the commit that the new world starts from
+	history recoveredHistory
+
 	tableCommit uint64      // that wrote the table of dimensions that was recovered
 	gaps        []index.Gap // that have been found so far
 	nodesCarved bool
@@ -99,10 +102,11 @@ func (r *salvager) finish(f recovered) error {
 	if instead := kinds[f.key.Kind()].ifLost; f.problem == Lost && instead != "" {
 		f.problem, f.detail = Partial, f.detail+"; "+instead
 	}
+	taken := f.key.Kind().Historic() && r.history.take(&f)
 	if f.problem != "" {
 		r.note(r.about(f.key, f.problem, "%s", f.detail))
 	}
-	if err := r.ctx.Err(); err != nil || f.value == nil {
+	if err := r.ctx.Err(); err != nil || f.value == nil || taken {
 		return err
 	}
 	if table, ok := f.value.(*item.DimensionTable); ok {

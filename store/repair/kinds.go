@@ -12,7 +12,7 @@ import (
 // A kindRules says how to verify and salvage the items of one kind.
 type kindRules struct {
 	name    Kind
-	single  bool // a world has at most one
+	single  bool // findings treat all of the kind as one place
 	salvage turn
 	// rebuilt is set if salvage makes or changes the item, so that the new world is
 	// not compared with what was recovered.
@@ -45,8 +45,8 @@ var kinds = [...]kindRules{
 	}},
 	item.StoredIDs:   {name: StoredIDs, single: true, salvage: early, rebuilt: true, ifLost: "it now has the ids that are in the chunks"},
 	item.Migration:   {name: Migration, salvage: late},
-	item.HistoryTail: {name: "history", single: true, salvage: never, rebuilt: true},
-	item.History:     {name: "history", salvage: never, rebuilt: true},
+	item.HistoryTail: {name: History, single: true, salvage: late, rebuilt: true},
+	item.History:     {name: History, single: true, salvage: late, rebuilt: true},
 }
 
 // itemKind returns the kind of item that has a name, if one does.

@@ -14,6 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/batch"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/index"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
@@ -51,6 +52,10 @@ type Result struct {
 //
 // Every dimension is salvaged, but none that was dropped. One that has lost its entry
 // in the table of dimensions gets a new name and no bounds, and is listed as [Partial].
+//
+// History is kept, under the same commit numbers. But if anything at all is listed, the past
+// before the salvage may be wrong, so it can no longer be shown or undone, and [History] is
+// listed too. A history whose state is lost starts afresh, or is off.
 func Salvage(ctx context.Context, path, output string, opts *SalvageOptions) (*Result, error) {
 	s := salvage{Result: Result{Losses: []Finding{}}, dimensions: []string{""}}
 	if opts != nil {
@@ -87,7 +92,14 @@ func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
 	if err != nil {
 		return named(path, err)
 	}
-	err = store.Build(ctx, staged.Path(name), r.Shape, &store.WriteOptions{Progress: s.phase(1)}, func(w *store.World) error { return s.fill(w, r) })
+	options := &store.WriteOptions{Progress: s.phase(1)}
+	bridge.SetStart(options, r.start)
+	err = store.Build(ctx, staged.Path(name), r.Shape, options, func(w *store.World) error {
+		if err := s.fill(w, r); err != nil {
+			return err
+		}
+		return s.finishHistory(ctx, w, r)
+	})
 	if err == nil {
 		err = s.check(ctx, staged.Path(name))
 	}
@@ -118,6 +130,10 @@ func (s *salvage) prepare(ctx context.Context, f *file) (*salvager, error) {
 	r := &salvager{baseline: b, note: s.note}
 	r.Shape = shape
 	s.Commit, s.total = r.readJournal(), int64(b.state.Index.Items)
+	const implausible = 1 << 61 // no world comes near this commit, and the next must not overflow
+	if b.version >= disk.HistoryVersion && s.Commit < implausible {
+		r.start = s.Commit
+	}
 	return r, nil
 }
 

@@ -89,7 +89,7 @@ func (r *salvager) keepTable() error {
 	var table *item.DimensionTable
 	for e := range r.Table.All() {
 		if !e.Dropped {
-			e.Created = 1 // the new world counts its own commits
+			e.Created = min(max(e.Created, 1), r.start+1) // no later than the new world's first commit
 			table = table.With(e)
 		}
 	}

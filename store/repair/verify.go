@@ -37,7 +37,7 @@ type Report struct {
 // Verify reads the whole world at path, and reports all the damage that it can
 // reach. It checks the pages and the freelist, every checksum, the journal and
 // the index, that the file holds nothing unlisted, and the components, heights
-// and stored ids against the cells. A world that crashed is not damaged. It covers
+// and stored ids against the cells, and the parts of the history against each other. A world that crashed is not damaged. It covers
 // every dimension, but none that was dropped.
 //
 // Damage is not an error: that is for a file that is missing, locked, or not a

@@ -9,6 +9,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/index"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -28,6 +29,7 @@ func (v *verifier) checkItems() error {
 		inspectors[item.Cells] = []inspector{v.storedIDs(), v.heightsOverCells()}
 		inspectors[item.Components] = []inspector{{item: v.checkOwner}}
 		inspectors[item.Heights] = []inspector{{item: v.checkHeightsHaveCells}}
+		inspectors[item.History] = []inspector{v.history()}
 	}
 	for kind := range item.Kind(len(kinds)) {
 		if err := v.walk(kind, inspectors[kind]); err != nil {
@@ -55,6 +57,9 @@ func (v *verifier) walk(kind item.Kind, inspectors []inspector) error {
 			if value, ok := v.get(changed[0]); ok {
 				v.show(inspectors, changed[0], value)
 			} else {
+				if kind.Historic() {
+					v.noteAbout(changed[0], Damaged, "it does not decode with the journal applied")
+				}
 				showUnknown(inspectors, changed[0], changed[0])
 			}
 		}
@@ -132,7 +137,7 @@ func (v *verifier) stored(e index.Entry) (item.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return item.Decode(e.Key.Kind(), payload)
+	return past.Decode(e.Key, payload)
 }
 
 // get returns an item with the journal applied, if it can be read.
@@ -148,6 +153,9 @@ func (v *verifier) get(k item.Key) (value item.Value, ok bool) {
 	}
 	if err == nil && len(replayed.Edits) > 0 {
 		value, err = replayed.Edits.Apply(k.Kind(), value)
+	}
+	if err == nil && replayed.Commit > 0 {
+		err = past.CheckValue(k, value)
 	}
 	return value, err == nil
 }
