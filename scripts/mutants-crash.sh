@@ -23,6 +23,9 @@ declare -A harnesses=(
   [journey-power]="faults -run AJourneyIsAtOneStep -images 400"
   [journey-errors]="faults -run OfAJourney -lifetimes 1"
   [dimensions]="../../../store -run Purge|Dimension"
+  [chronicle-kills]="kills -run AKilledChronicle -kills 40"
+  [chronicle-power]="faults -run AChronicleKeeps -images 80"
+  [history-model]="../../../store/history -run AModel"
   [formats]="../compat -run Format"
 )
 
@@ -114,5 +117,17 @@ mutant "dimensions: replay the main one's heights" internal/engine/recovery/heig
   'e.Key.Sibling(item.Heights)' 'item.Main.Above(e.Key.Pos())' journey-power
 mutant "dimensions: keep them in a world of format 1" internal/engine/commit/log.go \
   'Needs: commits.needs' 'Needs: 0' journey-power
+
+history=internal/engine/history
+mutant "history: journal a commit without its ops" $history/keeper.go \
+  '.AddCommit(c))' '.AddCommit(tail.Commit{Number: c.Number, Time: c.Time}))' chronicle-kills
+mutant "history: leave settled commits in the journal's tail" $history/maintain.go \
+  'DropCommits(p.state.Settled)' 'DropCommits(0)' chronicle-power
+mutant "history: expire too early" $history/maintain.go \
+  '> p.state.MaxAge' '> p.state.MaxAge/4' chronicle-power
+mutant "history: expire the ops of later runs" $history/maintain.go \
+  'op.Commit <= run.Last }' 'op.Commit <= s.Settled }' history-model
+mutant "history: forget that a chunk was absent" store/recording.go \
+  'tx.recordChunk(key, past.Create)' '' history-model
 
 exit $status

@@ -15,6 +15,10 @@ declare -A harnesses=(
   [backup]="../../../store/backup -run Dimension"
   [repair]="../../../store/repair -run Dimension|Widens"
   [ring-repair]="../../../store/repair -run Ring"
+  [history-damage]="damage -run NeverSilent -failfast -damage.files 1000"
+  [history-backup]="../../../store/backup -run History"
+  [history-repair]="../../../store/repair -run History|AfterASalvage"
+  [history-migrate]="../../../migrate -run History"
 )
 
 mutant "skip the checksum" internal/format/seal/seal.go \
@@ -80,5 +84,24 @@ mutant "dimensions: salvage none that the table lacks" store/repair/salvage_dime
   '!newer && (listed || f.problem != "")' 'true' repair
 mutant "dimensions: name none in a finding" store/repair/dimensions.go \
   ', Dimension: l.nameOf(k.Dimension())}' '}' damage
+
+mutant "history: restore a part of one" store/backup/history.go \
+  'earlier.Cursor.Commit >= later.HistoryStart' 'false' history-backup
+mutant "history: restore the remains of an earlier one" store/backup/chain.go \
+  'c.currentHistory(mergeAll(sources))' 'mergeAll(sources)' history-backup
+mutant "history: check a backup without decoding it" internal/format/past/validate.go \
+  'err = CheckValue(k, v)' '' history-backup
+mutant "history: leave it off after a rewrite" migrate/history.go \
+  'return history.Enable(tx, options)' 'return nil' history-migrate
+mutant "history: miss a segment in verify" store/repair/history.go \
+  'run.balance != 0' 'false' history-repair
+mutant "history: salvage with no gap after a loss" store/repair/salvage_history.go \
+  'len(s.Losses) == 0 && ' '' history-repair
+mutant "history: salvage with no gap after unrecorded edits" store/repair/salvage_history.go \
+  ' && r.wasRecording()' '' history-repair
+mutant "history: salvage under new commit numbers" store/repair/salvage.go \
+  'bridge.SetStart(options, r.start)' '' history-repair
+mutant "history: show the past across a gap" internal/engine/history/reader.go \
+  'g.Last > max(after, g.After, r.State.Expired)' 'false' history-damage
 
 exit $status

@@ -39,23 +39,28 @@ var dimensionTable = repair.Place{Kind: repair.Dimensions}
 
 var hashSeed = maphash.MakeSeed()
 
-func observe(t *testing.T, w *store.World, places []repair.Place) answers {
+func observe(t *testing.T, w *store.World, places []repair.Place) (got answers) {
 	t.Helper()
-	got := make(answers, len(places))
-	var buf []byte
 	storetest.Check(t, w.View(func(tx *store.Tx) (err error) {
-		for _, p := range places {
-			var a answer
-			if buf, a.err = appendContent(buf[:0], tx, p); a.err != nil && !errors.Is(a.err, store.ErrCorrupt) {
-				return a.err
-			} else if a.err == nil && len(buf) > 0 {
-				a.hash = maphash.Bytes(hashSeed, buf)
-			}
-			got[p] = a
-		}
-		return nil
+		got, err = observeIn(tx, places)
+		return err
 	}))
 	return got
+}
+
+func observeIn(tx *store.Tx, places []repair.Place) (answers, error) {
+	got := make(answers, len(places))
+	var buf []byte
+	for _, p := range places {
+		var a answer
+		if buf, a.err = appendContent(buf[:0], tx, p); a.err != nil && !errors.Is(a.err, store.ErrCorrupt) {
+			return nil, a.err
+		} else if a.err == nil && len(buf) > 0 {
+			a.hash = maphash.Bytes(hashSeed, buf)
+		}
+		got[p] = a
+	}
+	return got, nil
 }
 
 // appendContent appends nothing for what is absent.

@@ -43,8 +43,11 @@ func TestDamageIsNeverSilent(t *testing.T) {
 		if worlds == nil || n%filesPerWorld == 0 {
 			r := rand.New(rand.NewPCG(^*seed, uint64(n/filesPerWorld)))
 			worlds = nil
-			for _, mode := range modes() {
-				worlds = slices.Concat(worlds, makeWorlds(t, r, true, false, mode), makeWorlds(t, r, true, true, mode), makeWorlds(t, r, false, r.IntN(2) == 0, mode))
+			for i, mode := range modes() {
+				// Half of the worlds have history, and which they are changes each time.
+				odd := (i+n/filesPerWorld)%2 == 1
+				worlds = slices.Concat(worlds, makeWorlds(t, r, true, false, odd, mode), makeWorlds(t, r, true, true, !odd, mode),
+					makeWorlds(t, r, false, r.IntN(2) == 0, odd, mode))
 			}
 		}
 		runTrial(t, n, worlds, tally)
@@ -93,6 +96,12 @@ func runTrial(t *testing.T, n int, worlds []*world, tally map[string]int) {
 func (tr trial) run() {
 	before, refusal := tr.read(tr.latest())
 	report := tr.verify(before, refusal)
+	if refusal == nil && tr.readDamagedPast() && report.DamageTotal == 0 {
+		tr.Fatal("Verify found nothing, but the past cannot be read")
+	}
+	if refusal != nil && onlyHistory(report) {
+		tr.Fatalf("only the history is damaged, but Open says: %v", refusal)
+	}
 	losses := tr.salvage(tr.world, "salvaged.db", len(tr.harms) == 1)
 	if report.DamageTotal == 0 && len(losses) > 0 {
 		tr.Fatalf("Verify found nothing, but Salvage lists %v", losses)
@@ -204,13 +213,17 @@ func TestIntactWorldsPassAndAreSalvagedWhole(t *testing.T) {
 	r := rand.New(rand.NewPCG(*seed, 0))
 	var worlds []*world
 	for _, mode := range modes() {
-		worlds = slices.Concat(worlds, makeWorlds(t, r, !testing.Short(), false, mode), makeWorlds(t, r, false, true, mode))
+		worlds = slices.Concat(worlds, makeWorlds(t, r, !testing.Short(), false, false, mode), makeWorlds(t, r, false, true, false, mode),
+			makeWorlds(t, r, false, true, true, mode))
 	}
 	for _, w := range worlds {
 		tr := trial{T: t, damager: &damager{Rand: r, world: w, intact: w.data, file: w.data}, dir: t.TempDir(), tally: map[string]int{}}
 		tr.path = tr.save("world.db", w.data)
 		if report := tr.verify(tr.read(w.latest())); report.DamageTotal > 0 || int(report.Commit) != len(w.byCommit)-1 {
 			t.Errorf("%s: Verify reports %+v", w.name, report)
+		}
+		if tr.readDamagedPast() {
+			t.Errorf("%s: its past cannot be read", w.name)
 		}
 		if losses := tr.salvage(w, "salvaged.db", true); len(losses) > 0 {
 			t.Errorf("%s: Salvage lists %v", w.name, losses)

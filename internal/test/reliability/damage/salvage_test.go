@@ -9,6 +9,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/history"
 	"github.com/voxeldb/voxeldb/store/repair"
 )
 
@@ -25,6 +26,12 @@ func (tr trial) salvage(w *world, name string, thorough bool) []repair.Finding {
 	storetest.Check(tr, err)
 	saved := storetest.Open(tr, output, &store.Options{ReadOnly: true, Shape: shape})
 	got := observe(tr.T, saved, tr.places)
+	// A salvage that has found no sign of the history cannot list it. Nor does it list the
+	// old values that were unknown when later writes replaced them.
+	if failures := tr.readPast(saved); failures != nil && w == tr.world && !slices.ContainsFunc(result.Losses, isHistory) &&
+		(len(result.Losses) == 0 || !errors.Is(failures[0], history.ErrOff)) {
+		tr.Fatalf("Salvage lists only %v, but the past gives: %v", result.Losses, failures[0])
+	}
 	storetest.Check(tr, saved.Close())
 
 	whole := true

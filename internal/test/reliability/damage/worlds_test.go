@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -15,6 +17,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/history"
 	"github.com/voxeldb/voxeldb/store/repair"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -38,6 +41,7 @@ type world struct {
 
 	*plan
 	byCommit []answers
+	kept     *kept // nil if it has no history
 }
 
 func (w *world) latest() answers { return w.byCommit[len(w.byCommit)-1] }
@@ -165,7 +169,7 @@ func (p *plan) change(r *rand.Rand, tx *store.Tx) (err error) {
 }
 
 // makeWorlds returns one world at several stages of its life.
-func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions bool, mode workload.Mode) (worlds []*world) {
+func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions, withHistory bool, mode workload.Mode) (worlds []*world) {
 	p, path, size := newPlan(big, withDimensions), storetest.Path(t, "world.db"), "small"
 	if big {
 		size = "big"
@@ -173,13 +177,18 @@ func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions bool, mode workl
 	if withDimensions {
 		size += "-dimensions"
 	}
+	if withHistory {
+		size += "-history"
+	}
 	options := mode.Options()
 	options.Shape, options.CacheBytes, options.SyncInterval = shape, 0, 0
 	var (
 		w        *store.World
 		byCommit []answers
 		earlier  []image
+		hours    atomic.Int64
 	)
+	bridge.SetClock(options, func() time.Time { return time.Unix(1e9+3600*hours.Load(), 0) })
 	// Purging changes no answer, so its commits share those of the drop.
 	committed := func(err error) {
 		storetest.Check(t, err)
@@ -188,8 +197,16 @@ func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions bool, mode workl
 		}
 	}
 	commit := func(fn func(*rand.Rand, *store.Tx) error) {
-		committed(w.Update(func(tx *store.Tx) error { return fn(r, tx) }))
+		committed(w.Update(func(tx *store.Tx) error {
+			return errors.Join(tx.SetActor(fmt.Sprint("player", len(byCommit)%3)), fn(r, tx))
+		}))
 	}
+	// Close would otherwise make the commits that settle the history.
+	closeWorld := func() {
+		committed(storetest.Maintain(w))
+		storetest.Check(t, w.Close())
+	}
+	var inHistory *kept
 	addDimension := func(name string) {
 		d, err := w.Dimension(name, &store.DimensionOptions{Shape: otherShape})
 		committed(err)
@@ -197,17 +214,23 @@ func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions bool, mode workl
 	}
 	replaceIn := 1 + r.IntN(2) // the last session leaves it in the journal
 	keep := func(name, path string, crashed bool) {
-		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + string(mode) + "-" + name, crashed, options, earlier, p, byCommit})
+		worlds = append(worlds, &world{newImage(storetest.ReadFile(t, path)), size + "-" + string(mode) + "-" + name, crashed, options, earlier, p, byCommit, inHistory})
 	}
 	const segments = 70 << 10
 	for session := range 3 {
 		if w != nil {
-			storetest.Check(t, w.Close())
+			closeWorld()
 			earlier = append(earlier, newImage(storetest.ReadFile(t, path)))
 		}
 		if w = storetest.Open(t, path, options); session == 0 {
 			byCommit = append(byCommit, observe(t, w, p.places))
 			commit(p.populate)
+		}
+		if hours.Store(int64(session)); withHistory {
+			// The last session expires the first.
+			committed(w.Update(func(tx *store.Tx) error {
+				return history.Enable(tx, &history.Options{MaxAge: 90 * time.Minute, Records: []string{""}})
+			}))
 		}
 		if withDimensions && session == 0 {
 			addDimension("nether")
@@ -221,6 +244,7 @@ func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions bool, mode workl
 				commit(func(r *rand.Rand, tx *store.Tx) error { return tx.SetRecord(p.records[7], noise(r, segments)) })
 			}
 			if i == 2 {
+				committed(storetest.Maintain(w))
 				earlier = append(earlier, newImage(storetest.ReadFile(t, path)))
 			}
 		}
@@ -235,13 +259,16 @@ func makeWorlds(t *testing.T, r *rand.Rand, big, withDimensions bool, mode workl
 			commit(p.change)
 		}
 	}
+	inHistory, err := keptIn(w)
+	storetest.Check(t, err)
 	keep("crashed", path, true)
 	startCheckpoint(t, r, w)
 	keep("interrupted", path, true)
 	copied := storetest.Path(t, "copy.db")
-	storetest.Check(t, errors.Join(storetest.Err(w.CopyTo(t.Context(), copied, nil)), w.Close()))
-	keep("closed", path, false)
+	storetest.Check(t, storetest.Err(w.CopyTo(t.Context(), copied, nil)))
 	keep("copied", copied, false)
+	closeWorld()
+	keep("closed", path, false)
 	return worlds
 }
 

@@ -63,8 +63,8 @@ func (tr trial) write(before answers, report *repair.Report) {
 	w, control := storetest.Open(tr, tr.path, tr.options), storetest.Open(tr, tr.save("control.db", tr.intact), nil)
 	refused := func(err error) bool {
 		if err != nil {
-			if tr.wantCorrupt(err); report.DamageTotal == 0 {
-				tr.Fatalf("Verify found nothing, but writing gives: %v", err)
+			if tr.wantCorrupt(err); onlyHistory(report) {
+				tr.Fatalf("Verify found only %v, but writing gives: %v", report.Damage, err)
 			}
 		}
 		return err != nil
@@ -86,6 +86,7 @@ func (tr trial) write(before answers, report *repair.Report) {
 
 	after, refusal := tr.read(now.latest())
 	storetest.Check(tr, refusal)
+	tr.readDamagedPast()
 	for _, p := range tr.places {
 		// Taking away the top of a column can leave its height in a damaged chunk.
 		uncovered := p.Kind == repair.Heights && explains(report.Damage, p)
@@ -93,8 +94,8 @@ func (tr trial) write(before answers, report *repair.Report) {
 			tr.Fatalf("after writing (to it: %t): %v", written[p], errors.Unwrap(err))
 		}
 	}
-	// By now, edits to what is damaged have been set aside.
-	if tr.crashed && report.DamageTotal > 0 {
+	// By now, edits to what is damaged have been set aside, and history may have missed some.
+	if (tr.crashed || tr.kept != nil) && report.DamageTotal > 0 {
 		tr.salvage(&now, "salvaged-again.db", false)
 	}
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// A traveller is a client that takes the steps of a journey. Its visible commit, and
+// A traveller is a client that takes the steps of a journey or a chronicle. Its visible commit, and
 // those that it is promised, count steps.
 type traveller struct {
 	*client
-	journey workload.Journey
+	work workload.Stepped
 }
 
 // step takes a step, and may then save or leave the world.
@@ -29,12 +29,12 @@ func (c traveller) step(r *rand.Rand) (err error) {
 		if c.world, err = store.Open(c.path, c.options); err != nil {
 			return err
 		}
-		c.visible, err = c.journey.Check(c.world, c.promised.commits)
+		c.visible, err = c.work.Check(c.world, c.promised.commits)
 		storetest.Check(c.t, err)
 	}
 	c.allowUpTo(max(c.promised.commits.Newest, c.visible+1))
-	if err := c.journey.Step(c.world); err != nil {
-		storetest.Check(c.t, storetest.Err(c.journey.Check(c.world, workload.Exactly(c.visible))))
+	if err := c.work.Step(c.world); err != nil {
+		storetest.Check(c.t, storetest.Err(c.work.Check(c.world, workload.Exactly(c.visible))))
 		return err
 	}
 	if c.visible++; c.options.SyncInterval == 0 {
@@ -53,11 +53,12 @@ func (c traveller) step(r *rand.Rand) (err error) {
 	return nil
 }
 
-// travel returns the recording of a journey. After an error it repairs the disk, and
+// travel returns the recording of a workload. After an error it repairs the disk, and
 // opens the world again.
-func travel(t *testing.T, r *rand.Rand, mode workload.Mode, f fault) ([]event, *recorder) {
+func travel(t *testing.T, r *rand.Rand, work workload.Stepped, mode workload.Mode, f fault) ([]event, *recorder) {
 	const steps = 13
-	c := traveller{client: newClient(t, nil, mode)}
+	c := traveller{newClient(t, nil, mode), work}
+	c.options = work.Options(mode)
 	c.recorder.inject(f)
 	for range steps {
 		if c.checkError(c.step(r)) != nil {
@@ -71,32 +72,46 @@ func travel(t *testing.T, r *rand.Rand, mode workload.Mode, f fault) ([]event, *
 		_ = c.abandon()
 	}
 	log := c.finish()
-	storetest.Check(t, storetest.Err(c.journey.CheckFile(c.path, c.promised.commits)))
+	storetest.Check(t, storetest.Err(c.work.CheckFile(c.path, c.promised.commits)))
 	return log, c.recorder
 }
 
-func TestAJourneyIsAtOneStepAfterAPowerCut(t *testing.T) {
+func journey(uint64) workload.Stepped { return workload.Journey{} }
+
+func chronicle(seed uint64) workload.Stepped { return workload.NewChronicle(seed) }
+
+func TestAJourneyIsAtOneStepAfterAPowerCut(t *testing.T) { cutSteps(t, journey, 25) }
+
+func TestAChronicleKeepsItsHistoryThroughAPowerCut(t *testing.T) { cutSteps(t, chronicle, 8) }
+
+func TestAnyCallOfAJourneyMayFail(t *testing.T) { failSteps(t, journey, 16, 150) }
+
+func TestAnyCallOfAChronicleMayFail(t *testing.T) { failSteps(t, chronicle, 4, 400) }
+
+func cutSteps(t *testing.T, newWork func(seed uint64) workload.Stepped, imagesPerWorld int) {
 	intercepted(t, func() {
-		const imagesPerWorld = 25
 		var count tally
-		for i := range max(len(workload.Modes), workload.Count(*images, 100)/imagesPerWorld) {
+		for i := range max(len(workload.Modes), *images/imagesPerWorld) {
 			r := rand.New(rand.NewPCG(*seed, uint64(i)))
-			log, _ := travel(t, r, workload.NthMode(i), fault{})
-			count.cutPower(t, r, workload.Journey{}, log, someCuts(r, log, 0, workload.Count(0, imagesPerWorld)))
+			work := newWork(*seed + uint64(i))
+			log, _ := travel(t, r, work, workload.NthMode(i), fault{})
+			count.cutPower(t, r, work, log, someCuts(r, log, 0, workload.Count(0, imagesPerWorld)))
 		}
 		t.Log(count)
 	})
 }
 
-func TestAnyCallOfAJourneyMayFail(t *testing.T) {
+// failSteps fails one of the first calls of each of several runs.
+func failSteps(t *testing.T, newWork func(seed uint64) workload.Stepped, runs, calls int) {
 	intercepted(t, func() {
 		var count tally
 		r := rand.New(rand.NewPCG(*seed, 0))
-		for i := range workload.Count(*lifetimes*200, 16) {
-			mode, how, n := workload.NthMode(i), []failure{once, persistently, fatally}[i%3], 1+r.IntN(150)
+		for i := range workload.Count(*lifetimes*200, runs) {
+			mode, how, n := workload.NthMode(i), []failure{once, persistently, fatally}[i%3], 1+r.IntN(calls)
 			t.Run(fmt.Sprint(mode, "-", how, "-call-", n), func(t *testing.T) {
-				log, recorder := travel(t, r, mode, fault{how, unix.EIO, r.IntN(2) == 0, nthCall(n)})
-				count.cutPower(t, r, workload.Journey{}, log, someCuts(r, log, min(recorder.faultStatus().firstFailure, len(log)-1), 2))
+				work := newWork(*seed + uint64(i))
+				log, recorder := travel(t, r, work, mode, fault{how, unix.EIO, r.IntN(2) == 0, nthCall(n)})
+				count.cutPower(t, r, work, log, someCuts(r, log, min(recorder.faultStatus().firstFailure, len(log)-1), 2))
 			})
 		}
 		t.Log(count)

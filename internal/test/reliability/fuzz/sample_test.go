@@ -101,7 +101,7 @@ func newSample(t testing.TB, wal bool) (s sample) {
 	_, err = f.Walk(t.Context(), pages.Visitor{Value: func(bucket string, key, value []byte) error {
 		s.values.Put(bucket, key, value)
 		for p := range disk.Parts(key, value) {
-			if item.Kind(p.Kind) > item.Migration {
+			if item.Kind(p.Kind) > item.History {
 				s.seals = append(s.seals, sealed{bucket, p})
 			}
 		}

@@ -27,7 +27,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	child.Main(m, map[string]child.Role{"batches": commitBatches, "trader": keepMovingDiamond, "traveller": keepTravelling, "holder": editHeldChunk})
+	child.Main(m, map[string]child.Role{"batches": commitBatches, "trader": keepMovingDiamond, "stepper": keepStepping, "holder": editHeldChunk})
 }
 
 // A phase is what a child is busy with.

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -13,7 +12,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
-	"github.com/voxeldb/voxeldb/store/repair"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -53,6 +51,9 @@ func endShape(round uint64) schema.Shape {
 func islands(round uint64) []chunk.Pos {
 	return [][]chunk.Pos{{{X: 1, Y: 3}, {X: 7, Z: -1}}, {{X: -9, Y: -1}, {X: 1}}}[round%2]
 }
+
+// Options returns those of a mode.
+func (Journey) Options(m Mode) *store.Options { return m.Options() }
 
 // Step takes the next step.
 func (j Journey) Step(w *store.World) error {
@@ -189,27 +190,10 @@ func checkIslands(tx *store.Tx, round uint64, built bool) error {
 // CheckFile is [Journey.Check] for a world that is not open, which must also pass
 // Verify. The result's Commit is the number of steps.
 func (j Journey) CheckFile(path string, allowed Range) (Found, error) {
-	report, err := repair.Verify(context.Background(), path, nil)
-	if err != nil {
-		return Found{}, err
-	}
-	if report.DamageTotal > 0 {
-		return Found{}, fmt.Errorf("verify finds %v", report.Damage)
-	}
-	return checkFile(path, allowed, j.Check)
+	return checkVerified(path, allowed, j.Check)
 }
 
 // CheckResumes checks that the world at path, after some steps, can go on for a round.
 func (j Journey) CheckResumes(path string, steps uint64) error {
-	w, err := store.Open(path, []Mode{Synced, WAL}[steps%2].Options())
-	if err != nil {
-		return err
-	}
-	for range stages {
-		err = cmp.Or(err, j.Step(w))
-	}
-	if err = errors.Join(err, w.Close()); err != nil {
-		return err
-	}
-	return storetest.Err(j.CheckFile(path, Exactly(steps+stages)))
+	return resume(j, path, steps, stages)
 }

@@ -126,6 +126,15 @@ func (m *model) surface(x, z int) (heightmap.Surface, error) {
 	return heightmap.Surface{}, nil
 }
 
+func (m *model) watched() (cells watchedCells) {
+	for p := range watched.All() {
+		if c := m.chunks[chunkOf(p)]; c != nil {
+			cells[watched.Index(p)] = c[chunk.IndexOf(p)]
+		}
+	}
+	return cells
+}
+
 func (m *model) facts() facts {
 	f := facts{}
 	for p, c := range m.chunks {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // An Oracle knows what a world must hold at each commit of one seed's batches.
@@ -15,20 +16,29 @@ type Oracle struct {
 	Seed    uint64
 	model   *model
 	commits []facts
+	watched []watchedCells // at each commit
 }
+
+// watchedCells are the cells of the box watched, in the order of its indexes.
+type watchedCells [8 * 8 * 8]voxel.Cell
 
 // NewOracle returns the oracle of a seed.
 func NewOracle(seed uint64) *Oracle {
 	m := newModel()
-	return &Oracle{seed, m, []facts{m.facts()}}
+	return &Oracle{seed, m, []facts{m.facts()}, []watchedCells{{}}}
 }
 
 func (o *Oracle) at(commit uint64) facts {
 	for n := uint64(len(o.commits)); n <= commit; n++ {
 		_ = write(o.model, o.Seed, n) // a model never fails
-		o.commits = append(o.commits, o.model.facts())
+		o.commits, o.watched = append(o.commits, o.model.facts()), append(o.watched, o.model.watched())
 	}
 	return o.commits[commit]
+}
+
+func (o *Oracle) watchedAt(commit uint64) watchedCells {
+	o.at(commit)
+	return o.watched[commit]
 }
 
 // A Range is the commits that a world may be at, from Oldest to Newest inclusive.
@@ -44,16 +54,21 @@ func (o *Oracle) Check(w *store.World, allowed Range) (commit uint64, err error)
 		if commit = tx.Cursor().Commit; commit < allowed.Oldest || commit > allowed.Newest {
 			return fmt.Errorf("the world is at commit %d, not %d to %d", commit, allowed.Oldest, allowed.Newest)
 		}
-		got, err := observe(tx)
-		if err != nil {
-			return fmt.Errorf("reading commit %d: %w", commit, err)
-		}
-		if names := got.differences(o.at(commit)); len(names) > 0 {
-			return fmt.Errorf("commit %d has %d differences: %s", commit, len(names), strings.Join(names[:min(len(names), 5)], ", "))
-		}
-		return nil
+		return o.compare(tx, commit)
 	})
 	return commit, err
+}
+
+// compare fails unless tx reads exactly what the batches up to a number wrote.
+func (o *Oracle) compare(tx *store.Tx, batch uint64) error {
+	got, err := observe(tx)
+	if err != nil {
+		return fmt.Errorf("reading batch %d: %w", batch, err)
+	}
+	if names := got.differences(o.at(batch)); len(names) > 0 {
+		return fmt.Errorf("batch %d has %d differences: %s", batch, len(names), strings.Join(names[:min(len(names), 5)], ", "))
+	}
+	return nil
 }
 
 // Found is the state that a file was in.
