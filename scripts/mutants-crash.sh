@@ -104,14 +104,11 @@ mutant "ring: leave it in use after Close" internal/engine/engine.go \
 mutant "ring: use it in a world of format 1" $ring \
   'g.Needs = max(g.Needs, disk.RingVersion)' 'g.Needs = min(g.Needs, disk.RingVersion)' formats
 
-purged='{item.Heights, item.Components, item.Cells}'
-mutant "dimensions: purge heights last" store/purge.go \
-  "$purged" '{item.Components, item.Cells, item.Heights}' dimensions
-mutant "dimensions: purge no components" store/purge.go \
-  "$purged" '{item.Heights, item.Cells}' journey-kills journey-errors
-mutant "dimensions: purge no heights" store/purge.go \
-  "$purged" '{item.Components, item.Cells}' journey-power
-mutant "dimensions: journal every edit in the main one" internal/format/journal/record.go \
+mutant "dimensions: purge a chunk without its heights" store/purge.go \
+  'tx.delete(k.Sibling(item.Heights))' 'nil' dimensions
+mutant "dimensions: purge no chunks" store/purge.go \
+  '{item.Cells, item.Heights, item.Components}' '{item.Heights, item.Components}' journey-kills journey-errors
+mutant "dimensions: journal every edit in the main one" internal/format/item/key.go \
   'byte(k.Dimension())' 'byte(item.Main)' journey-kills
 mutant "dimensions: replay the main one's heights" internal/engine/recovery/heights.go \
   'e.Key.Sibling(item.Heights)' 'item.Main.Above(e.Key.Pos())' journey-power
