@@ -18,7 +18,7 @@ func Example() {
 	}
 	w, err := store.OpenMemory(nil)
 	check(err)
-	defer w.Close()
+	defer func() { check(w.Close()) }()
 	check(w.Update(func(tx *store.Tx) error { return history.Enable(tx, nil) }))
 
 	// Ada builds a wall, and Mallory knocks a hole in it.

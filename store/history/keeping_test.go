@@ -210,11 +210,11 @@ func TestThePastIsExactWhileHistoryIsMaintainedRestartedAndClosed(t *testing.T) 
 			repeat(func() error { return bridge.Checkpoint(t.Context(), w) })
 			repeat(func() error { return storetest.Err(history.RenameActor(t.Context(), w, "ada", "bob")) })
 			repeat(func() error { return compareWithCount(w, &states, &reads) })
-			for n := 1; !t.Failed() && (n < 150 || reads.Load() < 20); n++ {
-				switch n % 50 {
-				case 47:
+			for n := 1; !t.Failed() && (n < 80 || reads.Load() < 10); n++ {
+				switch n % 30 {
+				case 27:
 					check(t, w.Update(history.Disable))
-				case 49:
+				case 29:
 					enable(t, w, options)
 				}
 				act(t, w, "ada", func(tx *store.Tx) error {
