@@ -29,6 +29,7 @@ type backupResult struct {
 type backupFlags struct {
 	output, since string
 	force         bool
+	noHistory     bool
 	past          *pastFlags
 }
 
@@ -67,6 +68,7 @@ new world, with no history, that has the content of that moment.`,
 	outputFlag(cmd, &f.output, `the file to write, or "-" for standard output`)
 	cmd.Flags().Var(parsed[string]{&f.since, "FILE", notEmpty}, "since", "write only what changed after this backup")
 	f.past = wholeAsOfFlags(cmd)
+	noHistoryFlag(cmd, &f.noHistory)
 	forceFlag(cmd, &f.force)
 	jsonFlag(cmd)
 	return cmd
@@ -117,12 +119,12 @@ func (f *backupFlags) run(cmd *cobra.Command, world string) error {
 
 func (f *backupFlags) write(cmd *cobra.Command, w access.Content, world string, since *backup.Info, progress store.Progress) (info backup.Info, err error) {
 	stream := func(dst io.Writer) (err error) {
-		info, err = w.Backup(cmd.Context(), dst, since, progress)
+		info, err = w.Backup(cmd.Context(), dst, backup.Options{Since: since, WithoutHistory: f.noHistory, Progress: progress})
 		return err
 	}
 	switch {
 	case f.wantsWorld():
-		return access.Copy(cmd.Context(), w, world, f.output, store.WriteOptions{Overwrite: f.force, Progress: progress})
+		return access.Copy(cmd.Context(), w, world, f.output, store.WriteOptions{Overwrite: f.force, WithoutHistory: f.noHistory, Progress: progress})
 	case f.output == "-":
 		err = writeStream(cmd.Context(), cmd.OutOrStdout(), stream)
 	default:

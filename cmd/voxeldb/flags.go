@@ -114,6 +114,10 @@ func outputFlag(cmd *cobra.Command, dst *string, usage string) {
 	require(cmd, "output")
 }
 
+func noHistoryFlag(cmd *cobra.Command, dst *bool) {
+	cmd.Flags().BoolVar(dst, "no-history", false, "leave out the history, so that the result has it off")
+}
+
 func forceFlag(cmd *cobra.Command, dst *bool) {
 	cmd.Flags().BoolVarP(dst, "force", "f", false, "replace the file if it exists")
 }

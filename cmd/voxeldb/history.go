@@ -95,10 +95,8 @@ func (f *historyFlags) run(cmd *cobra.Command, path string) error {
 			if done, err = f.change(cmd.Context(), w); err != nil {
 				return err
 			}
-			return w.View(func(tx *store.Tx) error {
-				h, err = inspect.HistoryOf(tx)
-				return err
-			})
+			h, err = historyOf(w)
+			return err
 		})
 		return h, err
 	})
@@ -109,6 +107,14 @@ func (f *historyFlags) run(cmd *cobra.Command, path string) error {
 		fmt.Fprint(w, done)
 		printHistory(w, h)
 	})
+}
+
+func historyOf(w *store.World) (h inspect.History, err error) {
+	err = w.View(func(tx *store.Tx) error {
+		h, err = inspect.HistoryOf(tx)
+		return err
+	})
+	return h, err
 }
 
 // change returns a line about what it did, if the report does not show that.

@@ -248,6 +248,30 @@ func TestThePastIsRefusedAsAWholeUntilAFlagChooses(t *testing.T) {
 	prints(t, "peek world.db --at -5,3,2 --as-of 1d", `Not kept any component named "sign"`)
 }
 
+func TestCopiesCarryHistoryUnlessToldNotTo(t *testing.T) {
+	griefed(t)
+	want, digest := succeed(t, "log world.db"), succeed(t, "digest world.db")
+	succeed(t, "backup world.db -o full.vxb")
+	for _, line := range []string{"backup world.db", "restore full.vxb", "compact world.db", "migrate world.db"} {
+		succeed(t, line+" -f -o new.db")
+		st.Equal(t, "log after "+line, succeed(t, "log new.db"), want)
+		succeed(t, line+" -f -o new.db --no-history")
+		printsJSON(t, "history new.db", `{"enabled":false}`)
+		st.Equal(t, "digest after "+line, succeed(t, "digest new.db"), digest)
+	}
+	refuse(t.Context(), t, "backup world.db -o more.vxb --since full.vxb --no-history", nil, exitFailed, "cannot mix")
+}
+
+func TestARewriteSaysBeforehandThatItDropsHistory(t *testing.T) {
+	griefed(t)
+	prints(t, "migrate world.db --rename stone=rock --dry-run", "Would drop the history")
+	code, stdout, stderr := invoke(t.Context(), "trim world.db --from 0,0,0 --to 9,9,9", nil)
+	if code != exitOK || !strings.Contains(stderr, "drops the history") || !strings.Contains(stdout, "a new one starts") {
+		t.Errorf("exit %d: %s%s", code, stdout, stderr)
+	}
+	printsJSON(t, "history world.db", `{"enabled":true,"records":["player/"]}`)
+}
+
 const hostileActor = "eve\x1b[2J\u009b\u202e\xff\a"
 
 func TestAnActorNeverReachesATerminalAsControlCodes(t *testing.T) {

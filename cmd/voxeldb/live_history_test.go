@@ -41,6 +41,7 @@ func TestTheHistoryOfAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 		"log world.db --dimension nether --actor " + hostileActor, "undo world.db --actor mallory -n --json",
 		"peek world.db --at 2,10,0 --as-of 2h", "peek world.db --at 1,2,3 --as-of 2h --dimension nether", "blocks world.db --as-of 1d",
 		"render world.db -f -o then.png --as-of 1d", "digest world.db" + then, "backup world.db -f -o then.db" + then, "digest then.db",
+		"backup world.db -f -o bare.db --no-history", "history bare.db", "backup world.db -f -o whole.db", "log whole.db",
 		"diff copy.db world.db", "diff world.db world.db",
 		"export world.db all.json -f --format hytopia", "export world.db then.json -f --format hytopia" + then,
 		"export world.db box.json -f --format hytopia --from -9,0,0 --to 3,10,1", "export world.db nether -f --format chunkstories --dimension nether",

@@ -30,6 +30,7 @@ type restoreFlags struct {
 	source       *string // the chain's dimension; nil for the one of the same name
 	box          func() *voxel.Box
 	check, force bool
+	noHistory    bool
 }
 
 func restoreCommand() *cobra.Command {
@@ -62,6 +63,7 @@ The box comes from the chain's dimension of the same name, or from --source-dime
 		`take the box from this dimension of the chain, where "" is the main one`)
 	cmd.Flags().BoolVar(&f.check, "check", false, "read the whole chain, and write nothing")
 	cmd.MarkFlagsMutuallyExclusive("output", "into", "check")
+	noHistoryFlag(cmd, &f.noHistory)
 	forceFlag(cmd, &f.force)
 	jsonFlag(cmd)
 	return cmd
@@ -95,6 +97,8 @@ func (f *restoreFlags) validate() error {
 		return errors.New("--source-dimension goes with --into")
 	case f.into == "" && f.by.Actor != "":
 		return errors.New("--as goes with --into")
+	case f.into != "" && f.noHistory:
+		return errors.New("--no-history goes with -o or --check; --into never takes a backup's history")
 	case f.force && f.output == "":
 		return errors.New("--force goes with -o")
 	}
@@ -124,9 +128,9 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 	info, err := withProgress(cmd, "Reading", func(progress store.Progress) (backup.Info, error) {
 		switch {
 		case f.check:
-			return backup.Check(cmd.Context(), links, &backup.CheckOptions{Progress: progress})
+			return backup.Check(cmd.Context(), links, &backup.CheckOptions{WithoutHistory: f.noHistory, Progress: progress})
 		case f.output != "":
-			return backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, Progress: progress})
+			return backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, WithoutHistory: f.noHistory, Progress: progress})
 		}
 		return editContent(cmd, f.into, func(w access.Editor) (backup.Info, error) {
 			return w.RestoreBox(cmd.Context(), f.by, links, *cmp.Or(f.source, &f.by.Dimension), *f.box(), progress)

@@ -22,7 +22,8 @@ const (
 The world must not be in use. It is rewritten beside itself, checked, and swapped in
 atomically, which takes room for up to three more copies.`
 	originalHelp = ` The original stays, as
-WORLD.1.bak or the next free number, and the next backup must be a full one.`
+WORLD.1.bak or the next free number, and the next backup must be a full one. The world's
+history is dropped, and starts afresh.`
 )
 
 type rewriteResult struct {
@@ -39,6 +40,7 @@ func rewriteFlags(cmd *cobra.Command, opts *migrate.Options, keepsOriginal bool)
 	if keepsOriginal {
 		cmd.Flags().BoolVar(&opts.DiscardOriginal, "discard-original", false, "do not keep the original, so that its space is returned at once")
 	}
+	noHistoryFlag(cmd, &opts.WithoutHistory)
 	cmd.Flags().BoolVarP(&opts.Overwrite, "force", "f", false, "replace the file that -o names if it exists")
 	jsonFlag(cmd)
 }
@@ -69,6 +71,9 @@ func rewriteWorld(cmd *cobra.Command, path, label string, opts migrate.Options, 
 
 // applySteps rewrites a world through steps, which starts a new lineage, and reports on it.
 func applySteps(cmd *cobra.Command, path, label string, opts migrate.Options, steps ...migrate.Step) error {
+	if !opts.DryRun && keepsHistory(path) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Note: a rewrite drops the history, so no edit so far can be listed or undone in %s. Ctrl-C cancels.\n", cmp.Or(opts.Output, path))
+	}
 	result, err := rewriteWorld(cmd, path, label, opts, func(ctx context.Context, path string, opts *migrate.Options) (*migrate.Result, error) {
 		return migrate.Rewrite(ctx, path, opts, steps...)
 	})
@@ -85,10 +90,16 @@ func applySteps(cmd *cobra.Command, path, label string, opts migrate.Options, st
 	})
 }
 
+// keepsHistory is false after an error, which the rewrite goes on to report.
+func keepsHistory(path string) bool {
+	h, err := readWorld(path, historyOf)
+	return err == nil && h.Enabled
+}
+
 func printRewrite(w io.Writer, r rewriteResult) {
-	wrote, left := "Wrote", "Left out"
+	wrote, left, dropped := "Wrote", "Left out", "Dropped"
 	if r.DryRun {
-		wrote, left = "Would write", "Would leave out"
+		wrote, left, dropped = "Would write", "Would leave out", "Would drop"
 	}
 	fmt.Fprintf(w, "%s %s: %s, from %s.\n", wrote, r.Output, byteSize(r.BytesAfter), byteSize(r.BytesBefore))
 	if c := r.Content; c != (migrate.Count{}) {
@@ -103,6 +114,11 @@ func printRewrite(w io.Writer, r rewriteResult) {
 	}
 	if r.Collided != (migrate.Count{}) {
 		fmt.Fprintf(w, "%s, having landed on others: %s.\n", left, amount(r.Collided))
+	}
+	if r.HistoryDropped && r.HistoryOn {
+		fmt.Fprintf(w, "%s the history; a new one starts with the same options.\n", dropped)
+	} else if r.HistoryDropped {
+		fmt.Fprintf(w, "%s the history, leaving it off.\n", dropped)
 	}
 	if r.Original != "" {
 		fmt.Fprintf(w, "The original is kept as %s; its %s is not returned until you delete it.\n", r.Original, byteSize(r.BytesBefore))

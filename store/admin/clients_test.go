@@ -43,7 +43,7 @@ func stall(ctx context.Context, t *testing.T, w *store.World) (resume func() err
 	t.Helper()
 	c := connect(t, w.Path())
 	r, pipe := io.Pipe()
-	go func() { pipe.CloseWithError(st.Err(c.Backup(ctx, pipe, nil, nil))) }()
+	go func() { pipe.CloseWithError(st.Err(c.Backup(ctx, pipe, backup.Options{}))) }()
 	st.Check(t, st.Err(r.Read(make([]byte, 1))))
 	return func() error { return st.Err(io.Copy(io.Discard, r)) }
 }
@@ -89,7 +89,7 @@ func TestErrorsReachTheClientAsThemselves(t *testing.T) {
 	w := largeWorld(t, &store.Options{SnapshotBytes: 1})
 	serve(t, w)
 	c := connect(t, w.Path())
-	st.WantErr(t, st.Err(c.Backup(t.Context(), io.Discard, &backup.Info{World: "another"}, nil)), backup.ErrOtherWorld)
+	st.WantErr(t, st.Err(c.Backup(t.Context(), io.Discard, backup.Options{Since: &backup.Info{World: "another"}})), backup.ErrOtherWorld)
 
 	resume := stall(t.Context(), t, w)
 	st.Check(t, errors.Join(w.Update(rewriteRecords), bridge.Checkpoint(t.Context(), w)))

@@ -71,8 +71,12 @@ func (c client) Digest(ctx context.Context, progress store.Progress) (Digest, er
 	return call[Digest](ctx, c, request{Route: digestRoute}, io.Discard, progress)
 }
 
-func (c client) Backup(ctx context.Context, dst io.Writer, since *backup.Info, progress store.Progress) (backup.Info, error) {
-	return call[backup.Info](ctx, c, request{Route: backupRoute, Since: since}, dst, progress)
+func (c client) Backup(ctx context.Context, dst io.Writer, opts backup.Options) (backup.Info, error) {
+	req := request{Route: backupRoute, Since: opts.Since}
+	if opts.WithoutHistory {
+		req.Route = bareBackupRoute
+	}
+	return call[backup.Info](ctx, c, req, dst, opts.Progress)
 }
 
 func (client) Close() error { return nil }

@@ -18,7 +18,7 @@ func Copy(ctx context.Context, w Content, source, path string, opts store.WriteO
 		return backup.Info{}, err
 	}
 	info, err := restorePiped(ctx, source, path, &backup.RestoreOptions{Overwrite: opts.Overwrite}, func(dst io.Writer) error {
-		_, err := w.Backup(ctx, dst, nil, opts.Progress)
+		_, err := w.Backup(ctx, dst, backup.Options{WithoutHistory: opts.WithoutHistory, Progress: opts.Progress})
 		return err
 	})
 	if err != nil {

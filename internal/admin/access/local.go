@@ -109,9 +109,9 @@ func (l local) Digest(ctx context.Context, progress store.Progress) (d Digest, e
 	return d, err
 }
 
-func (l local) Backup(ctx context.Context, dst io.Writer, since *backup.Info, progress store.Progress) (info backup.Info, err error) {
+func (l local) Backup(ctx context.Context, dst io.Writer, opts backup.Options) (info backup.Info, err error) {
 	err = l.read(func(w *store.World) error {
-		info, err = backup.Write(ctx, w, dst, &backup.Options{Since: since, Progress: progress})
+		info, err = backup.Write(ctx, w, dst, &opts)
 		return err
 	})
 	return info, err

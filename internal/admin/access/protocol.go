@@ -55,10 +55,11 @@ const (
 	dimensionPeekRoute   = "v1/dimension/peek"
 	dimensionRenderRoute = "v1/dimension/render"
 
-	historyRoute  = "v1/history"
-	logRoute      = "v1/log"
-	planUndoRoute = "v1/plan-undo"
-	partRoute     = "v1/part"
+	historyRoute    = "v1/history"
+	logRoute        = "v1/log"
+	planUndoRoute   = "v1/plan-undo"
+	partRoute       = "v1/part"
+	bareBackupRoute = "v1/backup-without-history"
 
 	// Before a route about [Content], this asks about the request's past.
 	pastPrefix = "past/"
@@ -160,6 +161,7 @@ var sentinels = map[string]error{
 	"notKept":        history.ErrNotKept,
 	"notWhole":       ErrNotWhole,
 	"canceled":       context.Canceled,
+	"mixedHistory":   backup.ErrMixedHistory,
 	"unsupported":    errors.ErrUnsupported,
 }
 

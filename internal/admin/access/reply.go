@@ -14,6 +14,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
 )
 
 // A reply is the server's side of one call.
@@ -76,8 +77,8 @@ func (r *reply) readContent(ctx context.Context, w Content, route string, req re
 		return outcomeOf(r.sendPixels(dimension.Render(ctx, req.View, progress)))
 	case digestRoute:
 		return outcomeOf(w.Digest(ctx, progress))
-	case backupRoute:
-		return outcomeOf(w.Backup(ctx, data, req.Since, progress))
+	case backupRoute, bareBackupRoute:
+		return outcomeOf(w.Backup(ctx, data, backup.Options{Since: req.Since, WithoutHistory: route == bareBackupRoute, Progress: progress}))
 	case partRoute:
 		return outcomeOf(struct{}{}, w.Read(ctx, req.Part, func(w *store.World) error { return writePart(ctx, data, w, req.Part) }))
 	}

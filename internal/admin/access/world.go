@@ -39,8 +39,7 @@ type Content interface {
 	// methods give [store.ErrNoDimension].
 	In(dimension string) Cells
 	Digest(ctx context.Context, progress store.Progress) (Digest, error)
-	// Backup writes a full backup or, if since is set, an incremental one.
-	Backup(ctx context.Context, dst io.Writer, since *backup.Info, progress store.Progress) (backup.Info, error)
+	Backup(ctx context.Context, dst io.Writer, opts backup.Options) (backup.Info, error)
 	// Read calls fn with a world to read, which has at least a part of this one.
 	Read(ctx context.Context, p Part, fn func(*store.World) error) error
 }
