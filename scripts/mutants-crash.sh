@@ -109,7 +109,7 @@ mutant "dimensions: purge a chunk without its heights" store/purge.go \
 mutant "dimensions: purge no chunks" store/purge.go \
   '{item.Cells, item.Heights, item.Components}' '{item.Heights, item.Components}' journey-kills journey-errors
 mutant "dimensions: journal every edit in the main one" internal/format/item/key.go \
-  'byte(k.Dimension())' 'byte(item.Main)' journey-kills
+  'byte(k.Dimension())' 'byte(Main)' journey-kills
 mutant "dimensions: replay the main one's heights" internal/engine/recovery/heights.go \
   'e.Key.Sibling(item.Heights)' 'item.Main.Above(e.Key.Pos())' journey-power
 mutant "dimensions: keep them in a world of format 1" internal/engine/commit/log.go \
