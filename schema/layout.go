@@ -19,5 +19,6 @@ const (
 	BucketRegions    = "regions"    // blobs of chunks
 	BucketHeightmaps = "heightmaps" // one blob for each tile
 	BucketComponents = "components" // one set for each chunk
+	BucketHistory    = "history"    // old values, and who replaced them
 	BucketRecords    = "records"
 )

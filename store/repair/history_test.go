@@ -149,7 +149,7 @@ func TestAHistoryWhoseStateIsLostIsOffAfterASalvage(t *testing.T) {
 func TestAHistoryWhoseStateIsStaleStartsAfreshAfterASalvage(t *testing.T) {
 	s, key := newWatched(t), disk.StoredKey(past.StateKey)
 	var rollBack kv.Batch
-	rollBack.Put(schema.BucketCatalog, key, stored(t, s.path, schema.BucketCatalog, key))
+	rollBack.Put(schema.BucketHistory, key, stored(t, s.path, schema.BucketHistory, key))
 	use(t, s.path, false, storetest.Maintain)
 	corruptItem(t, s.path, past.StateKey)
 	apply(t, s.path, rollBack)

@@ -17,7 +17,7 @@ import (
 func knownBucket(name string) bool {
 	return slices.Contains([]string{
 		schema.BucketMeta, schema.BucketCatalog, schema.BucketJournal, schema.BucketRing, schema.BucketAside, schema.BucketIndex,
-		schema.BucketRegions, schema.BucketHeightmaps, schema.BucketComponents, schema.BucketRecords,
+		schema.BucketRegions, schema.BucketHeightmaps, schema.BucketComponents, schema.BucketRecords, schema.BucketHistory,
 	}, name)
 }
 
@@ -58,6 +58,8 @@ func (v *verifier) checkValue(bucket string, key, value []byte) bool {
 		return v.checkListed(item.Components, key)
 	case schema.BucketRecords:
 		return v.checkListed(item.Record, key)
+	case schema.BucketHistory:
+		return v.checkListed(item.History, key)
 	case schema.BucketCatalog:
 		return bytes.HasPrefix(key, []byte(disk.EpochsPrefix)) || v.checkListed(item.Kind(key[0]), key)
 	case schema.BucketIndex:

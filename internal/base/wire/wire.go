@@ -58,10 +58,13 @@ func (r *Reader) Bytes() []byte { return r.Take(r.Int(len(r.rest))) }
 
 // Byte reads one byte.
 func (r *Reader) Byte() byte {
-	if b := r.Take(1); b != nil {
-		return b[0]
+	if len(r.rest) == 0 {
+		r.failed = true
+		return 0
 	}
-	return 0
+	b := r.rest[0]
+	r.rest = r.rest[1:]
+	return b
 }
 
 // Uint16 reads a big-endian uint16.
@@ -91,7 +94,7 @@ func (r *Reader) Uint64() uint64 {
 // Uvarint reads an unsigned varint.
 func (r *Reader) Uvarint() uint64 {
 	if len(r.rest) > 0 && r.rest[0] < 0x80 {
-		return uint64(r.Take(1)[0])
+		return uint64(r.Byte())
 	}
 	v, n := binary.Uvarint(r.rest)
 	if n <= 0 {

@@ -34,7 +34,8 @@ func (c *Change) Unknown() bool { return c.Op.Type == past.Overwrite || c.Op.Typ
 // A walker turns the ops of one subject into changes, from the newest.
 type walker struct {
 	*cursor
-	query *Query
+	query  *Query
+	change Change // that was last emitted
 	// boxes are the local boxes whose cells are wanted. They do not overlap.
 	boxes []voxel.Box
 	// What a fill or a generator made is not stored. It is found by rewinding the chunk from
@@ -50,7 +51,8 @@ var errStop = errors.New("no more changes are wanted")
 // is valid until fn returns.
 func (w *walker) emit(group []past.Op, fn func(*Change) error) (err error) {
 	var dropped map[components.Owner][]*past.Op
-	c := &Change{Subject: w.subject}
+	w.change = Change{Subject: w.subject}
+	c := &w.change
 	for i := len(group) - 1; i >= 0 && err == nil; i-- {
 		op := &group[i]
 		if w.query.Actor != "" && op.Actor != w.query.Actor {

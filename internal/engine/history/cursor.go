@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/past"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // A cursor reads the ops of one subject in a span, from the newest. It holds one
@@ -13,6 +14,7 @@ import (
 type cursor struct {
 	*span
 	subject item.Key
+	within  voxel.Box  // unless it is empty, pokes outside this local box may be left out
 	through uint64     // ops of later commits have been passed
 	ops     []past.Op  // the rest of the tail or of a segment, oldest first
 	listed  []item.Key // the next segments
@@ -54,7 +56,10 @@ func (c *cursor) next() ([]past.Op, error) {
 	if commit == 0 {
 		return nil, err
 	}
-	start := len(c.ops) - 1 - int(c.ops[len(c.ops)-1].Seq)
+	start := len(c.ops) - 1
+	for start > 0 && c.ops[start-1].Commit == commit {
+		start--
+	}
 	group := c.ops[start:]
 	c.ops, c.through = c.ops[:start], commit-1
 	return group, nil
@@ -101,7 +106,7 @@ func (c *cursor) loadSegment() error {
 		c.through = 0
 		return err
 	}
-	c.ops, err = segment.Ops(c.subject)
+	c.ops, err = segment.OpsIn(c.subject, c.within)
 	return err
 }
 

@@ -55,6 +55,7 @@ func (q *Query) walker(s *span, subject item.Key) *walker {
 	for _, span := range q.Spans {
 		if span.Touches(subject.Pos()) {
 			w.boxes = append(w.boxes, span.Piece(subject.Pos()).Local)
+			w.within = w.within.Union(w.boxes[len(w.boxes)-1])
 		}
 	}
 	if q.Dimension.Created > s.after { // earlier ops are those of another dimension with its number
@@ -85,18 +86,16 @@ func (s *span) windows(q *Query) iter.Seq2[window, error] {
 			return
 		}
 		for n, snap, reached := s.State.NextRun, s.view(), s.State.Settled; n > s.State.FirstRun && reached > s.after; n-- {
-			run, err := readRun(snap, n-1)
+			run, err := readStoredRun(snap, n-1)
+			var byActor map[string][]item.Key
+			if reached = run.After; err == nil && run.After < q.Through {
+				byActor, err = run.Subjects(q.Actor)
+			}
 			if err != nil {
 				yield(window{}, err)
 				return
 			}
-			if reached = run.After; run.After >= q.Through {
-				continue
-			}
-			subjects := run.Subjects[q.Actor]
-			if q.Actor == "" {
-				subjects = run.AllSubjects()
-			}
+			subjects := (&past.Run{Subjects: byActor}).AllSubjects()
 			subjects = slices.DeleteFunc(subjects, func(k item.Key) bool { return !wanted.Has(k) })
 			if !yield(window{max(s.after, run.After), min(q.Through, run.Last), subjects}, nil) {
 				return

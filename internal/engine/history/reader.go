@@ -91,6 +91,22 @@ func readTail(w surface.World, commit uint64) (_ *tail.List, lost bool, _ error)
 	return item.As[*tail.List](v), false, err
 }
 
+func readStoredRun(w surface.World, number uint64) (past.StoredRun, error) {
+	data, err := readBytes(w, past.RunKey(number))
+	if err != nil {
+		return past.StoredRun{}, err
+	}
+	return past.ParseRun(data)
+}
+
+func readSeconds(w surface.World, number uint64) ([]past.Second, error) {
+	run, err := readStoredRun(w, number)
+	if err != nil {
+		return nil, err
+	}
+	return run.Seconds()
+}
+
 func readRun(w surface.World, number uint64) (*past.Run, error) {
 	data, err := readBytes(w, past.RunKey(number))
 	if err != nil {
@@ -145,29 +161,23 @@ func (r *Reader) secondsAround(time int64) (seconds []past.Second, _ error) {
 	snap, first, end := r.view(), r.State.FirstRun, r.State.NextRun
 	next := first + uint64(sort.Search(int(end-first), func(i int) bool {
 		for n := first + uint64(i); n < end; n++ {
-			if run, err := readRun(snap, n); err == nil {
-				return run.FirstTime() > time
+			if run, err := readStoredRun(snap, n); err == nil {
+				return run.FirstTime > time
 			}
 		}
 		return true
 	}))
 	var before []past.Second
+	var err error
 	if next > first {
-		run, err := readRun(snap, next-1)
-		if err != nil {
-			return nil, err
-		} else if before = run.Seconds; run.LastTime() > time {
-			return before, nil
+		if before, err = readSeconds(snap, next-1); err != nil || before[len(before)-1].Time > time {
+			return before, err
 		}
 	}
 	if next < end {
-		run, err := readRun(snap, next)
-		if err != nil {
-			return nil, err
-		}
-		seconds = run.Seconds
+		seconds, err = readSeconds(snap, next)
 	}
-	return append(before, seconds...), nil
+	return append(before, seconds...), err
 }
 
 // Actors returns, in order, the actors of the ops that are kept.
@@ -203,7 +213,7 @@ func parseCommits(commits []tail.Commit, subjects item.Range) (past.BySubject, e
 	return ops, nil
 }
 
-// subjectsByActor returns, for each actor that ops name, their subjects in no order.
+// subjectsByActor returns, for each actor that ops name, their subjects in order.
 func subjectsByActor(bySubject past.BySubject) map[string][]item.Key {
 	subjects := map[string][]item.Key{}
 	note := func(actor string, subject item.Key) {
@@ -211,13 +221,14 @@ func subjectsByActor(bySubject past.BySubject) map[string][]item.Key {
 			subjects[actor] = append(list, subject)
 		}
 	}
-	for subject, ops := range bySubject {
-		for i, op := range *ops {
-			if i == 0 || op.Actor != (*ops)[i-1].Actor {
-				note(op.Actor, subject)
+	for _, subject := range slices.SortedFunc(maps.Keys(bySubject), item.Key.Compare) {
+		ops := bySubject.Of(subject)
+		for i := range ops {
+			if i == 0 || ops[i].Actor != ops[i-1].Actor {
+				note(ops[i].Actor, subject)
 			}
-			if op.Undoes != nil {
-				note(op.Undoes.Actor, subject)
+			if ops[i].Undoes != nil {
+				note(ops[i].Undoes.Actor, subject)
 			}
 		}
 	}

@@ -26,6 +26,9 @@ func addressOf(k item.Key) address {
 	case item.Heights:
 		place := k.Place()
 		return address{schema.BucketHeightmaps, tileKey(k.Dimension(), place.Region), true, place.Part<<2 | place.Slot>>3}
+	case item.History:
+		// In a bucket of their own, a copy appends them in order, and so fills its pages.
+		return address{bucket: schema.BucketHistory, key: k.Append(nil)}
 	case item.Record:
 		return address{bucket: schema.BucketRecords, key: []byte(k.Name())}
 	}

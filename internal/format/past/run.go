@@ -1,6 +1,7 @@
 package past
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -46,46 +47,96 @@ func SortedSet(keys []item.Key) []item.Key {
 
 // Encode returns the stored form of r.
 func (r *Run) Encode() item.Bytes {
-	var raw []byte
-	for _, n := range [...]uint64{r.After, r.Last, uint64(r.Bytes), uint64(len(r.Seconds))} {
-		raw = binary.AppendUvarint(raw, n)
+	var data, seconds, subjects, keys []byte
+	for _, n := range [...]uint64{r.After, r.Last, uint64(r.Bytes), uint64(r.FirstTime())} {
+		data = binary.AppendUvarint(data, n)
 	}
-	var last Second
+	// Times and commits each compress better on their own.
+	var commits []byte
+	last := Second{r.FirstTime(), r.After}
 	for _, s := range r.Seconds {
-		raw, last = binary.AppendUvarint(binary.AppendVarint(raw, s.Time-last.Time), s.Commit-last.Commit), s
+		seconds, commits = binary.AppendUvarint(seconds, uint64(s.Time-last.Time)), binary.AppendUvarint(commits, s.Commit-last.Commit)
+		last = s
 	}
 	for _, actor := range slices.Sorted(maps.Keys(r.Subjects)) {
-		raw = binary.AppendUvarint(wire.AppendBytes(raw, actor), uint64(len(r.Subjects[actor])))
+		keys = keys[:0]
 		for _, subject := range r.Subjects[actor] {
-			raw = subject.AppendCompact(raw)
+			keys = subject.AppendCompact(keys)
 		}
+		subjects = wire.AppendBytes(wire.AppendBytes(subjects, actor), keys)
 	}
-	return slices.Clone(compress.Pack(nil, raw, compress.Fast))
+	for _, part := range [...][]byte{seconds, commits, subjects} {
+		data = wire.AppendBytes(data, compress.Pack(nil, part, compress.Fast))
+	}
+	return slices.Clone(data)
+}
+
+// A StoredRun is a [Run] whose parts are decoded only when they are wanted.
+type StoredRun struct {
+	After, Last              uint64
+	Bytes, FirstTime         int64
+	times, commits, subjects []byte // packed
+}
+
+const runName = "run of history"
+
+// ParseRun reads the header of a run.
+func ParseRun(data item.Bytes) (StoredRun, error) {
+	in := wire.NewReader(data)
+	r := StoredRun{in.Uvarint(), in.Uvarint(), int64(in.Uvarint()), int64(in.Uvarint()), in.Bytes(), in.Bytes(), in.Bytes()}
+	return r, in.Close(runName)
+}
+
+func unpack(packed []byte) (*wire.Reader, error) {
+	raw, err := compress.Unpack(nil, packed, maxSegmentBytes)
+	return wire.NewReader(raw), err
+}
+
+// Seconds decodes [Run.Seconds].
+func (r StoredRun) Seconds() ([]Second, error) {
+	times, timesErr := unpack(r.times)
+	commits, err := unpack(r.commits)
+	var seconds []Second
+	for last := (Second{r.FirstTime, r.After}); times.Len() > 0 && !commits.Failed(); {
+		last = Second{last.Time + int64(times.Uvarint()), last.Commit + commits.Uvarint()}
+		seconds = append(seconds, last)
+	}
+	if len(seconds) == 0 || seconds[0].Time != r.FirstTime {
+		times.Fail()
+	}
+	return seconds, cmp.Or(timesErr, err, times.Close(runName), commits.Close(runName))
+}
+
+// Subjects decodes [Run.Subjects]: only those of one actor, unless that is empty.
+func (r StoredRun) Subjects(actor string) (map[string][]item.Key, error) {
+	in, err := unpack(r.subjects)
+	subjects := map[string][]item.Key{}
+	for in.Len() > 0 {
+		name, keys := in.Bytes(), wire.NewReader(in.Bytes())
+		if actor != "" && string(name) != actor {
+			continue
+		}
+		var list []item.Key
+		for keys.Len() > 0 {
+			list = append(list, item.ReadCompactKey(keys))
+		}
+		subjects[string(name)], err = list, cmp.Or(err, keys.Close(runName))
+	}
+	return subjects, cmp.Or(err, in.Close(runName))
 }
 
 // DecodeRun is the reverse of [Run.Encode].
 func DecodeRun(data item.Bytes) (*Run, error) {
-	raw, err := compress.Unpack(nil, data, maxSegmentBytes)
+	stored, err := ParseRun(data)
+	r := &Run{After: stored.After, Last: stored.Last, Bytes: stored.Bytes}
+	if err == nil {
+		r.Seconds, err = stored.Seconds()
+	}
+	if err == nil {
+		r.Subjects, err = stored.Subjects("")
+	}
 	if err != nil {
 		return nil, err
 	}
-	in := wire.NewReader(raw)
-	r := &Run{After: in.Uvarint(), Last: in.Uvarint(), Bytes: int64(in.Uvarint()), Subjects: map[string][]item.Key{}}
-	var last Second
-	for range in.Int(in.Len() / 2) {
-		last = Second{last.Time + in.Varint(), last.Commit + in.Uvarint()}
-		r.Seconds = append(r.Seconds, last)
-	}
-	for in.Len() > 0 {
-		actor := string(in.Bytes())
-		subjects := make([]item.Key, in.Int(in.Len()/2))
-		for i := range subjects {
-			subjects[i] = item.ReadCompactKey(in)
-		}
-		r.Subjects[actor] = subjects
-	}
-	if len(r.Seconds) == 0 {
-		in.Fail()
-	}
-	return r, in.Close("run of history")
+	return r, nil
 }

@@ -62,15 +62,13 @@ func newHistorySample(f *testing.F) (s historySample) {
 	return s
 }
 
-// splitPacked returns the start of an item of the history, and the rest if that is compressed.
+// splitPacked returns the header of a segment and its compressed rest, or else just data.
 func splitPacked(k item.Key, data []byte) (header, rest []byte) {
-	switch {
-	case past.Runs.Has(k):
-		return nil, data
-	case past.Segments.Has(k):
+	if past.Segments.Has(k) {
+		const maskBytes = 8
 		_, count := binary.Uvarint(data)
 		_, last := binary.Uvarint(data[max(0, count):])
-		n := max(0, count) + max(0, last)
+		n := min(max(0, count)+max(0, last)+maskBytes, len(data))
 		return data[:n:n], data[n:]
 	}
 	return data, nil
