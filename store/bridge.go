@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -47,6 +48,10 @@ func init() {
 	bridge.Newest = func(w bridge.World) bridge.Snapshot {
 		snap := engineOf(w).Snapshot(cache.System)
 		return bridgedSnapshot{&snap, engineOf(w)}
+	}
+	bridge.CheckOptions = func(o bridge.Options) error { return o.(*Options).validate() }
+	bridge.OpenOn = func(s kv.Store, name string, o bridge.Options) (bridge.World, error) {
+		return open(name, s, *o.(*Options), o.(*Options).config())
 	}
 	bridge.Describe = func(w bridge.World) string { return w.(*World).path }
 	bridge.FileOf = func(w bridge.World) string { return w.(*World).file }

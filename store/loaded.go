@@ -154,3 +154,19 @@ func (l loader) Unload(k item.Key) {
 	keys, _ := itemsOf(k)
 	l.engine.Cache.Unhold(keys...)
 }
+
+// A remoteLoader is the loader of a world whose reads cost round trips.
+type remoteLoader struct{ loader }
+
+func (l remoteLoader) Prefetch(units []item.Key) {
+	var keys []item.Key
+	for _, unit := range units {
+		items, _ := itemsOf(unit)
+		keys = append(keys, items...)
+	}
+	slices.SortFunc(keys, item.Key.Compare)
+	snap := l.engine.Snapshot(cache.System)
+	keys = slices.DeleteFunc(slices.Compact(keys), snap.InMemory)
+	l.engine.Release(&snap)
+	l.engine.Disk.Prefetch(keys)
+}

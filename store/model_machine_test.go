@@ -15,8 +15,10 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/test/pgtest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/postgres"
 )
 
 var modelShapes = []schema.Shape{
@@ -36,6 +38,9 @@ type machine struct {
 	deferred bool
 	views    []heldView
 
+	cluster *postgres.Cluster // nil unless world is in it
+	name    string            // of world, in cluster
+
 	templates []*template // of world, if it is a fork
 }
 
@@ -52,6 +57,10 @@ func TestWorldAgreesWithModel(t *testing.T) {
 	}
 	t.Run("files", func(t *testing.T) { runMachines(t, (*machine).createFile, false) })
 	t.Run("memory", func(t *testing.T) { runMachines(t, (*machine).createInMemory, false) })
+	t.Run("postgres", func(t *testing.T) {
+		cluster := &postgres.Cluster{Pool: pgtest.Pool(t, pgtest.URL(t))}
+		runMachines(t, func(m *machine, t *rapid.T) { m.createIn(t, cluster) }, false)
+	})
 	t.Run("forks", func(t *testing.T) {
 		runMachines(t, func(m *machine, t *rapid.T) {
 			pick(m.player, []func(*rapid.T){m.createFile, m.createInMemory})(t)
@@ -122,17 +131,26 @@ func (m *machine) start(t *rapid.T, w *store.World) {
 	m.history = []*model{empty, empty}
 }
 
+func drawOptions(t *rapid.T) store.Options {
+	return store.Options{
+		CacheBytes:   drawCacheBytes(t),
+		SyncInterval: rapid.SampledFrom([]time.Duration{0, time.Millisecond, time.Hour}).Draw(t, "interval"),
+	}
+}
+
 func (m *machine) open(t *rapid.T, path string) {
 	m.releaseViews()
 	check(t, m.world.Close())
 	m.closeTemplates(t)
-	o := store.Options{
-		CacheBytes:   drawCacheBytes(t),
-		SyncInterval: rapid.SampledFrom([]time.Duration{0, time.Millisecond, time.Hour}).Draw(t, "interval"),
-	}
+	o := drawOptions(t)
 	world, tap, err := openTapped(path, o, rapid.SampledFrom([]int64{0, 2 << 10}).Draw(t, "journal"))
 	check(t, err)
-	m.world, m.tap, m.deferred = world, tap, o.SyncInterval > 0
+	m.tap, m.cluster = tap, nil
+	m.opened(world, o)
+}
+
+func (m *machine) opened(world *store.World, o store.Options) {
+	m.world, m.deferred = world, o.SyncInterval > 0
 	// A dimension may have been dropped but not purged, which takes further commits.
 	bridge.AwaitPurge(world)
 	stats := world.Stats()
@@ -224,7 +242,11 @@ func (m *machine) occasionally() bool { return len(m.views) == 0 || m.player.Int
 
 func (m *machine) reopen(t *rapid.T) {
 	if last := len(m.history) - 1; m.world.Path() != "" && m.occasionally() {
-		m.open(t, m.world.Path())
+		if m.cluster != nil {
+			m.openIn(t, m.name)
+		} else {
+			m.open(t, m.world.Path())
+		}
 		equal(t, "last commit after reopening", m.durable, uint64(last))
 	}
 }
@@ -232,6 +254,10 @@ func (m *machine) reopen(t *rapid.T) {
 // crash copies the file as it is now, or as it is part of the way through a
 // checkpoint, and checks the copy. It may then go on with it.
 func (m *machine) crash(t *rapid.T) {
+	if m.cluster != nil {
+		m.crashInCluster(t)
+		return
+	}
 	if m.world.Path() == "" {
 		return
 	}
@@ -271,6 +297,10 @@ func (m *machine) copy(t *rapid.T) {
 func (m *machine) verifyFile(t *rapid.T, path string, oldest uint64) {
 	w, err := store.Open(path, &store.Options{ReadOnly: true})
 	check(t, err)
+	m.verifyAndClose(t, w, oldest)
+}
+
+func (m *machine) verifyAndClose(t *rapid.T, w *store.World, oldest uint64) {
 	defer func() { _ = w.Close() }()
 	view(t, w, func(tx *store.Tx) {
 		if tx.Cursor().Commit < oldest {

@@ -70,7 +70,11 @@ func open(path string, file kv.Store, o Options, c engine.Config) (*World, error
 	if err != nil {
 		return nil, named(path, errors.Join(err, file.Close()))
 	}
-	w := start(&database{path: path, file: path, engine: e}, o, c)
+	db := &database{path: path, engine: e}
+	if !e.Disk.Remote() {
+		db.file = path
+	}
+	w := start(db, o, c)
 	if !o.ReadOnly && e.Header.Version >= disk.DimensionsVersion {
 		w.purging.Go(w.purgeDropped)
 	}
@@ -89,8 +93,12 @@ func start(db *database, o Options, c engine.Config) *World {
 		!o.ReadOnly && db.engine.Header.Version >= disk.HistoryVersion)
 	db.opened[item.Main].Store(w.dimension)
 	w.setGenerator(o.Generator)
+	var source residency.Source = loader{db, c.HeldBytes}
+	if db.engine.Disk.Remote() {
+		source = remoteLoader{loader{db, c.HeldBytes}}
+	}
 	// One core is left to the game, but a lone loader would idle through each sync.
-	w.residency = residency.New(loader{db, c.HeldBytes}, c.HeldBytes, max(2, parallel.Workers()-1))
+	w.residency = residency.New(source, c.HeldBytes, max(2, parallel.Workers()-1))
 	return w
 }
 

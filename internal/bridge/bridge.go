@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -53,6 +54,10 @@ var (
 var (
 	// Newest returns the newest commit, which stays readable until the world closes.
 	Newest func(World) Snapshot
+	// CheckOptions returns the error that opening any world with some options would.
+	CheckOptions func(Options) error
+	// OpenOn opens the world in a store, which it takes over, and closes if it fails. The name is its Path.
+	OpenOn func(s kv.Store, name string, o Options) (World, error)
 	// Describe names a world in a message: its path, or what it is if it has none.
 	Describe func(World) string
 	// FileOf returns the file that a world reads, which a fork shares with its template, or

@@ -105,6 +105,9 @@ func open(store kv.Store, c Config, from *template) (*Engine, error) {
 		Cache: e.Cache, Disk: e.items, Log: e.log, Aside: recovered.Aside, Logger: c.Logger,
 		DirtyBytes: max(c.CacheBytes, leastDirtyBytes), JournalBytes: c.JournalBytes, SnapshotBytes: c.SnapshotBytes,
 	})
+	if e.Disk.Remote() {
+		e.writeback.Prefetch = e.Disk.Prefetch
+	}
 	e.start(recovered.JournalBytes > 0)
 	return e, nil
 }
@@ -186,7 +189,7 @@ func (e *Engine) failed(cause error) error {
 }
 
 func (e *Engine) haltIfUnknown(err error) {
-	if errors.Is(err, errs.ErrOutcomeUnknown) {
+	if errs.EndsWriting(err) {
 		e.log.Halt(err)
 	}
 }

@@ -8,6 +8,7 @@
 //	boltkv        a Store in one bbolt file, which is what store.Open uses
 //	boltkv/pages  a reader of bbolt's file format that is safe on damaged files
 //	memkv         a Store in memory, for memory worlds and tests
+//	pgkv          a Store in PostgreSQL, with a lease for its writer
 //	kvtest        the conformance test that every Store must pass
 //
 // # Adding a storage engine

@@ -45,7 +45,7 @@ type Op struct {
 }
 
 // Put sets key to value. Neither may be empty, and a key of more than 32 KiB
-// fails the batch with ErrTooLarge.
+// fails the batch with ErrTooLarge. Every Store takes keys of up to 2560 bytes.
 func (b *Batch) Put(bucket string, key, value []byte) {
 	*b = append(*b, Op{Bucket: bucket, Key: key, Value: value})
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 )
 
-// The errors of the same names in packages store and backup.
+// The errors of the same names in packages store, backup and postgres.
 var (
 	ErrCorrupt        = errors.New("damaged data")
 	ErrLocked         = errors.New("world is in use")
@@ -24,7 +24,14 @@ var (
 	ErrNotBackup      = errors.New("not a voxeldb backup or world")
 	ErrOlderFormat    = errors.New("written by an older voxeldb")
 	ErrNewerFormat    = errors.New("written by a newer voxeldb")
+	ErrDeposed        = errors.New("this is no longer the world's writer")
+	ErrLeaseLapsed    = errors.New("the writer's lease has not been renewed in time")
 )
+
+// EndsWriting reports whether no write can succeed after err, until the world is reopened.
+func EndsWriting(err error) bool {
+	return errors.Is(err, ErrOutcomeUnknown) || errors.Is(err, ErrDeposed)
+}
 
 // NewerFormat returns the [ErrNewerFormat] for a version above the supported one.
 func NewerFormat(version, supported uint32) error {

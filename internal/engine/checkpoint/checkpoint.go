@@ -22,6 +22,8 @@ const (
 	// sliceBytes is about how much one batch writes. The storage engine has one
 	// writer, so this is how long a commit may be kept waiting.
 	sliceBytes = 64 << 10
+	// remoteSliceBytes takes about as long to send as a round trip does.
+	remoteSliceBytes = 512 << 10
 	// urgentSliceBytes saves syncs when writers are waiting anyway, if the cache is large.
 	urgentSliceBytes = 4 << 20
 	// pageItems is how many items are encoded at a time.
@@ -96,6 +98,9 @@ func (p *pass) pace() (budget, workers int) {
 	if p.hurried() {
 		return int(min(max(p.DirtyBytes/8, sliceBytes), urgentSliceBytes)), parallel.Workers()
 	}
+	if p.Prefetch != nil {
+		return remoteSliceBytes, max(1, parallel.Workers()/2)
+	}
 	return sliceBytes, max(1, parallel.Workers()/2)
 }
 
@@ -127,6 +132,13 @@ func (p *pass) list() error {
 		p.next = page[len(page)-1].Key.Next()
 	}
 	p.listed = slices.DeleteFunc(page, func(d cache.Dirty) bool { return !d.Unsaved })
+	if p.Prefetch != nil {
+		keys := make([]item.Key, len(p.listed))
+		for i, d := range p.listed {
+			keys[i] = d.Key
+		}
+		p.Prefetch(keys)
+	}
 	return err
 }
 

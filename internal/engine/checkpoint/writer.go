@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -42,6 +41,8 @@ type Config struct {
 	// Aside is stored along with the first checkpoint.
 	Aside  journal.Aside
 	Logger *slog.Logger
+	// Prefetch is set if each read and write of Disk costs a round trip.
+	Prefetch func([]item.Key)
 	// Due, if set, stands in for [Writer.Run]. It is called when work comes due, and must
 	// start [Writer.RunOnce] in a goroutine.
 	Due func()
@@ -179,7 +180,7 @@ func (w *Writer) Run(ctx context.Context, report func(error) error) {
 			err = report(err)
 			timer.Reset(retryDelay)
 		}
-		if errors.Is(err, errs.ErrOutcomeUnknown) {
+		if errs.EndsWriting(err) {
 			timer.Stop() // no write can succeed any more
 		}
 		w.progress.announce(err)

@@ -2,7 +2,6 @@ package commit
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -47,7 +46,7 @@ func (l *Log) Run(ctx context.Context, report func(error)) {
 			report(err)
 		}
 		const retryDelay = 100 * time.Millisecond
-		if armed = err != nil && !errors.Is(err, errs.ErrOutcomeUnknown); armed {
+		if armed = err != nil && !errs.EndsWriting(err); armed {
 			timer.Reset(retryDelay)
 		} else {
 			timer.Stop()

@@ -4,7 +4,6 @@ package commit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -144,6 +143,11 @@ func (l *Log) Ready() error {
 			return err
 		}
 		l.storeChecked = true
+	}
+	if remote, ok := l.Store.(kv.Remote); ok && l.deferred() {
+		if err := remote.CheckLease(); err != nil {
+			return err
+		}
 	}
 	l.mu.Lock()
 	fatal, retry := l.fatal, l.failed != nil && l.deferred()
@@ -301,7 +305,7 @@ func (l *Log) advance(head *cache.Pin, stored []journal.Record) (previous *cache
 // fail deals with the queue after a failed write. Commits that have been
 // acknowledged stay in it. Others fail, since each could have read the last.
 func (l *Log) fail() {
-	if errors.Is(l.failed, errs.ErrOutcomeUnknown) {
+	if errs.EndsWriting(l.failed) {
 		l.fatal = l.failed
 	}
 	l.writing, l.queued = queue{}, l.writing.followedBy(l.queued)

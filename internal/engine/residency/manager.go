@@ -21,6 +21,12 @@ type Source interface {
 	Bytes(k item.Key) int64
 }
 
+// A Prefetcher is a Source that loads units far quicker if it hears of many at once.
+type Prefetcher interface {
+	Source
+	Prefetch(units []item.Key)
+}
+
 // UnitBytes is the least memory that a unit takes, loaded or not.
 const UnitBytes = 1 << 10
 
@@ -56,6 +62,8 @@ type Unit struct {
 	stale   bool        // the load under way must be done again
 	refs    int
 	attempt *attempt
+
+	prefetched chan struct{} // closed once a Prefetcher has been told of it; nil until that begins
 
 	distance int
 	serial   uint64
@@ -176,7 +184,9 @@ func (m *Manager) work() {
 		u := heap.Pop(&m.queue).(*Unit)
 		u.stale = false
 		m.busy++
+		prefetch := m.prefetchFor(u)
 		m.mu.Unlock()
+		prefetch()
 		err := m.source.Load(m.ctx, u.key)
 		m.mu.Lock()
 		m.busy--
@@ -196,6 +206,29 @@ func (m *Manager) work() {
 		}
 	}
 	m.workers--
+}
+
+// prefetchFor returns what to call, without the lock, before loading u. If nobody has
+// yet, that prefetches it along with the units near the front of the queue.
+func (m *Manager) prefetchFor(u *Unit) func() {
+	const mostUnits = 512
+	source, ok := m.source.(Prefetcher)
+	if !ok {
+		return func() {}
+	}
+	if done := u.prefetched; done != nil {
+		return func() { <-done }
+	}
+	done, keys := make(chan struct{}), []item.Key{u.key}
+	for _, next := range m.queue[:min(len(m.queue), mostUnits)] {
+		if next.prefetched == nil {
+			next.prefetched, keys = done, append(keys, next.key)
+		}
+	}
+	return func() {
+		defer close(done)
+		source.Prefetch(keys)
+	}
 }
 
 // Close releases everything, and waits for the loads under way.

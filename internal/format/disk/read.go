@@ -101,6 +101,35 @@ func (d *Items) Read(k item.Key) (item.Stored, error) {
 	return stored, err
 }
 
+// Remote reports whether each read may cost a round trip, which [Items.Prefetch] saves.
+func (d *Items) Remote() bool {
+	_, remote := d.store.(kv.Remote)
+	return remote
+}
+
+// Prefetch makes reading or writing some items take few round trips.
+func (d *Items) Prefetch(keys []item.Key) {
+	remote, ok := d.store.(kv.Remote)
+	if !ok {
+		return
+	}
+	remote.Prefetch(func(r kv.Reader) {
+		state, err := ReadState(r)
+		tree := index.Tree{Root: state.Index, Reader: r, Cache: d.nodes}
+		for i := 0; i < len(keys) && err == nil; i++ {
+			// A blob's key needs no index, and even a chunk that is absent is written into one.
+			if at := addressOf(keys[i]); at.framed {
+				_, _ = r.Get(at.bucket, at.key)
+			}
+			if e, err := tree.Get(keys[i]); err == nil && e.Size > 0 && !Framed(e.Key.Kind()) {
+				for segment := range seal.Segments(e.Size) {
+					_, _ = r.Get(BucketOf(e.Key.Kind()), SealKey(e.Key, segment))
+				}
+			}
+		}
+	})
+}
+
 // PayloadOf returns the payload that an entry of the index describes.
 func PayloadOf(r kv.Reader, e index.Entry) ([]byte, error) {
 	v, err := ReadValue(r, e.Key)

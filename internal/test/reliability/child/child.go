@@ -88,6 +88,14 @@ func (p *Process) Line() string {
 	return p.lines.Text()
 }
 
+// Signal sends the child a signal.
+func (p *Process) Signal(s os.Signal) {
+	p.t.Helper()
+	if err := p.cmd.Process.Signal(s); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
 // Kill ends the child with SIGKILL, and returns the lines that were not yet read.
 func (p *Process) Kill() (rest []string) {
 	p.t.Helper()

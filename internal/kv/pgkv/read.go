@@ -1,0 +1,162 @@
+package pgkv
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/kv"
+)
+
+// View implements [kv.Store].
+func (s *Store) View(fn func(kv.Reader) error) error {
+	s.state.RLock()
+	defer s.state.RUnlock()
+	if s.closed {
+		return errs.ErrClosed
+	}
+	return fn(reader{s})
+}
+
+type row struct {
+	bucket     string
+	key, value []byte
+}
+
+// fetch returns the rows of a subquery in order of key, if the world is still as this
+// Store left it. The subquery may use w, the world's row, and arguments from $2 on.
+func (s *Store) fetch(subquery string, args ...any) (rows []row, err error) {
+	var token, batches int64
+	err = s.run(func(ctx context.Context, conn *pgx.Conn) error {
+		var r row
+		rows = nil
+		_, err := pgx.ForEachRow(query(ctx, conn, `SELECT w.token, w.batches, coalesce(r.bucket, ''), r.key, r.value
+			FROM voxeldb_worlds w LEFT JOIN LATERAL (`+subquery+`) r ON true WHERE w.id = $1`, append([]any{s.id}, args...)...),
+			[]any{&token, &batches, &r.bucket, &r.key, &r.value}, func() error {
+				if r.value != nil {
+					rows = append(rows, r)
+				}
+				return nil
+			})
+		return err
+	})
+	if err == nil {
+		err = s.checkRow(token, batches, s.batches.Load())
+	}
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(rows, func(a, b row) int { return bytes.Compare(a.key, b.key) })
+	for _, r := range rows {
+		s.values.put(address{r.bucket, string(r.key)}, r.value)
+	}
+	return rows, nil
+}
+
+// fetchAll brings values to hand, and notes which are missing.
+func (s *Store) fetchAll(wanted []address) ([]row, error) {
+	buckets, keys, missing := make([]string, len(wanted)), make([][]byte, len(wanted)), map[address]bool{}
+	for i, at := range wanted {
+		buckets[i], keys[i], missing[at] = at.bucket, []byte(at.key), true
+	}
+	rows, err := s.fetch(`SELECT d.* FROM unnest($2, $3) k (bucket, key),
+		LATERAL (SELECT bucket, key, value FROM voxeldb_data WHERE world = w.id AND bucket = k.bucket AND key = k.key LIMIT 1) d`, buckets, keys)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range rows {
+		delete(missing, address{r.bucket, string(r.key)})
+	}
+	for at := range missing {
+		s.values.put(at, nil)
+	}
+	return rows, nil
+}
+
+// fetchPage returns the next rows of a bucket, from start on: at least one, if there is any.
+func (s *Store) fetchPage(bucket string, start []byte) ([]row, error) {
+	return s.fetch(`SELECT bucket, key, value FROM (
+		SELECT bucket, key, value, sum(octet_length(value)) OVER (ORDER BY key) - octet_length(value) AS before
+		FROM voxeldb_data WHERE world = w.id AND bucket = $2 AND key >= $3 ORDER BY key LIMIT 2048) page
+		WHERE before < 1048576`, bucket, append([]byte{}, start...))
+}
+
+type reader struct{ *Store }
+
+func (r reader) Get(bucket string, key []byte) ([]byte, error) {
+	at := address{bucket, string(key)}
+	if value, found := r.values.get(at); found {
+		return value, nil
+	}
+	fetch := func() ([]row, error) { return r.fetchAll([]address{at}) }
+	if bucket == r.readAhead {
+		fetch = func() ([]row, error) { return r.fetchPage(bucket, key) }
+	}
+	rows, err := fetch()
+	if len(rows) == 0 || !bytes.Equal(rows[0].key, key) {
+		return nil, err
+	}
+	return rows[0].value, nil
+}
+
+func (r reader) Scan(bucket string, start []byte, fn func(key, value []byte) bool) error {
+	for {
+		rows, err := r.fetchPage(bucket, start)
+		if len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			if !fn(row.key, row.value) {
+				return nil
+			}
+		}
+		start = append(slices.Clip(rows[len(rows)-1].key), 0)
+	}
+}
+
+// Prefetch implements [kv.Remote]. It stops once it has filled the cache.
+func (s *Store) Prefetch(fn func(kv.Reader)) {
+	const mostRounds, mostKeys = 8, 1024
+	for round, bytes, more := 0, int64(0), true; more && round < mostRounds; round++ {
+		// Each round is a View of its own, so that a commit waits for only one round trip.
+		err := s.View(func(kv.Reader) error {
+			p := probe{s.values, map[address]struct{}{}}
+			if fn(p); len(p.missed) == 0 {
+				return errNotAtHand
+			}
+			wanted := slices.Collect(maps.Keys(p.missed))
+			rows, err := s.fetchAll(wanted[:min(len(wanted), mostKeys)])
+			for _, r := range rows {
+				bytes += int64(len(r.value))
+			}
+			more = bytes < s.values.capacity
+			return err
+		})
+		more = more && err == nil
+	}
+}
+
+var errNotAtHand = errors.New("the value has not been fetched")
+
+// A probe reads only what is at hand, and notes the rest.
+type probe struct {
+	values *valueCache
+	missed map[address]struct{}
+}
+
+func (p probe) Get(bucket string, key []byte) ([]byte, error) {
+	at := address{bucket, string(key)}
+	value, found := p.values.get(at)
+	if !found {
+		p.missed[at] = struct{}{}
+		return nil, errNotAtHand
+	}
+	return value, nil
+}
+
+func (probe) Scan(string, []byte, func(_, _ []byte) bool) error { return errNotAtHand }

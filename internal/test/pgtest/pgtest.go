@@ -1,0 +1,53 @@
+// Package pgtest gives tests a PostgreSQL server, which scripts/with-postgres.sh starts.
+package pgtest
+
+import (
+	"context"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
+)
+
+// URL returns that of a new, empty schema, which is dropped when the test ends. Without a
+// server it skips the test.
+func URL(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("VOXELDB_POSTGRES")
+	if server == "" {
+		t.Skip("needs PostgreSQL: run it under scripts/with-postgres.sh, or set VOXELDB_POSTGRES to the URL of a database for tests")
+	}
+	u, err := url.Parse(server)
+	storetest.Check(t, err)
+	schema := "test_" + strings.ToLower(rand.Text())
+	Exec(t, server, "CREATE SCHEMA "+schema)
+	t.Cleanup(func() { Exec(t, server, "DROP SCHEMA "+schema+" CASCADE") })
+	query := u.Query()
+	query.Set("search_path", schema)
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+// Exec runs statements on a connection of their own.
+func Exec(t testing.TB, url, sql string) {
+	t.Helper()
+	conn, err := pgx.Connect(context.Background(), url)
+	storetest.Check(t, err)
+	defer func() { _ = conn.Close(context.Background()) }()
+	storetest.Check(t, storetest.Err(conn.Exec(context.Background(), sql)))
+}
+
+// Pool returns a pool that is closed when the test ends.
+func Pool(t testing.TB, url string) *pgxpool.Pool {
+	t.Helper()
+	pool, err := pgxpool.New(context.Background(), url)
+	storetest.Check(t, err)
+	t.Cleanup(pool.Close)
+	return pool
+}

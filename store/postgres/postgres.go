@@ -1,0 +1,210 @@
+// Package postgres keeps worlds in a PostgreSQL database, so that a network of game servers
+// can open any world on whichever machine has room, and take it over when that one dies.
+//
+// The result of [Open] is an ordinary [store.World]. Its writer holds a lease, which it
+// renews in the background. Another opener gets [store.ErrLocked], naming the holder, or waits
+// [store.Options.LockTimeout]. After a crash the lease lapses by itself. A writer that has been
+// deposed, however long it was paused, commits nothing and gets [ErrDeposed].
+//
+// A writer that loses its connection tries again, and finds out what became of a commit whose
+// answer was lost. It holds no connection while it is idle.
+//
+// A world opened with [store.Options.ReadOnly] takes no lease, and shows one commit while a
+// writer goes on. It holds a connection and a transaction, which keeps vacuum from freeing
+// newer rows, and gets [store.ErrSnapshotTooOld] if it loses them.
+//
+// The tables are created on first use, in the first schema of the search path.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/format/bulk"
+	"github.com/voxeldb/voxeldb/internal/format/disk"
+	"github.com/voxeldb/voxeldb/internal/kv/pgkv"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+// Errors of a writer, for [errors.Is].
+var (
+	// ErrDeposed means that the world is no longer this writer's: another has taken it over,
+	// or the server has lost writes that it had acknowledged. Updates and reads from the
+	// database fail from then on. Close the world. With SyncInterval this is like a
+	// crash, and loses the commits that were not yet durable.
+	ErrDeposed = errs.ErrDeposed
+	// ErrLeaseLapsed means that an Update with SyncInterval was refused, because the lease has not
+	// been renewed in time. Updates work again if it is renewed before anyone takes over.
+	ErrLeaseLapsed = errs.ErrLeaseLapsed
+)
+
+// A Cluster is a database of worlds, reached through the caller's pool. Many writers can
+// share a few connections. It is safe for concurrent use while its fields do not change.
+type Cluster struct {
+	Pool *pgxpool.Pool
+	// Holder names this process to those who find its worlds in use. By default it is the
+	// host's name and the process id.
+	Holder string
+	// Lease is how long a writer that has died keeps others out: 10 s by default.
+	Lease time.Duration
+	// RetryTimeout is how long a writer tries to reach the server before a read or a write
+	// fails: 30 s by default.
+	RetryTimeout time.Duration
+}
+
+func (c *Cluster) config() (pgkv.Cluster, error) {
+	const defaultLease, defaultRetry, least = 10 * time.Second, 30 * time.Second, 100 * time.Millisecond
+	host, _ := os.Hostname()
+	k := pgkv.Cluster{
+		Pool: c.Pool, Holder: strings.ToValidUTF8(cmp.Or(c.Holder, fmt.Sprintf("%s, process %d", host, os.Getpid())), "?"),
+		Lease: cmp.Or(c.Lease, defaultLease), Retry: cmp.Or(c.RetryTimeout, defaultRetry),
+	}
+	switch {
+	case c.Pool == nil:
+		return k, errors.New("the cluster has no Pool")
+	case min(k.Lease, k.Retry) < least:
+		return k, fmt.Errorf("the cluster's Lease and RetryTimeout must be at least %v", least)
+	}
+	return k, nil
+}
+
+// path returns the URL of a world, or of the database if name is empty, without a password.
+func (c *Cluster) path(name string) string {
+	config := c.Pool.Config().ConnConfig
+	u, query := url.URL{Scheme: "postgres", User: url.User(config.User), Path: "/" + config.Database}, url.Values{}
+	if port := strconv.Itoa(int(config.Port)); strings.HasPrefix(config.Host, "/") {
+		query.Set("host", config.Host)
+		query.Set("port", port)
+	} else {
+		u.Host = net.JoinHostPort(config.Host, port)
+	}
+	if name != "" {
+		query.Set("world", name)
+	}
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+// do runs fn on the cluster, and names a world in its error.
+func (c *Cluster) do(name string, fn func(pgkv.Cluster) error) error {
+	k, err := c.config()
+	if err != nil {
+		return err
+	}
+	if err := fn(k); err != nil {
+		return fmt.Errorf("%.2000s: %w", c.path(name), err)
+	}
+	return nil
+}
+
+// Open opens the world with a name in the database at a URL, and creates it if it is
+// missing. The URL may be anything that libpq takes, and the usual PG variables and
+// .pgpass apply. The world has a small pool of its own, which closes with it.
+//
+// [store.Options.WAL] is ignored, and TxBytes is at most 256 MiB. Ctx only bounds the opening.
+func Open(ctx context.Context, url, name string, opts *store.Options) (*store.World, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The parser's error quotes the URL, and cannot find the password in a malformed one.
+		return nil, errors.New("the PostgreSQL URL, or a PG variable or a file that it names, is not valid; characters such as @ and % in a password must be percent-encoded")
+	}
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // statements are retried instead
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
+		return nil, err
+	}
+	w, err := (&Cluster{Pool: pool}).open(ctx, name, opts, pool.Close)
+	if err != nil {
+		pool.Close()
+	}
+	return w, err
+}
+
+// Open is the function [Open], on the cluster's pool. That must stay open until the world has closed.
+func (c *Cluster) Open(ctx context.Context, name string, opts *store.Options) (*store.World, error) {
+	return c.open(ctx, name, opts, func() {})
+}
+
+func (c *Cluster) open(ctx context.Context, name string, opts *store.Options, afterClose func()) (*store.World, error) {
+	// A commit is one message, whose length is limited. The values at hand must hold a page of the journal.
+	const mostTxBytes, leastValueBytes, mostValueBytes = 256 << 20, 4 << 20, 32 << 20
+	o := *cmp.Or(opts, new(store.Options))
+	o.WAL, o.TxBytes = false, min(cmp.Or(o.TxBytes, mostTxBytes), mostTxBytes)
+	var s *pgkv.Store
+	err := c.do(name, func(k pgkv.Cluster) (err error) {
+		if err := bridge.CheckOptions(&o); err != nil {
+			return err
+		}
+		s, err = k.Open(ctx, name, pgkv.Options{
+			ReadOnly: o.ReadOnly, MustExist: o.MustExist, LockTimeout: o.LockTimeout, Preload: schema.BucketMeta, ReadAhead: schema.BucketJournal,
+			CacheBytes: min(max(cmp.Or(o.CacheBytes/8, mostValueBytes), leastValueBytes), mostValueBytes),
+		})
+		if err == nil && s.Empty() {
+			if _, err = bulk.Write(ctx, s, bulk.Empty(disk.NewHeader(o.Shape)), nil); err != nil {
+				err = errors.Join(err, s.Close())
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	w, err := bridge.OpenOn(closingStore{s, afterClose}, c.path(name), &o)
+	if err != nil {
+		return nil, err
+	}
+	return w.(*store.World), nil
+}
+
+type closingStore struct {
+	*pgkv.Store
+	afterClose func()
+}
+
+func (s closingStore) Close() error {
+	defer s.afterClose()
+	return s.Store.Close()
+}
+
+// WorldInfo describes one of a cluster's worlds.
+type WorldInfo struct {
+	Name   string `json:"name"`
+	Bytes  int64  `json:"bytes"`  // of its data, without PostgreSQL's overhead
+	Holder string `json:"holder"` // empty unless a writer has it
+}
+
+// List returns the worlds, in order of name.
+func (c *Cluster) List(ctx context.Context) (worlds []WorldInfo, err error) {
+	err = c.do("", func(k pgkv.Cluster) error {
+		found, err := k.List(ctx)
+		for _, w := range found {
+			worlds = append(worlds, WorldInfo(w))
+		}
+		return err
+	})
+	return worlds, err
+}
+
+// Clone copies the last durable commit of a world, which may be in use, to a new name. The
+// server does the copying, in one transaction. If the name is taken, the error is [io/fs.ErrExist].
+func (c *Cluster) Clone(ctx context.Context, from, to string) error {
+	return c.do(from, func(k pgkv.Cluster) error { return k.Clone(ctx, from, to) })
+}
+
+// Drop deletes a world. If a writer has it, the error is [store.ErrLocked].
+func (c *Cluster) Drop(ctx context.Context, name string) error {
+	return c.do(name, func(k pgkv.Cluster) error { return k.Drop(ctx, name) })
+}
