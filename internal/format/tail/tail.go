@@ -86,7 +86,10 @@ func (l *List) backward() iter.Seq[Commit] {
 		if l == nil {
 			return
 		}
-		for n := l.newest; n != nil && yield(n.Commit); n = n.older {
+		for n := l.newest; n != nil; n = n.older {
+			if !yield(n.Commit) {
+				return
+			}
 		}
 	}
 }

@@ -90,7 +90,8 @@ func takeOver(t *testing.T, c *postgres.Cluster, url string, l ledger, id voxel.
 		return line
 	}
 	step, stops := []string{"commit", "checkpoint"}[id%2], id/2%2 == 0
-	for skipped := rand.IntN(12); note(writer.Line()) != step || skipped > 0; skipped-- {
+	for skip := rand.IntN(12); note(writer.Line()) != step || skip > 0; {
+		skip--
 	}
 	time.Sleep(time.Duration(rand.IntN(1500)) * time.Microsecond)
 	if stops {
