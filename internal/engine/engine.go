@@ -215,6 +215,12 @@ func (e *Engine) Sync() error {
 	if err := e.Err(); err != nil {
 		return err
 	}
+	if !e.config.ReadOnly {
+		// Open may have failed to save commits that it found only in the kernel's cache.
+		if err := e.journal.Settle(); err != nil {
+			return err
+		}
+	}
 	return errors.Join(e.log.Flush(), e.takeFailure())
 }
 

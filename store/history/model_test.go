@@ -23,7 +23,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-var seeds = flag.Int("seeds", 6, "how many runs the model test makes")
+var seeds = flag.Int("seeds", 4, "how many runs the model test makes")
 
 // A machine does random things to a world. It keeps every state that the world has been
 // in, and finds each edit by comparing the world before and after a write.

@@ -138,8 +138,12 @@ func (l *Log) head() uint64 {
 // clears up after a failed write, or says why there can be no commit now.
 func (l *Log) Ready() error {
 	if l.deferred() && !l.storeChecked {
-		// Acknowledge nothing until the store has said that it can be written.
+		// Acknowledge nothing until the store has said that it can be written, and the
+		// commits that it was opened with are on disk.
 		if err := l.Store.Apply(nil); err != nil {
+			return err
+		}
+		if err := l.Journal.Settle(); err != nil {
 			return err
 		}
 		l.storeChecked = true

@@ -67,7 +67,7 @@ func (s snippet) source(imports []string) string {
 }
 
 func TestEverySnippetCompiles(t *testing.T) {
-	imports := append(publicPackages(t), "context", "errors", "fmt", "log", "log/slog", "os", "time")
+	imports := append(publicPackages(t), "context", "errors", "expvar", "fmt", "log", "log/slog", "net/http", "os", "sync", "time")
 	config := types.Config{Importer: compiled(t, imports...), Error: func(err error) { t.Error(err) }}
 	for _, s := range snippets(t, files(t, ".md")...) {
 		positions := token.NewFileSet()
