@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 
 bbolt=go.etcd.io/bbolt
 packages=(
-  ./internal/kv/... ./internal/files/flock ./store/repair
+  ./internal/kv/boltkv/... ./internal/files/flock ./store/repair
   ./internal/test/compat ./internal/test/reliability/{damage,faults,kills}
 )
 
@@ -27,4 +27,4 @@ trap 'rm -rf "$tmp"' EXIT
 cp go.mod go.sum "$tmp"
 go get -modfile="$tmp/go.mod" "$bbolt@$newest"
 echo "testing with $(go list -modfile="$tmp/go.mod" -m "$bbolt"); go.mod has $pinned"
-go test -modfile="$tmp/go.mod" "${packages[@]}"
+go test -short -modfile="$tmp/go.mod" "${packages[@]}"

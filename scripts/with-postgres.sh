@@ -17,7 +17,7 @@ dir=$(mktemp -d /tmp/voxeldb-pg.XXXXXX) # the path of a socket must be short
 as=()
 if [ "$(id -u)" = 0 ]; then # the server refuses to run as root
   chown nobody "$dir"
-  as=(runuser -u nobody --)
+  as=(setpriv --reuid="$(id -u nobody)" --regid="$(id -g nobody)" --clear-groups)
 fi
 server() { (cd "$dir" && "${as[@]}" "$bin/$1" "${@:2}") >/dev/null; }
 trap 'server pg_ctl stop -D data -m immediate || true; rm -rf "$dir"' EXIT

@@ -77,7 +77,7 @@ func serve(w *store.World, o Options) (*Server, error) {
 	if err := bridge.CheckOpen(w); err != nil {
 		return nil, err
 	}
-	if w.Path() == "" {
+	if w.Path() == "" || bridge.FileOf(w) == "" {
 		return nil, fmt.Errorf("%w: it has no file for a socket to lie beside; save it with CopyTo", errors.ErrUnsupported)
 	}
 	w, err := w.Dimension("", nil)

@@ -14,6 +14,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/pgtest"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/admin"
 	"github.com/voxeldb/voxeldb/store/postgres"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -57,6 +58,8 @@ func TestAWorldHasOneWriterAndAnyNumberOfReaders(t *testing.T) {
 	if wantErr(t, err, store.ErrLocked); !strings.Contains(err.Error(), `"first"`) {
 		t.Errorf("the error does not name the holder: %v", err)
 	}
+
+	wantErr(t, storetest.Err(admin.Serve(w)), errors.ErrUnsupported)
 
 	reader := open(t, c, name, &store.Options{ReadOnly: true})
 	check(t, errors.Join(w.Poke(voxel.Pos{}, dirt), bridge.Checkpoint(t.Context(), w)))
