@@ -157,6 +157,9 @@ func (e *Engine) checkHeld(changes []cache.Change) error {
 // admit returns nil once the cache's head may be read and there is room to write.
 func (e *Engine) admit(ctx context.Context, takeFailure func() error) error {
 	if err := takeFailure(); err != nil {
+		if halted := e.log.Halted(); halted != nil && !errors.Is(err, halted) {
+			return errors.Join(err, halted)
+		}
 		return err
 	}
 	if err := e.log.Ready(); err != nil {

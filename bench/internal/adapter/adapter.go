@@ -66,7 +66,7 @@ func open(dir string, o contestant.Options) (contestant.Store, error) {
 	return world{w, o.Sparse}, nil
 }
 
-func chunkPos(p terrain.ChunkPos) chunk.Pos { return chunk.Pos{X: p.X, Y: p.Y, Z: p.Z} }
+func chunkPos(p terrain.ChunkPos) chunk.Pos { return chunk.Pos(p) }
 
 // Put implements [contestant.Store].
 func (w world) Put(from *terrain.World, positions []terrain.ChunkPos) error {

@@ -329,3 +329,10 @@ func (l *Log) Halt(err error) {
 	l.failed = err
 	l.fail()
 }
+
+// Halted returns why all further commits are refused, or nil.
+func (l *Log) Halted() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.fatal
+}

@@ -63,10 +63,10 @@ func TestARingCommitThatFailsIsErased(t *testing.T) {
 				c.recorder.inject(fault{how: once, errno: unix.EIO, partial: true, trigger: nthCall(n)})
 				storetest.WantErr(t, c.commit(), unix.EIO)
 				storetest.Equal(t, "the outcome is unknown", c.halted, false)
-				_ = c.abandon() // closing the file may meet the same fault
+				refused := len(c.recorder.log) // closing the file syncs it, so the power must go before that
+				_ = c.abandon()                // closing the file may meet the same fault
 				storetest.Check(t, storetest.Err(c.oracle.CheckFile(c.path, workload.Exactly(c.visible))))
-				log := c.finish()
-				cutAtEachSync(t, c.oracle, log, len(log)-1, workload.Count(0, 16))
+				cutAtEachSync(t, c.oracle, c.finish()[:refused], refused-1, workload.Count(0, 16))
 			})
 		}
 	})
