@@ -18,12 +18,12 @@ schema=internal/kv/pgkv/schema.sql
 mutant "write without the fence" $schema \
   'IF w.token = own_token AND w.batches = batch - 1 THEN' 'w.token := own_token; IF true THEN' takeovers deposed
 mutant "take a lease that has not lapsed" $schema \
-  'token = new_token OR lease_until < clock_timestamp()' 'true' race
+  'AND lease_until < clock_timestamp()' '' race
 mutant "apply a batch whatever its number" $schema \
   'AND w.batches = batch - 1 THEN' 'THEN' standby
 mutant "read without the fence" internal/kv/pgkv/read.go \
   's.checkRow(token, batches, s.batches.Load())' 'nil' deposed
-mutant "give up on a lost connection" internal/kv/pgkv/statement.go \
+mutant "give up on a lost connection" internal/kv/pgkv/retry.go \
   'err == nil || !isTransient(err) || ctx.Err() != nil' 'true' cuts
 mutant "acknowledge after the lease has lapsed" internal/kv/pgkv/lease.go \
   's.lease.left() > 0 {' 'true {' lapse

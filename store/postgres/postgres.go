@@ -10,8 +10,9 @@
 // answer was lost. It holds no connection while it is idle.
 //
 // A world opened with [store.Options.ReadOnly] takes no lease, and shows one commit while a
-// writer goes on. It holds a connection and a transaction, which keeps vacuum from freeing
-// newer rows, and gets [store.ErrSnapshotTooOld] if it loses them.
+// writer goes on. It holds a connection, which does not count towards the pool's limit, and a
+// transaction, which keeps vacuum from freeing the rows that are replaced meanwhile. It gets
+// [store.ErrSnapshotTooOld] if it loses them.
 //
 // The tables are created on first use, in the first schema of the search path.
 package postgres
@@ -52,7 +53,8 @@ var (
 )
 
 // A Cluster is a database of worlds, reached through the caller's pool. Many writers can
-// share a few connections. It is safe for concurrent use while its fields do not change.
+// share a few connections. When one is lost, the pool is reset. A Cluster is safe for concurrent
+// use while its fields do not change.
 type Cluster struct {
 	Pool *pgxpool.Pool
 	// Holder names this process to those who find its worlds in use. By default it is the
@@ -61,15 +63,16 @@ type Cluster struct {
 	// Lease is how long a writer that has died keeps others out: 10 s by default.
 	Lease time.Duration
 	// RetryTimeout is how long a writer tries to reach the server before a read or a write
-	// fails: 30 s by default.
+	// fails: 30 s by default. A write has a second more for each MiB.
 	RetryTimeout time.Duration
 }
 
 func (c *Cluster) config() (pgkv.Cluster, error) {
 	const defaultLease, defaultRetry, least = 10 * time.Second, 30 * time.Second, 100 * time.Millisecond
 	host, _ := os.Hostname()
+	holder := cmp.Or(c.Holder, fmt.Sprintf("%s, process %d", host, os.Getpid()))
 	k := pgkv.Cluster{
-		Pool: c.Pool, Holder: strings.ToValidUTF8(cmp.Or(c.Holder, fmt.Sprintf("%s, process %d", host, os.Getpid())), "?"),
+		Pool: c.Pool, Holder: strings.ToValidUTF8(strings.ReplaceAll(holder, "\x00", "?"), "?"),
 		Lease: cmp.Or(c.Lease, defaultLease), Retry: cmp.Or(c.RetryTimeout, defaultRetry),
 	}
 	switch {
@@ -117,10 +120,12 @@ func (c *Cluster) do(name string, fn func(pgkv.Cluster) error) error {
 // [store.Options.WAL] is ignored, and TxBytes is at most 256 MiB. Ctx only bounds the opening.
 func Open(ctx context.Context, url, name string, opts *store.Options) (*store.World, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
+	if err != nil || misplacesPassword(url, config) {
 		// The parser's error quotes the URL, and cannot find the password in a malformed one.
-		return nil, errors.New("the PostgreSQL URL, or a PG variable or a file that it names, is not valid; characters such as @ and % in a password must be percent-encoded")
+		return nil, errors.New("the PostgreSQL URL, or a PG variable or a file that it names, is not valid; characters such as @, / and % in a password must be percent-encoded")
 	}
+	// Without a limit, a first host that has died keeps a failover from reaching the second.
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // statements are retried instead
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
@@ -131,6 +136,15 @@ func Open(ctx context.Context, url, name string, opts *store.Options) (*store.Wo
 		pool.Close()
 	}
 	return w, err
+}
+
+// misplacesPassword reports whether a mistake in a URL has put some of the password into a
+// part that errors show.
+func misplacesPassword(url string, config *pgxpool.Config) bool {
+	c := config.ConnConfig
+	return strings.Contains(c.User+" "+c.Host+" "+c.Database, "password=") ||
+		strings.Contains(c.Host, "@") && !strings.HasPrefix(c.Host, "/") ||
+		strings.Contains(c.Database, "@") && strings.Contains(url, "/"+c.Database)
 }
 
 // Open is the function [Open], on the cluster's pool. That must stay open until the world has closed.

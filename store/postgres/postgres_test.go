@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -86,10 +87,64 @@ func TestADeposedWriterCommitsAndReadsNothing(t *testing.T) {
 	wantErr(t, old.Poke(voxel.Pos{}, dirt), postgres.ErrDeposed)
 	check(t, errors.Join(successor.Poke(far, dirt), bridge.Checkpoint(t.Context(), successor)))
 	wantErr(t, storetest.Err(old.Peek(far)), postgres.ErrDeposed)
+	wantErr(t, old.View(func(tx *store.Tx) error { return storetest.Err(tx.Surface(far.X, far.Z)) }), postgres.ErrDeposed)
 	wantErr(t, old.Close(), postgres.ErrDeposed)
 	wantErr(t, storetest.Err(c.Open(t.Context(), "w", nil)), store.ErrLocked)
 	check(t, successor.Close())
 	wantCell(t, open(t, c, "w", nil), voxel.Pos{}, stone)
+}
+
+func TestAWriterIsDeposedIfItsWorldIsDroppedAndCreatedAgain(t *testing.T) {
+	c, url := newCluster(t)
+	far := voxel.At(5000, 0, 0)
+	w := open(t, c, "w", nil)
+	check(t, errors.Join(w.Poke(far, stone), w.Close()))
+	old := open(t, c, "w", nil)
+	pgtest.Exec(t, url, lapse)
+	check(t, c.Drop(t.Context(), "w"))
+	fresh := open(t, c, "w", nil)
+	wantErr(t, storetest.Err(old.Peek(far)), postgres.ErrDeposed)
+	wantErr(t, old.Poke(voxel.Pos{}, dirt), postgres.ErrDeposed)
+	wantCell(t, fresh, voxel.Pos{}, voxel.Empty)
+}
+
+func TestAWorldThatIsDroppedAsItIsOpenedIsCreated(t *testing.T) {
+	c, url := newCluster(t)
+	check(t, open(t, c, "w", nil).Close())
+	drop, err := c.Pool.Begin(t.Context())
+	check(t, err)
+	check(t, storetest.Err(drop.Exec(t.Context(), `DELETE FROM voxeldb_worlds`)))
+	opened := make(chan error)
+	go func() {
+		w, err := c.Open(t.Context(), "w", nil)
+		if err == nil {
+			err = w.Close()
+		}
+		opened <- err
+	}()
+	pgtest.Await(t, url, fmt.Sprintf(`SELECT FROM pg_locks WHERE NOT granted AND %d = ANY (pg_blocking_pids(pid))`, drop.Conn().PgConn().PID()))
+	check(t, errors.Join(drop.Commit(t.Context()), <-opened))
+}
+
+func TestReadersLeaveThePoolToWriters(t *testing.T) {
+	c := &postgres.Cluster{Pool: pgtest.QuietPool(t, pgtest.URL(t), 1), RetryTimeout: 5 * time.Second}
+	w := open(t, c, "w", nil)
+	reader := open(t, c, "w", &store.Options{ReadOnly: true})
+	check(t, w.Poke(voxel.Pos{}, stone))
+	wantCell(t, reader, voxel.Pos{}, voxel.Empty)
+}
+
+func TestOddNamesWorkOrAreRefused(t *testing.T) {
+	c, _ := newCluster(t)
+	c.Holder = "a\x00b\xff"
+	open(t, c, strings.Repeat("é", 512), nil)
+	for _, name := range []string{"", "a\x00b", "\xff", strings.Repeat("a", 1025)} {
+		for _, err := range []error{storetest.Err(c.Open(t.Context(), name, nil)), c.Clone(t.Context(), "w", name), c.Drop(t.Context(), name)} {
+			if err == nil || !strings.Contains(err.Error(), "the world's") {
+				t.Errorf("the name %.10q gave %v", name, err)
+			}
+		}
+	}
 }
 
 func TestAWriterStopsIfTheServerHasLostItsCommits(t *testing.T) {
@@ -141,6 +196,17 @@ func TestNoErrorOrPathShowsAPassword(t *testing.T) {
 	} {
 		_, err := postgres.Open(t.Context(), url, "w", nil)
 		texts = append(texts, err.Error())
+	}
+	// These parse, with the password in the wrong part. They must not be connected to.
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, url := range []string{
+		"postgres://me:a@" + password + "@localhost/db",
+		"postgres://localhost:1/" + password + "@localhost/db",
+		"postgres://localhost?password=" + password + "@localhost",
+		"user= password=" + password,
+	} {
+		texts = append(texts, storetest.Err(postgres.Open(cancelled, url, "w", nil)).Error())
 	}
 	w, err := postgres.Open(t.Context(), pgtest.URL(t)+"&password="+password, "w", nil)
 	check(t, err)

@@ -1,14 +1,12 @@
 package postgres_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -19,20 +17,9 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// poolOf returns a pool that makes no round trips of its own.
-func poolOf(t *testing.T, url string, connections int32) *pgxpool.Pool {
-	config, err := pgxpool.ParseConfig(url)
-	check(t, err)
-	config.MaxConns, config.ShouldPing = connections, func(context.Context, pgxpool.ShouldPingParams) bool { return false }
-	pool, err := pgxpool.NewWithConfig(t.Context(), config)
-	check(t, err)
-	t.Cleanup(pool.Close)
-	return pool
-}
-
 func TestRoundTripsDoNotGrowWithTheWork(t *testing.T) {
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
-	c := &postgres.Cluster{Pool: poolOf(t, proxy.URL, 1), Lease: time.Hour}
+	c := &postgres.Cluster{Pool: pgtest.QuietPool(t, proxy.URL, 1), Lease: time.Hour}
 	atMost := func(most int64, what string, fn func()) {
 		t.Helper()
 		proxy.RoundTrips.Store(0)
@@ -83,7 +70,7 @@ func TestRoundTripsDoNotGrowWithTheWork(t *testing.T) {
 }
 
 func TestFiveHundredWorldsShareTenConnections(t *testing.T) {
-	c := &postgres.Cluster{Pool: poolOf(t, pgtest.URL(t), 10)}
+	c := &postgres.Cluster{Pool: pgtest.QuietPool(t, pgtest.URL(t), 10)}
 	worlds := make([]*store.World, 500)
 	each := func(fn func(i int) error) {
 		var group errgroup.Group

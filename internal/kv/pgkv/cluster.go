@@ -44,11 +44,11 @@ var schema string
 func (c Cluster) createTables(ctx context.Context) error {
 	return c.retry(ctx, func(ctx context.Context, conn *pgx.Conn) error {
 		// It is one message, so a client that stops cannot keep the lock.
-		const anyNumber = 0x766f78656c6462
-		_, err := conn.PgConn().Exec(ctx, fmt.Sprintf(`SELECT pg_advisory_xact_lock(%d);
+		const creationLock = 0x766f78656c6462 // "voxeldb"
+		_, err := conn.PgConn().Exec(ctx, fmt.Sprintf(`%s; SELECT pg_advisory_xact_lock(%d);
 			DO $create$ BEGIN IF NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'voxeldb_version') THEN
 			%s
-			END IF; END $create$`, int64(anyNumber), schema)).ReadAll()
+			END IF; END $create$`, strings.Join(settings, ";"), int64(creationLock), schema)).ReadAll()
 		return err
 	})
 }
@@ -101,8 +101,9 @@ func (c Cluster) List(ctx context.Context) (worlds []World, err error) {
 	return worlds, err
 }
 
-// checked runs fn once, if the tables are there and of this version. It has no deadline
-// but that of ctx, as its work grows with the worlds.
+// checked runs fn, which is one transaction, if the tables are there and of this version. It
+// has no deadline but that of ctx, as its work grows with the worlds. It repeats fn only
+// when that was rolled back for want of a lock.
 func (c Cluster) checked(ctx context.Context, fn func(context.Context, *pgx.Conn) error) error {
 	err := c.Pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		var version int32
@@ -112,7 +113,12 @@ func (c Cluster) checked(ctx context.Context, fn func(context.Context, *pgx.Conn
 		if err := checkVersion(version); err != nil {
 			return err
 		}
-		return fn(ctx, conn.Conn())
+		for {
+			if err := fn(ctx, conn.Conn()); codeOf(err) != lockNotAvailable {
+				return err
+			}
+			endStalledClients(ctx, conn.Conn())
+		}
 	})
 	if lacksTables(err) {
 		return errNoWorld

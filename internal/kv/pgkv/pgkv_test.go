@@ -26,3 +26,31 @@ func TestConformance(t *testing.T) {
 		return kvtest.Subject{Store: s, Reopen: func() kv.Store { return open(false) }, ReopenReadOnly: func() kv.Store { return open(true) }}
 	})
 }
+
+func TestPrefetchFetchesNoMoreThanTheCacheHolds(t *testing.T) {
+	const cacheBytes, values = 256 << 10, 100
+	proxy := pgtest.NewProxy(t, pgtest.URL(t))
+	cluster := pgkv.Cluster{Pool: pgtest.Pool(t, proxy.URL), Holder: "test", Lease: time.Minute, Retry: time.Minute}
+	s, err := cluster.Open(t.Context(), "w", pgkv.Options{CacheBytes: cacheBytes})
+	storetest.Check(t, err)
+	defer func() { _ = s.Close() }()
+	var b kv.Batch
+	for i := range byte(values) {
+		b.Put("a", []byte{i}, make([]byte, cacheBytes/8))
+	}
+	storetest.Check(t, s.Apply(b))
+	found := 0
+	readAll := func(r kv.Reader) {
+		found = 0
+		for _, op := range b {
+			if value, _ := r.Get("a", op.Key); len(value) == len(op.Value) {
+				found++
+			}
+		}
+	}
+	if s.Prefetch(readAll); proxy.Answered.Load() > 2*cacheBytes {
+		t.Errorf("%d bytes were fetched for a cache of %d", proxy.Answered.Load(), cacheBytes)
+	}
+	storetest.Check(t, s.View(func(r kv.Reader) error { readAll(r); return nil }))
+	storetest.Equal(t, "values", found, values)
+}

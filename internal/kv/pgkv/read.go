@@ -29,12 +29,13 @@ type row struct {
 }
 
 // fetch returns the rows of a subquery in order of key, if the world is still as this
-// Store left it. The subquery may use w, the world's row, and arguments from $2 on.
+// Store left it. The subquery may use w, the world's row, and arguments from $2 on. It gives
+// an empty value for one that it leaves out, since none that is stored is empty.
 func (s *Store) fetch(subquery string, args ...any) (rows []row, err error) {
 	var token, batches int64
 	err = s.run(func(ctx context.Context, conn *pgx.Conn) error {
 		var r row
-		rows = nil
+		rows, token, batches = nil, 0, 0 // which is what a world that has been dropped leaves
 		_, err := pgx.ForEachRow(query(ctx, conn, `SELECT w.token, w.batches, coalesce(r.bucket, ''), r.key, r.value
 			FROM voxeldb_worlds w LEFT JOIN LATERAL (`+subquery+`) r ON true WHERE w.id = $1`, append([]any{s.id}, args...)...),
 			[]any{&token, &batches, &r.bucket, &r.key, &r.value}, func() error {
@@ -53,19 +54,23 @@ func (s *Store) fetch(subquery string, args ...any) (rows []row, err error) {
 	}
 	slices.SortFunc(rows, func(a, b row) int { return bytes.Compare(a.key, b.key) })
 	for _, r := range rows {
-		s.values.put(address{r.bucket, string(r.key)}, r.value)
+		if len(r.value) > 0 {
+			s.values.put(address{r.bucket, string(r.key)}, r.value)
+		}
 	}
 	return rows, nil
 }
 
-// fetchAll brings values to hand, and notes which are missing.
-func (s *Store) fetchAll(wanted []address) ([]row, error) {
+// fetchAll brings values to hand until they exceed a budget of bytes, and notes which are missing.
+func (s *Store) fetchAll(wanted []address, budget int64) ([]row, error) {
 	buckets, keys, missing := make([]string, len(wanted)), make([][]byte, len(wanted)), map[address]bool{}
 	for i, at := range wanted {
 		buckets[i], keys[i], missing[at] = at.bucket, []byte(at.key), true
 	}
-	rows, err := s.fetch(`SELECT d.* FROM unnest($2, $3) k (bucket, key),
-		LATERAL (SELECT bucket, key, value FROM voxeldb_data WHERE world = w.id AND bucket = k.bucket AND key = k.key LIMIT 1) d`, buckets, keys)
+	rows, err := s.fetch(`SELECT d.bucket, d.key,
+			CASE WHEN sum(octet_length(value)) OVER (ROWS UNBOUNDED PRECEDING) - octet_length(value) <= $4 THEN value ELSE '' END AS value
+		FROM unnest($2, $3) k (bucket, key),
+		LATERAL (SELECT bucket, key, value FROM voxeldb_data WHERE world = w.id AND bucket = k.bucket AND key = k.key LIMIT 1) d`, buckets, keys, budget)
 	if err != nil {
 		return nil, err
 	}
@@ -93,11 +98,13 @@ func (r reader) Get(bucket string, key []byte) ([]byte, error) {
 	if value, found := r.values.get(at); found {
 		return value, nil
 	}
-	fetch := func() ([]row, error) { return r.fetchAll([]address{at}) }
+	var rows []row
+	var err error
 	if bucket == r.readAhead {
-		fetch = func() ([]row, error) { return r.fetchPage(bucket, key) }
+		rows, err = r.fetchPage(bucket, key)
+	} else {
+		rows, err = r.fetchAll([]address{at}, 0)
 	}
-	rows, err := fetch()
 	if len(rows) == 0 || !bytes.Equal(rows[0].key, key) {
 		return nil, err
 	}
@@ -122,22 +129,23 @@ func (r reader) Scan(bucket string, start []byte, fn func(key, value []byte) boo
 // Prefetch implements [kv.Remote]. It stops once it has filled the cache.
 func (s *Store) Prefetch(fn func(kv.Reader)) {
 	const mostRounds, mostKeys = 8, 1024
-	for round, bytes, more := 0, int64(0), true; more && round < mostRounds; round++ {
+	room := s.values.capacity
+	for round, more := 0, true; more && round < mostRounds; round++ {
+		more = false
 		// Each round is a View of its own, so that a commit waits for only one round trip.
-		err := s.View(func(kv.Reader) error {
+		_ = s.View(func(kv.Reader) error {
 			p := probe{s.values, map[address]struct{}{}}
 			if fn(p); len(p.missed) == 0 {
-				return errNotAtHand
+				return nil
 			}
 			wanted := slices.Collect(maps.Keys(p.missed))
-			rows, err := s.fetchAll(wanted[:min(len(wanted), mostKeys)])
+			rows, err := s.fetchAll(wanted[:min(len(wanted), mostKeys)], room)
 			for _, r := range rows {
-				bytes += int64(len(r.value))
+				room -= int64(len(r.value))
 			}
-			more = bytes < s.values.capacity
+			more = err == nil && room > 0
 			return err
 		})
-		more = more && err == nil
 	}
 }
 

@@ -1,5 +1,5 @@
 -- Version 1 of the tables. A later version must keep voxeldb_acquire, so that this one
--- learns that it is too old.
+-- learns that it is too old. The functions rely on the settings in statement.go.
 CREATE TABLE voxeldb_version (version integer NOT NULL);
 INSERT INTO voxeldb_version VALUES (1);
 
@@ -24,7 +24,7 @@ ALTER TABLE voxeldb_data ALTER value SET STORAGE EXTERNAL; -- values are compres
 -- Takes a world's lease if it is free, and returns its row as it is then.
 CREATE FUNCTION voxeldb_acquire(world_name text, may_create boolean, new_token bigint, new_holder text, lease_us bigint)
 RETURNS TABLE (version integer, id bigint, batches bigint, token bigint, holder text)
-LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
+LANGUAGE plpgsql AS $$
 #variable_conflict use_column
 BEGIN
     IF may_create AND NOT EXISTS (SELECT FROM voxeldb_worlds WHERE name = world_name) THEN
@@ -32,7 +32,7 @@ BEGIN
     END IF;
     UPDATE voxeldb_worlds
     SET token = new_token, holder = new_holder, lease_until = clock_timestamp() + lease_us * interval '1 microsecond'
-    WHERE name = world_name AND (may_create OR batches > 0) AND (token = new_token OR lease_until < clock_timestamp())
+    WHERE name = world_name AND (may_create OR batches > 0) AND lease_until < clock_timestamp()
         AND (SELECT version FROM voxeldb_version) = 1;
     RETURN QUERY SELECT v.version, coalesce(w.id, 0), coalesce(w.batches, 0), coalesce(w.token, 0), coalesce(w.holder, '')
         FROM voxeldb_version v LEFT JOIN voxeldb_worlds w ON w.name = world_name;
@@ -49,9 +49,6 @@ DECLARE
     w  voxeldb_worlds;
     op record;
 BEGIN
-    IF current_setting('synchronous_commit') = 'off' THEN
-        PERFORM set_config('synchronous_commit', 'on', true);
-    END IF;
     SELECT * INTO w FROM voxeldb_worlds WHERE id = world_id FOR NO KEY UPDATE;
     IF w.token = own_token AND w.batches = batch - 1 THEN
         FOR op IN SELECT * FROM unnest(buckets, keys, vals, ends) AS ops (bucket, key, value, stop) LOOP

@@ -1,20 +1,27 @@
 package pgkv
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// query sends a statement with binary arguments and results. It takes one round trip even
-// on a new connection, where pgx would first have the server describe it. Its errors
-// come from the rows.
+// settings begin each transaction and last until its end, whatever the defaults of the role
+// or the server are. The statements rely on seeing the newest row once they have its lock, and
+// on a commit being durable. Their deadlines are the client's. A wait for a lock is brief, so
+// that a client that has stalled with it is found.
+var settings = []string{
+	`SET transaction_isolation = 'read committed'`,
+	`SELECT set_config('statement_timeout', '0', true), set_config('lock_timeout', '500ms', true),
+		CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END`,
+}
+
+// query sends a statement with binary arguments and results. Unless conn is in a transaction,
+// the statement is one of its own, with the settings. It takes one round trip even on a new
+// connection, where pgx would first have the server describe it. Its errors come from the rows.
 func query(ctx context.Context, conn *pgx.Conn, sql string, args ...any) pgx.Rows {
 	types, values := make([]uint32, len(args)), make([][]byte, len(args))
 	for i, arg := range args {
@@ -37,81 +44,68 @@ func query(ctx context.Context, conn *pgx.Conn, sql string, args ...any) pgx.Row
 			panic(err) // the types are this package's own
 		}
 	}
+	var batch pgconn.Batch
+	var first []string
+	if idle := conn.PgConn().TxStatus() == 'I'; idle {
+		first = settings
+	}
+	for _, setting := range first {
+		batch.ExecParams(setting, nil, nil, nil, nil)
+	}
 	binary := []int16{pgtype.BinaryFormatCode}
-	return pgx.RowsFromResultReader(conn.TypeMap(), conn.PgConn().ExecParams(ctx, sql, values, types, binary, binary))
+	batch.ExecParams(sql, values, types, binary, binary)
+
+	rows := &lastRows{ctx: ctx, results: conn.PgConn().ExecBatch(ctx, &batch)}
+	for i := 0; rows.results.NextResult(); i++ {
+		if i == len(first) {
+			rows.Rows = pgx.RowsFromResultReader(conn.TypeMap(), rows.results.ResultReader())
+			break
+		}
+		_, _ = rows.results.ResultReader().Close() // results keeps the error
+	}
+	return rows
+}
+
+// lastRows are those of the last statement of several. They end once its transaction has.
+type lastRows struct {
+	pgx.Rows // nil if it failed before it had any
+	ctx      context.Context
+	results  *pgconn.MultiResultReader // nil once it is closed
+	err      error
+}
+
+func (r *lastRows) Next() bool {
+	if r.results != nil && r.Rows != nil && r.Rows.Next() {
+		return true
+	}
+	r.Close()
+	return false
+}
+
+func (r *lastRows) Close() {
+	if r.results == nil {
+		return
+	}
+	if r.Rows != nil {
+		r.Rows.Close()
+		r.err = r.Rows.Err()
+	}
+	// A pool may cancel a late statement. The server then stops waiting for its
+	// synchronous standby, and reports success all the same.
+	r.err, r.results = cmp.Or(r.err, r.results.Close(), r.ctx.Err()), nil
+}
+
+func (r *lastRows) Err() error { return r.err }
+
+// exec runs a statement whose rows do not matter.
+func exec(ctx context.Context, conn *pgx.Conn, sql string, args ...any) error {
+	rows := query(ctx, conn, sql, args...)
+	rows.Close()
+	return rows.Err()
 }
 
 // scanRow reads the only row, and succeeds only once its transaction has committed.
 func scanRow(rows pgx.Rows, dst ...any) error {
 	_, err := pgx.CollectExactlyOneRow(rows, func(row pgx.CollectableRow) (struct{}, error) { return struct{}{}, row.Scan(dst...) })
 	return err
-}
-
-// codeOf returns the SQLSTATE of an error that the server sent, or "".
-func codeOf(err error) string {
-	if sent, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return sent.Code
-	}
-	return ""
-}
-
-const (
-	undefinedTable    = "42P01"
-	undefinedFunction = "42883"
-	lockNotAvailable  = "55P03"
-	readOnlyServer    = "25006"
-	tooManyClients    = "53300"
-)
-
-func lacksTables(err error) bool {
-	return codeOf(err) == undefinedTable || codeOf(err) == undefinedFunction
-}
-
-// isTransient reports whether another try could succeed: the connection was lost, or the
-// server is restarting, full of clients or not yet promoted.
-func isTransient(err error) bool {
-	const connection, rolledBack, operator = "08", "40", "57"
-	code := codeOf(err)
-	return code == "" || code == readOnlyServer || code == tooManyClients ||
-		strings.HasPrefix(code, connection) || strings.HasPrefix(code, rolledBack) || strings.HasPrefix(code, operator)
-}
-
-// An attempt runs statements that are safe to repeat.
-type attempt func(context.Context, *pgx.Conn) error
-
-// once makes an attempt on a connection from the pool, and discards that if it may be at fault.
-func (c Cluster) once(ctx context.Context, timeout time.Duration, fn attempt) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	conn, err := c.Pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Release()
-	if err = fn(ctx, conn.Conn()); err != nil && isTransient(err) {
-		_ = conn.Conn().Close(ctx)
-	}
-	return err
-}
-
-// retry makes attempts until one succeeds or fails for good, or c.Retry has passed. Each
-// may take twice as long as the last, so that a silent connection is given up early and
-// a slow statement still ends.
-func (c Cluster) retry(ctx context.Context, fn attempt) error {
-	const firstPause, longestPause = 5 * time.Millisecond, 250 * time.Millisecond
-	deadline, timeout := time.Now().Add(c.Retry), c.Retry/6
-	for tries, pause := 1, firstPause; ; tries, pause = tries+1, min(2*pause, longestPause) {
-		err := c.once(ctx, timeout, fn)
-		if err == nil || !isTransient(err) || ctx.Err() != nil {
-			return err
-		}
-		// A process that was paused past the deadline has not yet had its second try.
-		if tries > 1 && time.Now().After(deadline) {
-			return fmt.Errorf("PostgreSQL could not be reached for %v: %s", c.Retry, err.Error())
-		}
-		if errors.Is(err, context.DeadlineExceeded) {
-			timeout *= 2
-		}
-		time.Sleep(pause)
-	}
 }

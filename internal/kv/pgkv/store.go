@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
@@ -43,7 +42,7 @@ type Store struct {
 	lease lease // of a writer
 
 	reading  sync.Mutex
-	snapshot *pgxpool.Conn // of a reader, in its transaction
+	snapshot *pgx.Conn // of a reader, in its transaction
 }
 
 // Open opens a world's store. A writer creates it if it is missing; it is then empty, and
@@ -73,14 +72,17 @@ func (c Cluster) Open(ctx context.Context, name string, o Options) (*Store, erro
 // Empty reports whether nothing has ever been written.
 func (s *Store) Empty() bool { return s.batches.Load() == 0 }
 
-func (s *Store) beginReading(ctx context.Context, name string, _ Options) (err error) {
-	if s.snapshot, err = s.cluster.Pool.Acquire(ctx); err != nil {
+func (s *Store) beginReading(ctx context.Context, name string, _ Options) error {
+	pooled, err := s.cluster.Pool.Acquire(ctx)
+	if err != nil {
 		return err
 	}
+	// Readers that kept their places in the pool could leave writers none.
+	s.snapshot = pooled.Hijack()
 	var version int32
 	var batches int64
-	conn := s.snapshot.Conn()
-	_, err = conn.PgConn().Exec(ctx, `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`).ReadAll()
+	conn := s.snapshot
+	_, err = conn.PgConn().Exec(ctx, `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0`).ReadAll()
 	if err == nil {
 		err = scanRow(query(ctx, conn, `SELECT version, coalesce(id, 0), coalesce(batches, 0)
 			FROM voxeldb_version LEFT JOIN voxeldb_worlds ON name = $1`, name), &version, &s.id, &batches)
@@ -98,10 +100,9 @@ func (s *Store) beginReading(ctx context.Context, name string, _ Options) (err e
 }
 
 func (s *Store) endReading() {
-	ctx, cancel := context.WithTimeout(context.Background(), s.cluster.Lease)
+	ctx, cancel := context.WithTimeout(context.Background(), s.cluster.patience())
 	defer cancel()
-	_, _ = s.snapshot.Conn().PgConn().Exec(ctx, `ROLLBACK`).ReadAll() // if it fails, the pool discards the connection
-	s.snapshot.Release()
+	_ = s.snapshot.Close(ctx)
 }
 
 // run makes an attempt that only reads.
@@ -113,7 +114,7 @@ func (s *Store) run(fn attempt) error {
 	defer s.reading.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), s.cluster.Retry)
 	defer cancel()
-	if err := fn(ctx, s.snapshot.Conn()); err != nil {
+	if err := fn(ctx, s.snapshot); err != nil {
 		return lostSnapshotError{err.Error()} // any error ends the transaction
 	}
 	return nil
@@ -149,8 +150,7 @@ func (s *Store) checkRow(token, batches, expected int64) error {
 	case token != s.token:
 		return s.fail(fmt.Errorf("%w: its lease lapsed, and another has taken the world over or dropped it", errs.ErrDeposed))
 	case batches < expected:
-		return s.fail(fmt.Errorf("%w: the server lacks its last %d writes, which it had acknowledged; it may be a standby that was behind",
-			errs.ErrDeposed, expected-batches))
+		return s.fail(fmt.Errorf("%w: the server lacks writes that it had acknowledged; it may be a standby that was behind", errs.ErrDeposed))
 	}
 	return s.fail(errs.ErrOutcomeUnknown) // a batch that was given up on has landed
 }
@@ -160,6 +160,8 @@ const (
 	maxKeyBytes = 2560
 	// maxBatchBytes is well within the gigabyte of one message.
 	maxBatchBytes = 768 << 20
+	// slowBytesPerSecond is the speed that is allowed for in sending and storing a batch.
+	slowBytesPerSecond = 1 << 20
 )
 
 // columnsOf returns a batch as the arrays of voxeldb_apply, and its size.
@@ -193,19 +195,23 @@ func (s *Store) Apply(b kv.Batch) error {
 	var token, batches int64
 	var sent time.Time
 	next, mayHaveLanded := s.batches.Load()+1, false
-	err = s.cluster.retry(context.Background(), func(ctx context.Context, conn *pgx.Conn) error {
+	c := s.cluster
+	c.Retry += time.Duration(bytes) * time.Second / slowBytesPerSecond
+	err = c.retry(context.Background(), func(ctx context.Context, conn *pgx.Conn) error {
 		sent = time.Now()
 		err := scanRow(query(ctx, conn, `SELECT * FROM voxeldb_apply($1, $2, $3, $4, $5, $6, $7, $8)`,
 			s.id, s.token, next, s.cluster.Lease.Microseconds(), buckets, keys, values, ends), &token, &batches)
-		mayHaveLanded = mayHaveLanded || err != nil && isTransient(err)
+		mayHaveLanded = mayHaveLanded || answerLost(err)
 		return err
 	})
 	if err == nil {
 		err = s.checkRow(token, batches, next)
 	}
-	// A successor's first batch takes the same number, so only a lower one proves anything.
-	if refused := errors.Is(err, errs.ErrDeposed) && token != 0 && batches < next; err != nil && mayHaveLanded && !refused {
-		err = errors.Join(errs.ErrOutcomeUnknown, err)
+	// A successor's first batch takes the same number, so only a lower one proves that this never
+	// landed. A world that has been dropped has no number.
+	neverLanded := errors.Is(err, errs.ErrDeposed) && 0 < batches && batches < next
+	if err != nil && mayHaveLanded && !neverLanded {
+		err = unknownOutcomeError{err}
 		s.failure.Store(&err)
 	}
 	if err != nil {
@@ -217,6 +223,14 @@ func (s *Store) Apply(b kv.Batch) error {
 	s.values.apply(b)
 	return nil
 }
+
+type unknownOutcomeError struct{ cause error }
+
+func (e unknownOutcomeError) Error() string {
+	return "the last write may or may not have been saved; reopen the world: " + e.cause.Error()
+}
+
+func (e unknownOutcomeError) Unwrap() []error { return []error{errs.ErrOutcomeUnknown, e.cause} }
 
 func (s *Store) writable() error {
 	switch {
@@ -238,7 +252,9 @@ func (s *Store) Close() error {
 	if s.closed {
 		return errs.ErrClosed
 	}
-	if s.closed, s.values = true, nil; s.snapshot != nil {
+	s.closed = true
+	s.values.clear()
+	if s.snapshot != nil {
 		s.endReading()
 	} else {
 		s.release()

@@ -60,6 +60,13 @@ func (c *valueCache) put(at address, value []byte) {
 	}
 }
 
+func (c *valueCache) clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries, c.bytes = map[address]*list.Element{}, 0
+	c.recent.Init()
+}
+
 func (c *valueCache) remove(at address) {
 	if element := c.entries[at]; element != nil {
 		c.bytes -= c.recent.Remove(element).(*entry).memoryBytes()

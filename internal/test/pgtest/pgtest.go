@@ -43,6 +43,25 @@ func Exec(t testing.TB, url, sql string) {
 	storetest.Check(t, storetest.Err(conn.Exec(context.Background(), sql)))
 }
 
+// Await returns once a query has a row.
+func Await(t testing.TB, url, query string) {
+	t.Helper()
+	Exec(t, url, `SET statement_timeout = '1min'; DO $$ BEGIN WHILE NOT EXISTS (`+query+`) LOOP
+		PERFORM pg_sleep(0.005), pg_stat_clear_snapshot(); END LOOP; END $$`)
+}
+
+// QuietPool is [Pool] for one of a given size, which makes no round trips of its own.
+func QuietPool(t testing.TB, url string, connections int32) *pgxpool.Pool {
+	t.Helper()
+	config, err := pgxpool.ParseConfig(url)
+	storetest.Check(t, err)
+	config.MaxConns, config.ShouldPing = connections, func(context.Context, pgxpool.ShouldPingParams) bool { return false }
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	storetest.Check(t, err)
+	t.Cleanup(pool.Close)
+	return pool
+}
+
 // Pool returns a pool that is closed when the test ends.
 func Pool(t testing.TB, url string) *pgxpool.Pool {
 	t.Helper()

@@ -11,20 +11,23 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
-// A Fault is what a [Proxy] does to the next batch that it carries.
+// A Fault is what a [Proxy] does to a statement that it carries.
 type Fault int32
 
-// The faults. The first three close the connection.
+// The faults. All but the last close the connection.
 const (
 	CutBefore Fault = 1 + iota // the server gets none of it
 	CutDuring                  // the server gets half
 	CutAfter                   // the server commits, and its answer is lost
-	// Stall keeps back the end of the message, and leaves the connection open. The server
-	// has then run the statement, and holds its lock.
+	// PanicAfter lets the server commit, and answers as one does that crashes in syncing its log.
+	PanicAfter
+	// Stall keeps back the end of the message, and the server never hears from that client
+	// again. It has then run the statement, and holds its lock.
 	Stall
 )
 
@@ -34,18 +37,32 @@ type Proxy struct {
 	// Delay is added to each round trip, in nanoseconds.
 	Delay      atomic.Int64
 	RoundTrips atomic.Int64
+	Answered   atomic.Int64 // bytes from the server
 	// Down makes it close each connection that has anything to say.
 	Down atomic.Bool
 
-	fault   atomic.Int32
-	running sync.WaitGroup
+	fault    atomic.Pointer[injection]
+	silences atomic.Int32
+	running  sync.WaitGroup
+}
+
+type injection struct {
+	Fault
+	statement string
 }
 
 // Inject has the next batch meet a fault.
-func (p *Proxy) Inject(f Fault) { p.fault.Store(int32(f)) }
+func (p *Proxy) Inject(f Fault) { p.InjectAt("FROM voxeldb_apply", f) }
+
+// InjectAt has the next statement that contains some text meet a fault.
+func (p *Proxy) InjectAt(statement string, f Fault) { p.fault.Store(&injection{f, statement}) }
+
+// Silence makes the connections that are open now carry nothing more, as when a host has
+// lost power. New ones work.
+func (p *Proxy) Silence() { p.silences.Add(1) }
 
 // Injected reports whether the last fault has happened.
-func (p *Proxy) Injected() bool { return p.fault.Load() == 0 }
+func (p *Proxy) Injected() bool { return p.fault.Load() == nil }
 
 // NewProxy returns a proxy to the server at a URL, which lasts until the test ends.
 func NewProxy(t testing.TB, server string) *Proxy {
@@ -93,29 +110,41 @@ func NewProxy(t testing.TB, server string) *Proxy {
 }
 
 func (p *Proxy) connect(client, server net.Conn) {
-	var asked, muted atomic.Bool
-	hangUp := func() { _, _ = client.Close(), server.Close() }
+	var asked atomic.Bool
+	var met atomic.Int32 // the Fault of the last statement
+	silences := p.silences.Load()
 	p.running.Go(func() {
-		defer hangUp()
+		defer func() { _ = client.Close() }()
 		for data := range reads(server) {
-			if muted.Load() {
+			switch Fault(met.Load()) {
+			case PanicAfter:
+				crash, _ := (&pgproto3.ErrorResponse{Severity: "PANIC", SeverityUnlocalized: "PANIC", Code: "58030", Message: "could not fsync"}).Encode(nil)
+				_, _ = client.Write(crash)
+				return
+			case CutAfter:
 				return
 			}
 			asked.Store(false)
+			p.Answered.Add(int64(len(data)))
 			_, _ = client.Write(data)
 		}
 	})
 	p.running.Go(func() {
-		defer hangUp()
+		defer func() {
+			if _ = client.Close(); Fault(met.Load()) != Stall {
+				_ = server.Close()
+			}
+		}()
 		for data := range reads(client) {
+			if p.silences.Load() != silences {
+				continue
+			}
 			if !asked.Swap(true) {
 				p.RoundTrips.Add(1)
 				time.Sleep(time.Duration(p.Delay.Load()))
 			}
-			var fault Fault
-			if bytes.Contains(data, []byte("FROM voxeldb_apply")) {
-				fault = Fault(p.fault.Swap(0))
-			}
+			fault := p.faultFor(data)
+			met.Store(int32(fault))
 			const syncMessageBytes = 5
 			switch {
 			case fault == CutBefore || p.Down.Load():
@@ -127,12 +156,18 @@ func (p *Proxy) connect(client, server net.Conn) {
 				_, _ = server.Write(data[:len(data)-syncMessageBytes])
 				_, _ = io.Copy(io.Discard, client)
 				return
-			case fault == CutAfter:
-				muted.Store(true)
 			}
 			_, _ = server.Write(data)
 		}
 	})
+}
+
+// faultFor returns the fault that some data from a client must meet, or 0.
+func (p *Proxy) faultFor(data []byte) Fault {
+	if next := p.fault.Load(); next != nil && bytes.Contains(data, []byte(next.statement)) && p.fault.CompareAndSwap(next, nil) {
+		return next.Fault
+	}
+	return 0
 }
 
 func reads(conn net.Conn) func(func([]byte) bool) {

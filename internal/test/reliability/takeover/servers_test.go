@@ -11,6 +11,11 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/test/pgtest"
@@ -113,14 +118,34 @@ func TestAWriterGoesOnWhenASynchronousStandbyIsPromoted(t *testing.T) {
 	s.startStandby()
 	pgtest.Exec(t, s.url(), `ALTER SYSTEM SET synchronous_standby_names = '*'`)
 	s.run("pg_ctl", "reload", "-D", primary)
-	pgtest.Exec(t, s.url(), `DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync') LOOP
-		PERFORM pg_sleep(0.02), pg_stat_clear_snapshot(); END LOOP; END $$`)
+	pgtest.Await(t, s.url(), `SELECT FROM pg_stat_replication WHERE sync_state = 'sync'`)
 	w := open(t, s.url(), postgres.Cluster{}, &store.Options{CacheBytes: 1})
 	signThrough(t, w, l, func() {
 		s.crash(primary)
 		s.run("pg_ctl", "promote", "-w", "-D", standby)
 	})
 	storetest.Equal(t, "commits", l.verify(t, reader(t, s.url())), len(l))
+}
+
+// A server that is asked to cancel its wait for a standby answers that the statement succeeded.
+func TestACommitThatNoStandbyHasIsNotAcknowledged(t *testing.T) {
+	t.Parallel()
+	s := startPrimary(t)
+	config, err := pgxpool.ParseConfig(s.url())
+	check(t, err)
+	config.ConnConfig.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: time.Minute}
+	}
+	pool, err := pgxpool.NewWithConfig(t.Context(), config)
+	check(t, err)
+	defer pool.Close()
+	w, err := (&postgres.Cluster{Pool: pool, RetryTimeout: 2 * time.Second}).Open(t.Context(), "w", nil)
+	check(t, err)
+	defer func() { _ = w.Close() }()
+	pgtest.Exec(t, s.url(), `ALTER SYSTEM SET synchronous_standby_names = '*'`)
+	s.crash(primary)
+	s.start(primary)
+	wantErr(t, storetest.Err(sign(w, 1)), store.ErrOutcomeUnknown)
 }
 
 func TestAWriterStopsWhenAStandbyThatWasBehindIsPromoted(t *testing.T) {
