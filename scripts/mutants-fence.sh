@@ -11,6 +11,7 @@ declare -A harnesses=(
   [cuts]="takeover -run CutConnection"
   [lapse]="takeover -run LeaseHasLapsed"
   [standby]="takeover -run WasBehind"
+  [unreplicated]="takeover -run NoStandbyHas"
   [deposed]="../../../store/postgres -run Deposed"
 )
 
@@ -25,6 +26,10 @@ mutant "read without the fence" internal/kv/pgkv/read.go \
   's.checkRow(token, batches, s.batches.Load())' 'nil' deposed
 mutant "give up on a lost connection" internal/kv/pgkv/retry.go \
   'err == nil || !isTransient(err) || ctx.Err() != nil' 'true' cuts
+mutant "take a crash of the server for a rollback" internal/kv/pgkv/retry.go \
+  'sent.SeverityUnlocalized != "ERROR" ||' '' cuts
+mutant "believe the answer to a cancelled batch" internal/kv/pgkv/statement.go \
+  ', r.ctx.Err())' ')' unreplicated
 mutant "acknowledge after the lease has lapsed" internal/kv/pgkv/lease.go \
   's.lease.left() > 0 {' 'true {' lapse
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"go.uber.org/goleak"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -45,6 +46,11 @@ func wantCell(t *testing.T, w *store.World, p voxel.Pos, want voxel.Cell) {
 	check(t, w.View(func(tx *store.Tx) error { storetest.WantCell(t, tx, p, want); return nil }))
 }
 
+// awaitBlocked returns once a statement waits for a lock of tx.
+func awaitBlocked(t *testing.T, url string, tx pgx.Tx) {
+	pgtest.Await(t, url, fmt.Sprintf(`SELECT FROM pg_locks WHERE NOT granted AND %d = ANY (pg_blocking_pids(pid))`, tx.Conn().PgConn().PID()))
+}
+
 const lapse = `UPDATE voxeldb_worlds SET lease_until = now()`
 
 func TestAWorldHasOneWriterAndAnyNumberOfReaders(t *testing.T) {
@@ -74,12 +80,18 @@ func TestAWorldHasOneWriterAndAnyNumberOfReaders(t *testing.T) {
 	check(t, next.Close())
 }
 
-func TestADeposedWriterCommitsAndReadsNothing(t *testing.T) {
-	c, url := newCluster(t)
-	far := voxel.At(5000, 0, 0)
+var far = voxel.At(5000, 0, 0)
+
+// withFarStone returns the writer of world "w", whose only block it has not yet read.
+func withFarStone(t *testing.T, c *postgres.Cluster) *store.World {
 	w := open(t, c, "w", nil)
 	check(t, errors.Join(w.Poke(far, stone), w.Close()))
-	old := open(t, c, "w", nil)
+	return open(t, c, "w", nil)
+}
+
+func TestADeposedWriterCommitsAndReadsNothing(t *testing.T) {
+	c, url := newCluster(t)
+	old := withFarStone(t, c)
 	check(t, old.Poke(voxel.Pos{}, stone))
 
 	pgtest.Exec(t, url, lapse)
@@ -96,10 +108,7 @@ func TestADeposedWriterCommitsAndReadsNothing(t *testing.T) {
 
 func TestAWriterIsDeposedIfItsWorldIsDroppedAndCreatedAgain(t *testing.T) {
 	c, url := newCluster(t)
-	far := voxel.At(5000, 0, 0)
-	w := open(t, c, "w", nil)
-	check(t, errors.Join(w.Poke(far, stone), w.Close()))
-	old := open(t, c, "w", nil)
+	old := withFarStone(t, c)
 	pgtest.Exec(t, url, lapse)
 	check(t, c.Drop(t.Context(), "w"))
 	fresh := open(t, c, "w", nil)
@@ -122,7 +131,7 @@ func TestAWorldThatIsDroppedAsItIsOpenedIsCreated(t *testing.T) {
 		}
 		opened <- err
 	}()
-	pgtest.Await(t, url, fmt.Sprintf(`SELECT FROM pg_locks WHERE NOT granted AND %d = ANY (pg_blocking_pids(pid))`, drop.Conn().PgConn().PID()))
+	awaitBlocked(t, url, drop)
 	check(t, errors.Join(drop.Commit(t.Context()), <-opened))
 }
 

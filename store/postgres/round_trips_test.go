@@ -69,6 +69,28 @@ func TestRoundTripsDoNotGrowWithTheWork(t *testing.T) {
 	atMost(0, "an Update with SyncInterval", scatter)
 }
 
+func TestCachedWorkDoesNotWaitForAWriteInProgress(t *testing.T) {
+	c, url := newCluster(t)
+	w := open(t, c, "w", nil)
+	check(t, errors.Join(w.Update(storetest.KeepHistory), w.Poke(voxel.Pos{}, stone), w.Close()))
+	w = open(t, c, "w", &store.Options{SyncInterval: time.Hour})
+	work := func(cell voxel.Cell) {
+		check(t, w.Update(func(tx *store.Tx) error {
+			return errors.Join(tx.Poke(voxel.Pos{}, cell), tx.SetRecord("player", 1), storetest.Err(tx.Surface(0, 0)))
+		}))
+		wantCell(t, w, voxel.Pos{}, cell)
+	}
+	work(dirt)
+	blocker, err := c.Pool.Begin(t.Context())
+	check(t, err)
+	check(t, storetest.Err(blocker.Exec(t.Context(), `SELECT FROM voxeldb_worlds FOR UPDATE`)))
+	synced := make(chan error)
+	go func() { synced <- w.Sync() }()
+	awaitBlocked(t, url, blocker)
+	work(stone)
+	check(t, errors.Join(blocker.Rollback(t.Context()), <-synced)) // it would have failed, had the work waited for it
+}
+
 func TestFiveHundredWorldsShareTenConnections(t *testing.T) {
 	c := &postgres.Cluster{Pool: pgtest.QuietPool(t, pgtest.URL(t), 10)}
 	worlds := make([]*store.World, 500)

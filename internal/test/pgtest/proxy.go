@@ -26,6 +26,7 @@ const (
 	CutAfter                   // the server commits, and its answer is lost
 	// PanicAfter lets the server commit, and answers as one does that crashes in syncing its log.
 	PanicAfter
+	FatalAfter // the same, but the error ends only the session
 	// Stall keeps back the end of the message, and the server never hears from that client
 	// again. It has then run the statement, and holds its lock.
 	Stall
@@ -116,9 +117,10 @@ func (p *Proxy) connect(client, server net.Conn) {
 	p.running.Go(func() {
 		defer func() { _ = client.Close() }()
 		for data := range reads(server) {
-			switch Fault(met.Load()) {
-			case PanicAfter:
-				crash, _ := (&pgproto3.ErrorResponse{Severity: "PANIC", SeverityUnlocalized: "PANIC", Code: "58030", Message: "could not fsync"}).Encode(nil)
+			switch fault := Fault(met.Load()); fault {
+			case PanicAfter, FatalAfter:
+				severity := map[Fault]string{PanicAfter: "PANIC", FatalAfter: "FATAL"}[fault]
+				crash, _ := (&pgproto3.ErrorResponse{Severity: severity, SeverityUnlocalized: severity, Code: "58030", Message: "could not fsync"}).Encode(nil)
 				_, _ = client.Write(crash)
 				return
 			case CutAfter:

@@ -34,7 +34,7 @@ func TestACutConnectionCostsNoCommitAndRepeatsNone(t *testing.T) {
 	url, l := pgtest.URL(t), ledger{}
 	proxy := pgtest.NewProxy(t, url)
 	w := open(t, proxy.URL, postgres.Cluster{}, &store.Options{CacheBytes: 1})
-	for _, fault := range []pgtest.Fault{pgtest.CutBefore, pgtest.CutDuring, pgtest.CutAfter, pgtest.PanicAfter} {
+	for _, fault := range []pgtest.Fault{pgtest.CutBefore, pgtest.CutDuring, pgtest.CutAfter, pgtest.PanicAfter, pgtest.FatalAfter} {
 		proxy.Inject(fault)
 		l.sign(t, w, 1, 3)
 		storetest.Equal(t, "a commit was cut", proxy.Injected(), true)
