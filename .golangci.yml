@@ -144,7 +144,7 @@ linters:
           deny:
             - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
         under-store:
-          files: ["**/internal/{base,files,kv,format,geometry,engine,bridge,blockmatch}/**", "!$test"]
+          files: ["**/internal/{base,files,kv,format,geometry,engine,bridge,backend,blockmatch}/**", "!$test"]
           deny:
             - {pkg: github.com/voxeldb/voxeldb/store, desc: it is built on this package}
             - {pkg: github.com/voxeldb/voxeldb/migrate, desc: it is built on this package}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/base/parallel"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
@@ -18,11 +19,11 @@ import (
 // so the original is not kept. Incremental backups can go on, unless something
 // was deleted since the last one.
 func Compact(ctx context.Context, path string, opts *Options) (*Result, error) {
-	return runJob(path, opts, func(j *job, w *store.World) (*Result, error) { return j.compact(ctx, w) })
+	return runJob(ctx, path, opts, func(j *job, w *store.World) (*Result, error) { return j.compact(ctx, w) })
 }
 
 func (j *job) compact(ctx context.Context, w *store.World) (*Result, error) {
-	if err := j.begin(); err != nil {
+	if err := j.begin(ctx, w); err != nil {
 		return nil, err
 	}
 	const phases = 3
@@ -46,7 +47,7 @@ func (j *job) compact(ctx context.Context, w *store.World) (*Result, error) {
 		return bulk.WriteFile(ctx, file, source, step)
 	})
 	if err != nil {
-		return nil, within(j.path, err)
+		return nil, within(dburl.Redact(j.path), err)
 	}
 	if err := want.checkFile(ctx, file, j.phase(2, phases)); err != nil {
 		return nil, err

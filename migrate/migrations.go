@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -47,7 +48,7 @@ func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Mig
 	if err := validate(migrations); err != nil {
 		return nil, err
 	}
-	w, err := openCurrent(path, o, migrations)
+	w, err := openCurrent(ctx, path, o, migrations)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !o.ReadOnly && !o.MustExist:
 		err = store.Build(ctx, path, o.Shape, nil, func(w *store.World) error { return recordMigrations(w, namesOf(migrations)) })
@@ -57,7 +58,7 @@ func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Mig
 	case !o.ReadOnly && errors.Is(err, errPending):
 		var result *Result
 		if result, err = Apply(ctx, path, rewrite, migrations...); err == nil && result.HistoryDropped && o.Logger != nil {
-			o.Logger.Warn("migrating the world has dropped its history", "world", path, "original", result.Original)
+			o.Logger.Warn("migrating the world has dropped its history", "world", dburl.Redact(path), "original", result.Original)
 		}
 	default:
 		return w, err
@@ -65,16 +66,16 @@ func Open(ctx context.Context, path string, opts *OpenOptions, migrations ...Mig
 	if err != nil {
 		return nil, err
 	}
-	return openCurrent(path, o, migrations)
+	return openCurrent(ctx, path, o, migrations)
 }
 
 var errPending = errors.New("the world has yet to have migration")
 
 // openCurrent opens a world that has had exactly these migrations.
-func openCurrent(path string, o store.Options, migrations []Migration) (*store.World, error) {
+func openCurrent(ctx context.Context, path string, o store.Options, migrations []Migration) (*store.World, error) {
 	shape := o.Shape // Checked last, because a pending migration may change the shape.
 	o.Shape, o.MustExist = schema.Shape{}, true
-	w, err := store.Open(path, &o)
+	w, err := store.OpenContext(ctx, path, &o)
 	if err != nil {
 		return nil, err
 	}
@@ -82,9 +83,9 @@ func openCurrent(path string, o store.Options, migrations []Migration) (*store.W
 	case failure != nil:
 		err = failure
 	case len(todo) > 0:
-		err = fmt.Errorf("%s: %w %q", path, errPending, todo[0].Name)
+		err = fmt.Errorf("%s: %w %q", w.Path(), errPending, todo[0].Name)
 	case shape != schema.Shape{} && shape != w.Shape():
-		err = fmt.Errorf("%s: %w: the world has (%v), not (%v)", path, store.ErrWrongShape, w.Shape(), shape)
+		err = fmt.Errorf("%s: %w: the world has (%v), not (%v)", w.Path(), store.ErrWrongShape, w.Shape(), shape)
 	default:
 		if !o.ReadOnly {
 			stage.Tidy(path)
@@ -100,7 +101,7 @@ func Apply(ctx context.Context, path string, opts *Options, migrations ...Migrat
 	if err := validate(migrations); err != nil {
 		return nil, err
 	}
-	return runJob(path, opts, func(j *job, w *store.World) (*Result, error) { return j.apply(ctx, w, migrations) })
+	return runJob(ctx, path, opts, func(j *job, w *store.World) (*Result, error) { return j.apply(ctx, w, migrations) })
 }
 
 func (j *job) apply(ctx context.Context, w *store.World, migrations []Migration) (*Result, error) {
@@ -124,7 +125,7 @@ func (j *job) apply(ctx context.Context, w *store.World, migrations []Migration)
 
 // Rewrite applies steps to the world at path, all or none, without recording them.
 func Rewrite(ctx context.Context, path string, opts *Options, steps ...Step) (*Result, error) {
-	return runJob(path, opts, func(j *job, w *store.World) (*Result, error) {
+	return runJob(ctx, path, opts, func(j *job, w *store.World) (*Result, error) {
 		applied, err := Applied(w)
 		if err != nil {
 			return nil, err

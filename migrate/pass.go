@@ -21,7 +21,7 @@ func (j *job) rewrite(ctx context.Context, w *store.World, steps []Step, migrati
 	if err != nil {
 		return nil, err
 	}
-	if err := j.begin(); err != nil {
+	if err := j.begin(ctx, w); err != nil {
 		return nil, err
 	}
 	view := w.View

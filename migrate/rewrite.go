@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/base/progress"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
@@ -18,7 +21,7 @@ import (
 type Options struct {
 	// DryRun does all the work, in temporary files, and then discards it.
 	DryRun bool
-	// Output is a new file to write, leaving the world as it is.
+	// Output is the path of a new world to write, leaving the world as it is.
 	Output string
 	// Overwrite lets Output replace an existing file, unless it is a world in use.
 	Overwrite bool
@@ -35,7 +38,7 @@ type Options struct {
 type Result struct {
 	Rewritten  bool     `json:"rewritten"`  // false if there was nothing to do
 	Migrations []string `json:"migrations"` // the names of those that were applied
-	Original   string   `json:"original"`   // where the old file is kept, if it is
+	Original   string   `json:"original"`   // where the old world is kept, if it is
 
 	BytesBefore int64 `json:"bytesBefore"`
 	BytesAfter  int64 `json:"bytesAfter"`
@@ -66,7 +69,7 @@ type job struct {
 	Options
 	Result
 	path   string
-	stage  *stage.Stage
+	stage  backend.Stage
 	unlock func() error // closes the world, which is locked until then
 	files  int          // how many the job has written
 }
@@ -86,9 +89,9 @@ func (j *job) readOnly() bool { return j.DryRun || !j.inPlace() }
 
 // runJob opens and locks the world at path, calls work, and cleans up. The work
 // calls [job.begin], writes and checks each [job.nextFile], and ends with [job.publish].
-func runJob(path string, opts *Options, work func(*job, *store.World) (*Result, error)) (*Result, error) {
+func runJob(ctx context.Context, path string, opts *Options, work func(*job, *store.World) (*Result, error)) (*Result, error) {
 	j := newJob(path, opts)
-	w, err := store.Open(path, &store.Options{MustExist: true, ReadOnly: j.readOnly(), CacheBytes: cacheBytes})
+	w, err := store.OpenContext(ctx, path, &store.Options{MustExist: true, ReadOnly: j.readOnly(), CacheBytes: cacheBytes})
 	if err != nil {
 		return nil, err
 	}
@@ -107,15 +110,17 @@ func (j *job) holdLock(unlock func() error) {
 }
 
 // begin makes the staging folder, and clears away those of killed runs.
-func (j *job) begin() (err error) {
+func (j *job) begin(ctx context.Context, w *store.World) (err error) {
 	if j.inPlace() {
-		j.stage, err = stage.BeginReplace(j.path)
+		j.stage, err = backend.BeginReplace(ctx, j.path, w)
 		return err
 	}
-	if err := stage.CheckApart(j.Output, j.path); err != nil {
+	if err := backend.CheckApart(ctx, j.Output, j.path); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%w, or none to rewrite the world in place", err)
+	} else if err != nil {
+		return err
 	}
-	if j.stage, err = stage.Begin(j.Output, j.Overwrite); err == nil {
+	if j.stage, err = backend.Begin(ctx, j.Output, j.Overwrite); err == nil {
 		j.stage.AsPrivateAs(j.path)
 	}
 	return err
@@ -142,16 +147,16 @@ func (j *job) nextFile() string {
 
 // publish moves the latest file to the destination, unless this is a dry run.
 func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
-	before, errBefore := os.Stat(j.path)
-	after, errAfter := os.Stat(j.stage.Path(j.latest()))
+	before, errBefore := backend.Size(ctx, j.path)
+	after, errAfter := j.stage.Size(j.latest())
 	if err := errors.Join(errBefore, errAfter, ctx.Err()); err != nil {
 		return nil, err
 	}
-	j.Rewritten, j.BytesBefore, j.BytesAfter = true, before.Size(), after.Size()
+	j.Rewritten, j.BytesBefore, j.BytesAfter = true, before, after
 	if j.DryRun {
 		return &j.Result, nil
 	}
-	if runtime.GOOS == "windows" {
+	if runtime.GOOS == "windows" && !dburl.Is(j.path) {
 		// Windows cannot replace an open file, so the world must be closed first. If another
 		// process opens it meanwhile, the replacement fails for the same reason.
 		if err := j.unlock(); err != nil {

@@ -3,6 +3,8 @@ package migrate
 import (
 	"context"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
@@ -17,18 +19,26 @@ func Upgrade(ctx context.Context, path string, opts *Options) (*Result, error) {
 	if !j.inPlace() {
 		return Compact(ctx, path, opts)
 	}
+	if dburl.Is(path) {
+		return backend.Read(ctx, path, func(s kv.Hosted) (*Result, error) { return j.checkFormat(s) })
+	}
 	file, err := boltkv.Open(path, boltkv.Options{ReadOnly: j.readOnly()})
 	if err != nil {
 		return nil, within(path, err)
 	}
 	j.holdLock(file.Close)
 	defer j.end()
-	err = file.View(func(r kv.Reader) error {
+	result, err := j.checkFormat(file)
+	return result, within(path, err)
+}
+
+func (j *job) checkFormat(s kv.Store) (*Result, error) {
+	err := s.View(func(r kv.Reader) error {
 		_, err := disk.ReadHeader(r)
 		return err
 	})
 	if err != nil {
-		return nil, within(path, err)
+		return nil, err
 	}
 	return &j.Result, nil
 }

@@ -55,6 +55,7 @@ func init() {
 	}
 	bridge.Describe = func(w bridge.World) string { return w.(*World).path }
 	bridge.FileOf = func(w bridge.World) string { return w.(*World).file }
+	bridge.HostOf = func(w bridge.World) kv.Hosted { return w.(*World).host }
 	bridge.SetAlias = func(o bridge.Options, path string) { o.(*Options).alias = path }
 	bridge.CheckOpen = func(w bridge.World) error { return w.(*World).err() }
 	bridge.Lifetime = func(w bridge.World) context.Context { return w.(*World).dimension.lifetime }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
-	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/past"
@@ -45,11 +45,11 @@ func (o *WriteOptions) orZero() WriteOptions {
 // on, and returns that commit. The file appears only once it is whole,
 // read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
 func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cursor, error) {
-	if err := cmp.Or(named(w.path, w.handleErr()), stage.CheckApart(path, w.file)); err != nil {
+	if err := cmp.Or(named(w.path, w.handleErr()), backend.CheckApartFrom(ctx, path, w)); err != nil {
 		return Cursor{}, err
 	}
 	o := opts.orZero()
-	s, err := stage.Begin(path, o.Overwrite)
+	s, err := backend.Begin(ctx, path, o.Overwrite)
 	if err != nil {
 		return Cursor{}, err
 	}
@@ -58,7 +58,7 @@ func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cu
 	return w.copyInto(ctx, s, o)
 }
 
-func (w *World) copyInto(ctx context.Context, s *stage.Stage, o WriteOptions) (Cursor, error) {
+func (w *World) copyInto(ctx context.Context, s backend.Stage, o WriteOptions) (Cursor, error) {
 	snap := w.engine.Snapshot(cache.Viewer)
 	defer w.engine.Release(&snap)
 	// If a crash lost this commit, no incremental backup could continue from the copy.
@@ -84,12 +84,12 @@ func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOpti
 		return named(path, err)
 	}
 	o := opts.orZero()
-	s, err := stage.Begin(path, o.Overwrite)
+	s, err := backend.Begin(ctx, path, o.Overwrite)
 	if err != nil {
 		return err
 	}
 	defer s.Discard()
-	scratch, err := openScratch(ctx, s.Path("scratch.db"), path, bulk.After(disk.NewHeader(shape), o.start))
+	scratch, err := openScratch(ctx, s.Path("scratch.db"), s.Dest(), bulk.After(disk.NewHeader(shape), o.start))
 	if err != nil {
 		return err
 	}

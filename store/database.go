@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/voxeldb/voxeldb/internal/engine/history"
+	"github.com/voxeldb/voxeldb/internal/kv"
 
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/engine/residency"
@@ -17,8 +18,9 @@ import (
 
 // A database is what the dimensions of an open world share.
 type database struct {
-	path string // names the world in errors; for one in memory it is a description
-	file string // that the world, or else its template, reads; "" if there is none
+	path string    // names the world in errors; for one in memory it is a description
+	file string    // that the world, or else its template, reads; "" if there is none
+	host kv.Hosted // takes the place of the file for a world in a database
 
 	inMemory, isFork bool
 	unwatchTemplate  atomic.Pointer[func() bool] // keeps a fork from being closed with its template

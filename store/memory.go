@@ -58,7 +58,7 @@ func (w *World) fork(o Options, rewind engine.Rewind) (*World, error) {
 	}
 	generator := o.Generator
 	o.Shape, o.Generator = w.main.Shape(), nil
-	db := &database{path: w.path, file: w.file, inMemory: true, isFork: true}
+	db := &database{path: w.path, file: w.file, host: w.host, inMemory: true, isFork: true}
 	if o.alias != "" {
 		db.path = o.alias
 	} else if !w.isFork {

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/engine/history"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -25,8 +27,23 @@ import (
 
 // Open opens the world at path, and creates it if it is missing. After a crash
 // it recovers every durable commit. A file that it refuses is left untouched.
+//
+// In a program that imports package store/postgres, the path of a world may be a URL,
+// here and in every other package.
 func Open(path string, opts *Options) (*World, error) {
+	return OpenContext(context.Background(), path, opts)
+}
+
+// OpenContext is [Open], but stops waiting for a database once ctx is done. For a file, ctx has no effect.
+func OpenContext(ctx context.Context, path string, opts *Options) (*World, error) {
 	o := opts.orZero()
+	if dburl.Is(path) {
+		w, err := backend.OpenWorld(ctx, path, &o)
+		if err != nil {
+			return nil, err
+		}
+		return w.(*World), nil
+	}
 	if path == "" {
 		return nil, fmt.Errorf("the world's path is empty: %w", fs.ErrInvalid)
 	}
@@ -71,7 +88,7 @@ func open(path string, file kv.Store, o Options, c engine.Config) (*World, error
 		return nil, named(path, errors.Join(err, file.Close()))
 	}
 	db := &database{path: path, engine: e}
-	if !e.Disk.Remote() {
+	if db.host, _ = file.(kv.Hosted); !e.Disk.Remote() {
 		db.file = path
 	}
 	w := start(db, o, c)
@@ -107,5 +124,5 @@ func named(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return errs.Advise(fmt.Errorf("%s: %w", path, err))
+	return errs.Advise(fmt.Errorf("%s: %w", dburl.Redact(path), err))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -39,19 +40,22 @@ func backupCommand() *cobra.Command {
 		Use:   "backup WORLD -o FILE|- [--since EARLIER_BACKUP]",
 		Short: "Back up a world, while it runs",
 		Long: `Back up exactly one commit of a world. It may be in use, if its server has called
-admin.Serve. The file appears only once it is whole and on disk.
+admin.Serve or it is in PostgreSQL. The file appears only once it is whole and on disk.
 
-FILE.db is an ordinary, compact world. Any other name, and "-" for standard output,
-gets a checksummed stream for "voxeldb restore". With --since, the stream has only
-what changed after an earlier backup of either kind. With --as-of, the backup is of a
-new world, with no history, that has the content of that moment.`,
+FILE.db, or a PostgreSQL URL, is an ordinary, compact world. Any other name, and "-" for
+standard output, gets a checksummed stream for "voxeldb restore". With --since, the
+stream has only what changed after an earlier backup of either kind. With --as-of, the
+backup is of a new world, with no history, that has the content of that moment.`,
 		Example: `  voxeldb backup world.db -o copy.db
+  voxeldb backup world.db -o 'postgres://game@db.example/worlds?world=lobby'
   voxeldb backup world.db -o sunday.vxb
   voxeldb backup world.db -o monday.vxb --since sunday.vxb
   voxeldb backup world.db -o - | ssh vault 'cat > world.vxb'`,
 		Args: arguments("WORLD"),
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
+			case dburl.Is(f.output) && f.since != "":
+				return errors.New("an incremental backup is not a world, so it cannot go to PostgreSQL; name a file")
 			case f.wantsWorld() && f.since != "":
 				return fmt.Errorf("an incremental backup is not a world, so %s would mislead; end the name in .vxb", f.output)
 			case f.since != "" && f.past.moment != nil:
@@ -65,8 +69,9 @@ new world, with no history, that has the content of that moment.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
-	outputFlag(cmd, &f.output, `the file to write, or "-" for standard output`)
+	outputFlag(cmd, &f.output, `the file to write, the URL of a world, or "-" for standard output`)
 	cmd.Flags().Var(parsed[string]{&f.since, "FILE", notEmpty}, "since", "write only what changed after this backup")
+	worldFlags(cmd, "output", "since")
 	f.past = wholeAsOfFlags(cmd)
 	noHistoryFlag(cmd, &f.noHistory)
 	forceFlag(cmd, &f.force)
@@ -74,14 +79,16 @@ new world, with no history, that has the content of that moment.`,
 	return cmd
 }
 
-func (f *backupFlags) wantsWorld() bool { return strings.EqualFold(filepath.Ext(f.output), ".db") }
+func (f *backupFlags) wantsWorld() bool {
+	return dburl.Is(f.output) || strings.EqualFold(filepath.Ext(f.output), ".db")
+}
 
 func (f *backupFlags) checkOutput(cmd *cobra.Command, world string) error {
 	if f.output == "-" {
 		stdout, _ := cmd.OutOrStdout().(*os.File)
 		return stage.CheckStreamApart(stdout, world, f.since)
 	}
-	return checkOutput(f.output, f.force, world, f.since)
+	return checkOutput(cmd.Context(), f.output, f.force, world, f.since)
 }
 
 func (f *backupFlags) run(cmd *cobra.Command, world string) error {
@@ -108,13 +115,13 @@ func (f *backupFlags) run(cmd *cobra.Command, world string) error {
 	if err != nil {
 		return err
 	}
-	result := backupResult{f.output, "full", info.World, info.Cursor.Commit, nil, info.Bytes}
+	result := backupResult{dburl.Redact(f.output), "full", info.World, info.Cursor.Commit, nil, info.Bytes}
 	if f.wantsWorld() {
 		result.Kind = "world"
 	} else if info.Incremental {
 		result.Kind, result.Since = "incremental", &info.Since
 	}
-	return report(cmd, result, func(w io.Writer, r backupResult) { printBackup(w, world, r) })
+	return report(cmd, result, func(w io.Writer, r backupResult) { printBackup(w, dburl.Redact(world), r) })
 }
 
 func (f *backupFlags) write(cmd *cobra.Command, w access.Content, world string, since *backup.Info, progress store.Progress) (info backup.Info, err error) {

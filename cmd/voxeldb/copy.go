@@ -27,7 +27,7 @@ A schematic is a small world with the box at its origin, so "voxeldb render",
 		Example: `  voxeldb copy world.db --from 0,60,0 --to 15,75,9 -o house.vxs`,
 		Args:    arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkOutput(output, opts.Overwrite, args[0]); err != nil {
+			if err := checkOutput(cmd.Context(), output, opts.Overwrite, args[0]); err != nil {
 				return err
 			}
 			size, err := withProgress(cmd, "Copying", func(progress store.Progress) (voxel.Pos, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -32,14 +33,14 @@ A number leaves the height unbounded. The presets have the height 0:1024:
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			shape := chosenShape()
-			if err := checkOutput(args[0], force); err != nil {
+			if err := checkOutput(cmd.Context(), args[0], force); err != nil {
 				return err
 			}
 			empty := func(*store.World) error { return nil }
 			if err := store.Build(cmd.Context(), args[0], shape, &store.WriteOptions{Overwrite: force}, empty); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Created %s: %v.\n", args[0], shape)
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Created %s: %v.\n", dburl.Redact(args[0]), shape)
 			return err
 		},
 	}

@@ -110,7 +110,7 @@ func printDimensions(w io.Writer, dimensions []inspect.Dimension) {
 func (f *dimensionsFlags) change(cmd *cobra.Command, path, action string, names []string) (err error) {
 	c := dimensionChange{Action: action, Name: names[0]}
 	var done string
-	c.Commit, err = editWorld(path, func(w *store.World) error {
+	c.Commit, err = editWorld(cmd.Context(), path, func(w *store.World) error {
 		switch err := cmd.Context().Err(); {
 		case err != nil:
 			return err

@@ -39,7 +39,7 @@ come in any order.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			world, dest := args[0], args[1]
 			opts.Box = box()
-			if err := checkOutput(dest, opts.Overwrite, world); err != nil {
+			if err := checkOutput(cmd.Context(), dest, opts.Overwrite, world); err != nil {
 				return err
 			}
 			result, err := withProgress(cmd, "Exporting", func(progress store.Progress) (*migrate.Report, error) {

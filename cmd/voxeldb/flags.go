@@ -25,6 +25,9 @@ func arguments(names ...string) cobra.PositionalArgs {
 			if arg == "" {
 				return fmt.Errorf("%s is empty", names[i])
 			}
+			if err := checkArgumentURL(names[i], arg); err != nil {
+				return err
+			}
 		}
 		return nil
 	}

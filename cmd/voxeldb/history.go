@@ -91,7 +91,7 @@ func (f *historyFlags) run(cmd *cobra.Command, path string) error {
 		if !f.enable && !f.disable && f.forget == "" && f.rename == "" {
 			return openWorld(cmd, path, func(w access.World) (inspect.History, error) { return w.History(cmd.Context()) })
 		}
-		_, err = editWorld(path, func(w *store.World) error {
+		_, err = editWorld(cmd.Context(), path, func(w *store.World) error {
 			if done, err = f.change(cmd.Context(), w); err != nil {
 				return err
 			}

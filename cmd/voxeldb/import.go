@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxeldb/voxeldb/cmd/voxeldb/internal/formats"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/chunkstories"
 	"github.com/voxeldb/voxeldb/store"
@@ -39,7 +40,7 @@ The format is detected from the content. SOURCE may be any of these, or a zip of
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, world := args[0], args[1]
-			if err := checkOutput(world, opts.Overwrite, source); err != nil {
+			if err := checkOutput(cmd.Context(), world, opts.Overwrite, source); err != nil {
 				return err
 			}
 			result, err := withProgress(cmd, "Importing", func(progress store.Progress) (*migrate.Report, error) {
@@ -52,7 +53,7 @@ The format is detected from the content. SOURCE may be any of these, or a zip of
 				return err
 			}
 			return report(cmd, result, func(w io.Writer, r *migrate.Report) {
-				printInterchange(w, fmt.Sprintf("Imported %s from %s", world, r.Format), "Skipped", r)
+				printInterchange(w, fmt.Sprintf("Imported %s from %s", dburl.Redact(world), r.Format), "Skipped", r)
 			})
 		},
 	}

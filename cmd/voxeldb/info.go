@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -56,8 +57,12 @@ func historyLine(s *inspect.Summary) string {
 
 func printInfo(w io.Writer, s *inspect.Summary) {
 	fmt.Fprintf(w, "World\t%s\n", s.Path)
-	fmt.Fprintf(w, "File\t%s, format %d\n", byteSize(s.FileBytes), s.FormatVersion)
-	fmt.Fprintf(w, "Free space\t%s%s\n", byteSize(s.FreeBytes), compactAdvice(s))
+	if dburl.Is(s.Path) {
+		fmt.Fprintf(w, "Data\t%s, format %d\n", byteSize(s.FileBytes), s.FormatVersion)
+	} else {
+		fmt.Fprintf(w, "File\t%s, format %d\n", byteSize(s.FileBytes), s.FormatVersion)
+		fmt.Fprintf(w, "Free space\t%s%s\n", byteSize(s.FreeBytes), compactAdvice(s))
+	}
 	fmt.Fprintf(w, "Shape\t%v\n", schema.Shape(s.Shape))
 	fmt.Fprintf(w, "Commit\t%d\n", s.Commit)
 	fmt.Fprintf(w, "Chunks\t%s in %s\n", grouped(s.Chunks), counted(s.Regions, "region"))

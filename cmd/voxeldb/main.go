@@ -34,7 +34,14 @@ func main() {
 // run is the whole program, and returns its exit code.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := rootCommand()
-	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	hider := passwordHider(args)
+	args = append([]string{}, args...)      // nil would mean os.Args
+	if len(args) > 0 && args[0] == "help" { // which prints an unknown topic itself
+		for i, arg := range args {
+			args[i] = hider.Replace(arg)
+		}
+	}
+	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -48,7 +55,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err == nil:
 		return exitOK
 	case !failed:
-		fmt.Fprintf(stderr, "voxeldb: %s\n", strings.TrimSpace(err.Error()))
+		fmt.Fprintf(stderr, "voxeldb: %s\n", hider.Replace(strings.TrimSpace(err.Error())))
 		if cmd != root {
 			fmt.Fprintf(stderr, "Usage: %s\n", cmd.UseLine())
 		}
@@ -58,7 +65,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(stderr, "voxeldb: interrupted; nothing was written")
 	default:
-		fmt.Fprintf(stderr, "voxeldb: %v\n", err)
+		fmt.Fprintf(stderr, "voxeldb: %s\n", hider.Replace(err.Error()))
 	}
 	return exitFailed
 }
@@ -67,7 +74,8 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "voxeldb",
 		Short: "Keep a voxel world in one file",
-		Long: `Voxeldb keeps a voxel world in one file, and changes it in transactions.
+		Long: `Voxeldb keeps a voxel world in one file, and changes it in transactions. A world
+may also be in PostgreSQL: give postgres://USER@HOST/DATABASE?world=NAME for its file.
 
 A command that fails or is interrupted changes no file, unless it says so, and none
 replaces one without --force. The exit code is 0 for success, 1 for failure and 2 for
@@ -86,11 +94,12 @@ wrong usage.`,
 		historyCommand(), logCommand(), undoCommand(),
 		renderCommand(), backupCommand(), restoreCommand(),
 		digestCommand(), diffCommand(), verifyCommand(), salvageCommand(),
-		migrateCommand(), compactCommand(), trimCommand(),
+		migrateCommand(), compactCommand(), trimCommand(), worldsCommand(),
 	} {
 		cmd.DisableFlagsInUseLine = true
 		cmd.Flags().SortFlags = false
 		markFailures(cmd)
+		refuseURLs(cmd)
 		root.AddCommand(cmd)
 	}
 	return root

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -39,7 +40,7 @@ reshaping are for the main one, or the one that --dimension names.` + rewriteHel
 			if request.Empty() {
 				return upgrade(cmd, args[0], opts)
 			}
-			planned, err := readDimension(args[0], dimension, request.Steps)
+			planned, err := readDimension(cmd.Context(), args[0], dimension, request.Steps)
 			if err != nil {
 				return err
 			}
@@ -80,11 +81,11 @@ func upgrade(cmd *cobra.Command, path string, opts migrate.Options) error {
 	if err != nil {
 		return err
 	}
-	world := result.Output
+	world := cmp.Or(opts.Output, path)
 	if result.DryRun {
 		world = path // nothing was written
 	}
-	applied, err := readWorld(world, migrate.Applied)
+	applied, err := readWorld(cmd.Context(), world, migrate.Applied)
 	if err != nil {
 		return err
 	}

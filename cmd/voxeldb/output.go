@@ -9,24 +9,29 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 )
 
 // checkOutput refuses, before any work, an output that would destroy an input, or
 // that exists without force. The file may yet appear during the work, so the
 // code that publishes the output checks for it again.
-func checkOutput(path string, force bool, inputs ...string) error {
+func checkOutput(ctx context.Context, path string, force bool, inputs ...string) error {
 	if path == "-" {
 		return errors.New("a world cannot be written to standard output; name a file")
 	}
-	if err := stage.CheckApart(path, inputs...); err != nil {
+	if err := backend.CheckApart(ctx, path, inputs...); err != nil {
 		return err
 	}
 	// Any other problem with the path is reported when it is written.
-	if out, err := os.Stat(path); err == nil && out.Mode().IsRegular() && !force {
-		return fmt.Errorf("%s: %w; add --force to replace it", path, fs.ErrExist)
+	if force || !backend.Exists(ctx, path) {
+		return nil
 	}
-	return nil
+	if dburl.Is(path) {
+		return fmt.Errorf("%s: the world already exists; add --force to replace it", dburl.Redact(path))
+	}
+	return fmt.Errorf("%s: %w; add --force to replace it", path, fs.ErrExist)
 }
 
 // checkInput refuses an input, where "-" is stdin, that is the file about to be written.

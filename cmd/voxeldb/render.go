@@ -60,7 +60,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 			if cmd.Flags().Changed("from") {
 				view.Box = new(voxel.Span(from, to))
 			}
-			if err := checkOutput(output, force, args[0]); err != nil {
+			if err := checkOutput(cmd.Context(), output, force, args[0]); err != nil {
 				return err
 			}
 			m, err := queryWorld(cmd, args[0], "Drawing", func(w access.World, progress store.Progress) (m *store.Map, err error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/repair"
 )
@@ -33,7 +34,7 @@ exit code is 1 if anything is.`,
 				err = report(cmd, found, printVerified)
 			}
 			if err == nil && found.DamageTotal > 0 {
-				err = fmt.Errorf(`%s is damaged; "voxeldb salvage" copies what is intact to a new world`, args[0])
+				err = adviseOnDamage(args[0])
 			}
 			return err
 		},
@@ -41,6 +42,13 @@ exit code is 1 if anything is.`,
 	cmd.Flags().BoolVar(&all, "all", false, "list all the damage, not only the first 1000 findings")
 	jsonFlag(cmd)
 	return cmd
+}
+
+func adviseOnDamage(world string) error {
+	if dburl.Is(world) {
+		return fmt.Errorf(`%s is damaged; "voxeldb restore" brings back the world, or a box of it, from a backup`, dburl.Redact(world))
+	}
+	return fmt.Errorf(`%s is damaged; "voxeldb salvage" copies what is intact to a new world`, world)
 }
 
 func printVerified(w io.Writer, r *repair.Report) {
@@ -80,7 +88,7 @@ absent in the new world. The damaged file is left as it is.`,
   voxeldb salvage world.db -o saved.db --json | jq .losses`,
 		Args: arguments("WORLD"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkOutput(output, force, args[0]); err != nil {
+			if err := checkOutput(cmd.Context(), output, force, args[0]); err != nil {
 				return err
 			}
 			result, err := withProgress(cmd, "Salvaging", func(progress store.Progress) (*repair.Result, error) {
@@ -89,10 +97,11 @@ absent in the new world. The damaged file is left as it is.`,
 			if err != nil {
 				return err
 			}
-			return report(cmd, salvageResult{output, result}, printSalvaged)
+			return report(cmd, salvageResult{dburl.Redact(output), result}, printSalvaged)
 		},
 	}
 	outputFlag(cmd, &output, "the world file to write")
+	worldFlags(cmd, "output")
 	forceFlag(cmd, &force)
 	jsonFlag(cmd)
 	return cmd

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -55,8 +56,9 @@ The box comes from the chain's dimension of the same name, or from --source-dime
 		PreRunE: func(*cobra.Command, []string) error { return f.validate() },
 		RunE:    f.run,
 	}
-	cmd.Flags().VarP(parsed[string]{&f.output, "WORLD", notEmpty}, "output", "o", "the world file to make")
+	cmd.Flags().VarP(parsed[string]{&f.output, "WORLD", notEmpty}, "output", "o", "the world to make")
 	cmd.Flags().Var(parsed[string]{&f.into, "WORLD", notEmpty}, "into", "the world in which to restore a box")
+	worldFlags(cmd, "output", "into")
 	f.box = boxFlags(cmd, "the box to restore")
 	authorFlags(cmd, &f.by)
 	cmd.Flags().Var(optional(&f.source, "NAME", anyText), "source-dimension",
@@ -107,7 +109,7 @@ func (f *restoreFlags) validate() error {
 
 func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.output != "" {
-		if err := checkOutput(f.output, f.force, paths...); err != nil {
+		if err := checkOutput(cmd.Context(), f.output, f.force, paths...); err != nil {
 			return err
 		}
 	}
@@ -139,7 +141,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	return report(cmd, restoreResult{info.World, info.Cursor.Commit, len(links), f.output, f.into}, f.print)
+	return report(cmd, restoreResult{info.World, info.Cursor.Commit, len(links), dburl.Redact(f.output), dburl.Redact(f.into)}, f.print)
 }
 
 func (f *restoreFlags) print(w io.Writer, r restoreResult) {

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -20,7 +21,8 @@ const (
 	rewriteHelp = `
 
 The world must not be in use. It is rewritten beside itself, checked, and swapped in
-atomically, which takes room for up to three more copies.`
+atomically, which takes room for up to three more copies; for a world in PostgreSQL,
+in the temporary folder.`
 	originalHelp = ` The original stays, as
 WORLD.1.bak or the next free number, and the next backup must be a full one. The world's
 history is dropped, and starts afresh.`
@@ -37,6 +39,7 @@ type rewriteResult struct {
 func rewriteFlags(cmd *cobra.Command, opts *migrate.Options, keepsOriginal bool) {
 	cmd.Flags().BoolVarP(&opts.DryRun, "dry-run", "n", false, "do all the work in temporary files, report it, and change nothing")
 	cmd.Flags().VarP(parsed[string]{&opts.Output, "FILE", notEmpty}, "output", "o", "write a new world, and leave this one as it is")
+	worldFlags(cmd, "output")
 	if keepsOriginal {
 		cmd.Flags().BoolVar(&opts.DiscardOriginal, "discard-original", false, "do not keep the original, so that its space is returned at once")
 	}
@@ -50,12 +53,12 @@ type rewrite func(ctx context.Context, path string, opts *migrate.Options) (*mig
 
 // rewriteWorld runs a rewrite with a progress bar.
 func rewriteWorld(cmd *cobra.Command, path, label string, opts migrate.Options, work rewrite) (r rewriteResult, err error) {
-	r = rewriteResult{Output: cmp.Or(opts.Output, path), DryRun: opts.DryRun}
-	if _, err := os.Stat(path); err != nil {
+	r = rewriteResult{Output: dburl.Redact(cmp.Or(opts.Output, path)), DryRun: opts.DryRun}
+	if _, err := backend.Size(cmd.Context(), path); err != nil {
 		return r, explainOpen(path, err)
 	}
 	if opts.Output != "" {
-		if err := checkOutput(opts.Output, opts.Overwrite, path); err != nil {
+		if err := checkOutput(cmd.Context(), opts.Output, opts.Overwrite, path); err != nil {
 			return r, err
 		}
 	}
@@ -71,8 +74,8 @@ func rewriteWorld(cmd *cobra.Command, path, label string, opts migrate.Options, 
 
 // applySteps rewrites a world through steps, which starts a new lineage, and reports on it.
 func applySteps(cmd *cobra.Command, path, label string, opts migrate.Options, steps ...migrate.Step) error {
-	if !opts.DryRun && keepsHistory(path) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Note: a rewrite drops the history, so no edit so far can be listed or undone in %s. Ctrl-C cancels.\n", cmp.Or(opts.Output, path))
+	if !opts.DryRun && keepsHistory(cmd.Context(), path) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Note: a rewrite drops the history, so no edit so far can be listed or undone in %s. Ctrl-C cancels.\n", dburl.Redact(cmp.Or(opts.Output, path)))
 	}
 	result, err := rewriteWorld(cmd, path, label, opts, func(ctx context.Context, path string, opts *migrate.Options) (*migrate.Result, error) {
 		return migrate.Rewrite(ctx, path, opts, steps...)
@@ -91,8 +94,8 @@ func applySteps(cmd *cobra.Command, path, label string, opts migrate.Options, st
 }
 
 // keepsHistory is false after an error, which the rewrite goes on to report.
-func keepsHistory(path string) bool {
-	h, err := readWorld(path, historyOf)
+func keepsHistory(ctx context.Context, path string) bool {
+	h, err := readWorld(ctx, path, historyOf)
 	return err == nil && h.Enabled
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 )
@@ -53,8 +55,8 @@ func chosenCells(cmd *cobra.Command, w access.Content, dimension string) access.
 }
 
 // readWorld opens a world read-only, calls fn, and closes it.
-func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, err error) {
-	w, err := store.Open(path, new(access.ReadOptions()))
+func readWorld[T any](ctx context.Context, path string, fn func(*store.World) (T, error)) (result T, err error) {
+	w, err := store.OpenContext(ctx, path, new(access.ReadOptions()))
 	if err != nil {
 		return result, explainOpen(path, err)
 	}
@@ -63,8 +65,8 @@ func readWorld[T any](path string, fn func(*store.World) (T, error)) (result T, 
 }
 
 // readDimension is [readWorld] for one dimension.
-func readDimension[T any](path, dimension string, fn func(*store.World) (T, error)) (T, error) {
-	return readWorld(path, func(w *store.World) (T, error) { return inDimension(w, dimension, fn) })
+func readDimension[T any](ctx context.Context, path, dimension string, fn func(*store.World) (T, error)) (T, error) {
+	return readWorld(ctx, path, func(w *store.World) (T, error) { return inDimension(w, dimension, fn) })
 }
 
 // inDimension calls fn with a dimension, which must exist.
@@ -95,8 +97,8 @@ func closeEdited(w io.Closer, err error) error {
 }
 
 // editWorld runs edit on a world that is not in use, and returns the world's commit after it.
-func editWorld(path string, edit func(*store.World) error) (commit uint64, err error) {
-	w, err := store.Open(path, &store.Options{MustExist: true})
+func editWorld(ctx context.Context, path string, edit func(*store.World) error) (commit uint64, err error) {
+	w, err := store.OpenContext(ctx, path, &store.Options{MustExist: true})
 	if err != nil {
 		return 0, explainOpen(path, err)
 	}
@@ -108,7 +110,7 @@ func editWorld(path string, edit func(*store.World) error) (commit uint64, err e
 // explainOpen adds advice to the error for a path that holds no world.
 func explainOpen(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf(`%s: no such world; "voxeldb create" and "voxeldb import" make one`, path)
+		return fmt.Errorf(`%s: no such world; "voxeldb create" and "voxeldb import" make one`, dburl.Redact(path))
 	}
 	if errors.Is(err, store.ErrNotWorld) {
 		if _, statErr := backup.Stat(path); statErr == nil {

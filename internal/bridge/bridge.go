@@ -63,6 +63,8 @@ var (
 	// FileOf returns the file that a world reads, which a fork shares with its template, or
 	// "" if there is none. What is written from the world must spare it, and be as private.
 	FileOf func(World) string
+	// HostOf returns the store that a world, or else its template, has in a database, or nil.
+	HostOf func(World) kv.Hosted
 	// SetAlias makes a temporary copy that is opened with these options go by its original's path.
 	SetAlias func(Options, string)
 	// CheckOpen returns ErrClosed if a world has closed.

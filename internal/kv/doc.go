@@ -30,7 +30,6 @@
 //     internal/format/bulk does for a new file.
 //
 // Transactions, subscriptions and backups then work unchanged. The write-ahead ring
-// needs an [Overwriter] as well, and Stats a [Measurer] and a [WriteCounter]. Creating, copying,
-// migrating and restoring a world write a bbolt file, and package store/repair
-// reads one, so those need their own support for a new engine.
+// needs an [Overwriter] as well, and Stats a [Measurer] and a [WriteCounter]. Copying,
+// migrating, restoring and verifying a world need a [Hosted], and a driver in internal/backend.
 package kv

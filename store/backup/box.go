@@ -42,7 +42,7 @@ type RestoreBoxOptions struct {
 // world lacks are added, and unnamed ids are kept. The chain is read before the
 // transaction starts.
 func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, opts *RestoreBoxOptions) (Info, error) {
-	if err := checkApart(bridge.FileOf(w), links); err != nil {
+	if err := checkApartFrom(ctx, w, links); err != nil {
 		return Info{}, err
 	}
 	o := orZero(opts)

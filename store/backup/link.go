@@ -2,12 +2,15 @@ package backup
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
@@ -34,18 +37,30 @@ func Files(paths ...string) []Link {
 }
 
 // checkApart refuses to restore to a path that is one of the links.
-func checkApart(path string, links []Link) error {
+func checkApart(ctx context.Context, path string, links []Link) error {
 	for _, l := range links {
 		file, _ := l.Reader.(*os.File)
 		err := stage.CheckStreamApart(file, path)
 		if l.Reader == nil {
-			err = stage.CheckApart(path, l.Name)
+			err = backend.CheckApart(ctx, path, l.Name)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkApartFrom refuses to restore into a world that is one of the links.
+func checkApartFrom(ctx context.Context, w *store.World, links []Link) error {
+	for _, l := range links {
+		if l.Reader == nil && dburl.Is(l.Name) {
+			if err := backend.CheckApartFrom(ctx, l.Name, w); err != nil {
+				return err
+			}
+		}
+	}
+	return checkApart(ctx, bridge.FileOf(w), links)
 }
 
 // A link is an open Link.
@@ -75,9 +90,16 @@ func (l *link) wrap(err error) error {
 }
 
 func openLink(from Link) (*link, error) {
-	l := &link{name: from.Name, close: func() {}}
+	l := &link{name: dburl.Redact(from.Name), close: func() {}}
 	if from.Reader != nil {
 		return l, l.wrap(l.openStream(from.Reader))
+	}
+	if dburl.Is(from.Name) {
+		var err error
+		if l.size, err = backend.Size(context.Background(), from.Name); err != nil {
+			return nil, err
+		}
+		return l, l.openWorld(from.Name)
 	}
 	file, err := os.Open(from.Name)
 	if err != nil {
@@ -93,7 +115,7 @@ func openLink(from Link) (*link, error) {
 	if l.close(); !errors.Is(err, ErrNotBackup) {
 		return nil, l.wrap(err)
 	}
-	if err = l.openWorld(); errors.Is(err, store.ErrNotWorld) {
+	if err = l.openWorld(from.Name); errors.Is(err, store.ErrNotWorld) {
 		return nil, l.wrap(ErrNotBackup)
 	}
 	return l, err
@@ -110,9 +132,9 @@ func (l *link) openStream(src io.Reader) error {
 	return nil
 }
 
-func (l *link) openWorld() error {
+func (l *link) openWorld(path string) error {
 	const cacheBytes = 16 << 20
-	w, err := store.Open(l.name, &store.Options{ReadOnly: true, CacheBytes: cacheBytes})
+	w, err := store.Open(path, &store.Options{ReadOnly: true, CacheBytes: cacheBytes})
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package backup
 import (
 	"context"
 
-	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/backend"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/store"
@@ -48,7 +48,7 @@ type RestoreOptions struct {
 // and the world has been read back. Incremental backups of the restored world
 // lead on from the chain. It is as private as the file that the newest link names.
 func Restore(ctx context.Context, links []Link, path string, opts *RestoreOptions) (Info, error) {
-	if err := checkApart(path, links); err != nil {
+	if err := checkApart(ctx, path, links); err != nil {
 		return Info{}, err
 	}
 	o := orZero(opts)
@@ -57,7 +57,7 @@ func Restore(ctx context.Context, links []Link, path string, opts *RestoreOption
 		return Info{}, err
 	}
 	defer c.close()
-	s, err := stage.Begin(path, o.Overwrite)
+	s, err := backend.Begin(ctx, path, o.Overwrite)
 	if err != nil {
 		return Info{}, err
 	}

@@ -14,6 +14,9 @@
 // transaction, which keeps vacuum from freeing the rows that are replaced meanwhile. It gets
 // [store.ErrSnapshotTooOld] if it loses them.
 //
+// Importing this package also lets every other take postgres://USER@HOST/DATABASE?world=NAME as the
+// path of a world, so that a program can copy, restore, migrate and verify one as it would a file.
+//
 // The tables are created on first use, in the first schema of the search path.
 package postgres
 
@@ -97,7 +100,7 @@ func (c *Cluster) path(name string) string {
 	if name != "" {
 		query.Set("world", name)
 	}
-	u.RawQuery = query.Encode()
+	u.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20") // libpq takes a plus as it is
 	return u.String()
 }
 
@@ -119,6 +122,19 @@ func (c *Cluster) do(name string, fn func(pgkv.Cluster) error) error {
 //
 // [store.Options.WAL] is ignored, and TxBytes is at most 256 MiB. Ctx only bounds the opening.
 func Open(ctx context.Context, url, name string, opts *store.Options) (*store.World, error) {
+	c, err := Connect(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	w, err := c.open(ctx, name, opts, c.Pool.Close)
+	if err != nil {
+		c.Pool.Close()
+	}
+	return w, err
+}
+
+// Connect returns the cluster at a URL, as [Open] takes it, with a new pool that the caller must close.
+func Connect(ctx context.Context, url string) (*Cluster, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil || misplacesPassword(url, config) {
 		// The parser's error quotes the URL, and cannot find the password in a malformed one.
@@ -131,11 +147,7 @@ func Open(ctx context.Context, url, name string, opts *store.Options) (*store.Wo
 	if err != nil {
 		return nil, err
 	}
-	w, err := (&Cluster{Pool: pool}).open(ctx, name, opts, pool.Close)
-	if err != nil {
-		pool.Close()
-	}
-	return w, err
+	return &Cluster{Pool: pool}, nil
 }
 
 // misplacesPassword reports whether a mistake in a URL has put some of the password into a

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/files/flock"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
@@ -55,7 +56,7 @@ func named(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	return fmt.Errorf("%s: %w", dburl.Redact(path), err)
 }
 
 // A file is a world's file, in any condition. A page that the disk cannot read
@@ -110,9 +111,10 @@ func (f *file) read(offset int64, size int) []byte {
 }
 
 // A tree is the values that one state of a file leads to, as a read-only
-// [kv.Store]. Without a state, every read is an error.
+// [kv.Store]. Without a state or rows, every read is an error.
 type tree struct {
 	state *pages.File
+	rows  *rows // in place of a state, to verify a world in a database
 
 	// The last large value is cached, because reading each frame of a blob gets
 	// the whole blob.
@@ -124,6 +126,9 @@ var errNoTree = errs.Corrupt("no meta page leads to a world")
 
 // Get implements [kv.Reader].
 func (t *tree) Get(bucket string, key []byte) ([]byte, error) {
+	if t.rows != nil {
+		return t.rows.Get(bucket, key)
+	}
 	if t.state == nil {
 		return nil, errNoTree
 	}
@@ -139,6 +144,9 @@ func (t *tree) Get(bucket string, key []byte) ([]byte, error) {
 
 // Scan implements [kv.Reader].
 func (t *tree) Scan(bucket string, start []byte, fn func(key, value []byte) bool) error {
+	if t.rows != nil {
+		return t.rows.Scan(bucket, start, fn)
+	}
 	if t.state == nil {
 		return errNoTree
 	}
@@ -149,12 +157,20 @@ func (t *tree) View(fn func(kv.Reader) error) error { return fn(t) }
 func (*tree) Apply(kv.Batch) error                  { return errs.ErrReadOnly }
 func (*tree) Close() error                          { return nil }
 
+// walk calls the Bucket and Value of v on all that can be reached.
+func (t *tree) walk(ctx context.Context, v pages.Visitor) (err error) {
+	if t.rows != nil {
+		return t.rows.walk(ctx, v)
+	}
+	if t.state != nil {
+		_, err = t.state.Walk(ctx, v)
+	}
+	return err
+}
+
 // eachSeal calls fn on each intact seal that can be reached in a bucket, until ctx is done.
 func (t *tree) eachSeal(ctx context.Context, bucket string, fn func(disk.Part)) {
-	if t.state == nil {
-		return
-	}
-	_, _ = t.state.Walk(ctx, pages.Visitor{
+	_ = t.walk(ctx, pages.Visitor{
 		Bucket: func(name string) bool { return name == bucket },
 		Value: func(_ string, key, value []byte) error {
 			for part := range disk.Parts(key, value) {

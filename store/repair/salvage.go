@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/base/idset"
 	"github.com/voxeldb/voxeldb/internal/base/progress"
 	"github.com/voxeldb/voxeldb/internal/batch"
 	"github.com/voxeldb/voxeldb/internal/bridge"
-	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/index"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -61,7 +62,10 @@ func Salvage(ctx context.Context, path, output string, opts *SalvageOptions) (*R
 	if opts != nil {
 		s.SalvageOptions = *opts
 	}
-	if err := stage.CheckApart(output, path); err != nil {
+	if dburl.Is(path) {
+		return nil, named(path, errors.New("salvage searches the pages of a file, and a world in PostgreSQL has none; restore it from a backup"))
+	}
+	if err := backend.CheckApart(ctx, output, path); err != nil {
 		return nil, err
 	}
 	if err := withFile(path, s.LockTimeout, func(f *file) error { return s.run(ctx, f, path, output) }); err != nil {
@@ -82,7 +86,7 @@ func (s *salvage) note(f Finding) { s.Losses = append(s.Losses, f) }
 
 func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
 	const name = "salvaged.db"
-	staged, err := stage.Begin(output, s.Overwrite)
+	staged, err := backend.Begin(ctx, output, s.Overwrite)
 	if err != nil {
 		return err
 	}
@@ -104,7 +108,7 @@ func (s *salvage) run(ctx context.Context, f *file, path, output string) error {
 		err = s.check(ctx, staged.Path(name))
 	}
 	if err != nil {
-		return named("writing "+output, err)
+		return named("writing "+staged.Dest(), err)
 	}
 	return staged.Publish(name)
 }

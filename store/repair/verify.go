@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
@@ -38,7 +40,7 @@ type Report struct {
 // reach. It checks the pages and the freelist, every checksum, the journal and
 // the index, that the file holds nothing unlisted, and the components, heights
 // and stored ids against the cells, and the parts of the history against each other. A world that crashed is not damaged. It covers
-// every dimension, but none that was dropped.
+// every dimension, but none that was dropped. A world in PostgreSQL has no pages to check, and may be in use.
 //
 // Damage is not an error: that is for a file that is missing, locked, or not a
 // world of this format. Verify takes the memory that the journal does when the
@@ -50,6 +52,10 @@ func Verify(ctx context.Context, path string, opts *VerifyOptions) (*Report, err
 		o = *opts
 	}
 	v := verifier{ctx: ctx, limit: cmp.Or(o.Limit, defaultLimit), progress: o.Progress}
+	v.Damage = []Finding{}
+	if dburl.Is(path) {
+		return backend.Read(ctx, path, v.runHosted)
+	}
 	if err := withFile(path, o.LockTimeout, func(f *file) error { return named(path, v.run(f)) }); err != nil {
 		return nil, err
 	}
@@ -104,7 +110,6 @@ func (v *verifier) passes(kind Kind, err error) bool {
 }
 
 func (v *verifier) run(f *file) error {
-	v.Damage = []Finding{}
 	if err := f.Recognize(); err != nil {
 		return cmp.Or(f.firstError, err)
 	}
@@ -112,7 +117,7 @@ func (v *verifier) run(f *file) error {
 		v.passes(File, err)
 	}
 	if len(f.States) > 0 {
-		err := v.checkState(f.States[0])
+		err := v.checkTree(&tree{state: f.States[0]})
 		if errors.Is(err, errs.ErrNotWorld) && len(f.States) == 1 && !v.tree.hasUnknownBucket(v.ctx) {
 			// After "bbolt compact", only the newer meta page may lead to the world.
 			v.passes(Meta, errNoTree)
@@ -126,8 +131,8 @@ func (v *verifier) run(f *file) error {
 	return v.ctx.Err()
 }
 
-func (v *verifier) checkState(state *pages.File) error {
-	v.tree = &tree{state: state}
+func (v *verifier) checkTree(t *tree) error {
+	v.tree = t
 	header, headerErr := disk.ReadHeader(v.tree)
 	if headerErr != nil && !errors.Is(headerErr, errs.ErrCorrupt) {
 		return headerErr
@@ -156,6 +161,9 @@ func (v *verifier) checkState(state *pages.File) error {
 }
 
 func (v *verifier) checkPages() error {
+	if v.tree.state == nil {
+		return nil
+	}
 	reportAs := func(kind Kind) func(error) error {
 		return func(err error) error {
 			v.passes(kind, err)

@@ -14,16 +14,11 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
-func knownBucket(name string) bool {
-	return slices.Contains([]string{
-		schema.BucketMeta, schema.BucketCatalog, schema.BucketJournal, schema.BucketRing, schema.BucketAside, schema.BucketIndex,
-		schema.BucketRegions, schema.BucketHeightmaps, schema.BucketComponents, schema.BucketRecords, schema.BucketHistory,
-	}, name)
-}
+func knownBucket(name string) bool { return slices.Contains(disk.Buckets, name) }
 
 // checkValues reports what is in the file without being part of the world.
 func (v *verifier) checkValues() error {
-	_, err := v.tree.state.Walk(v.ctx, pages.Visitor{
+	return v.tree.walk(v.ctx, pages.Visitor{
 		Bucket: func(name string) bool {
 			if !knownBucket(name) {
 				v.note(Finding{Problem: Unlisted, Place: Place{Kind: File}, Detail: fmt.Sprintf("there is a bucket called %.64q", name)})
@@ -31,13 +26,12 @@ func (v *verifier) checkValues() error {
 			return knownBucket(name)
 		},
 		Value: func(bucket string, key, value []byte) error {
-			if !v.checkValue(bucket, key, value) {
+			if len(key) == 0 || !v.checkValue(bucket, key, value) {
 				v.note(Finding{Problem: Unlisted, Place: Place{Kind: File}, Detail: fmt.Sprintf("bucket %q has a stray value under the key %.64x", bucket, key)})
 			}
 			return nil
 		},
 	})
-	return err
 }
 
 // checkValue checks that a stored value is part of the world. It reports an

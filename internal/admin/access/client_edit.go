@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -48,7 +49,7 @@ func (c client) Paste(ctx context.Context, by Author, schematic string, p Placem
 func (c client) RestoreBox(ctx context.Context, by Author, chain []backup.Link, source string, b voxel.Box, progress store.Progress) (backup.Info, error) {
 	req := request{Route: restoreRoute, Box: b, Source: inspect.Exact(source)}
 	for _, l := range chain {
-		req.Name = l.Name
+		req.Name = dburl.Redact(l.Name)
 	}
 	return edit[backup.Info](ctx, c, by, req, func(dst io.Writer) error {
 		return writeChainPart(ctx, dst, chain, Part{Dimension: &req.Source, Box: &b, NoRecords: true}, progress)

@@ -4,17 +4,16 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 
-	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/backend"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 )
 
-// Copy writes the newest commit of w, which is at source, to a new world file,
-// by restoring a backup as it is taken. The result's size is that of the file.
+// Copy writes the newest commit of w, which is at source, to a new world,
+// by restoring a backup as it is taken. The result's size is that of the new world.
 func Copy(ctx context.Context, w Content, source, path string, opts store.WriteOptions) (backup.Info, error) {
-	if err := stage.CheckApart(path, source); err != nil {
+	if err := backend.CheckApart(ctx, path, source); err != nil {
 		return backup.Info{}, err
 	}
 	info, err := restorePiped(ctx, source, path, &backup.RestoreOptions{Overwrite: opts.Overwrite}, func(dst io.Writer) error {
@@ -24,12 +23,8 @@ func Copy(ctx context.Context, w Content, source, path string, opts store.WriteO
 	if err != nil {
 		return backup.Info{}, err
 	}
-	file, err := os.Stat(path)
-	if err != nil {
-		return backup.Info{}, err
-	}
-	info.Bytes = file.Size()
-	return info, nil
+	info.Bytes, err = backend.Size(context.WithoutCancel(ctx), path)
+	return info, err
 }
 
 // restorePiped restores to path the backup of source that write writes.

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -45,11 +46,11 @@ type Edited struct {
 
 // OpenEditor opens the world at path for writing or, if it is in use, finds its server.
 func OpenEditor(ctx context.Context, path string) (Editor, error) {
-	w, err := store.Open(path, &store.Options{MustExist: true})
+	w, err := store.OpenContext(ctx, path, &store.Options{MustExist: true})
 	if err == nil {
 		return local{world: w, path: path}, nil
 	}
-	if !errors.Is(err, store.ErrLocked) {
+	if !errors.Is(err, store.ErrLocked) || dburl.Is(path) { // a world in a database has no socket
 		return nil, err
 	}
 	return reachServer(ctx, path, serveWrites)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -73,11 +74,11 @@ func ReadOptions() store.Options { return store.Options{ReadOnly: true, CacheByt
 
 // Open opens the world at path for reading or, if it is in use, finds its server.
 func Open(ctx context.Context, path string) (World, error) {
-	w, err := store.Open(path, new(ReadOptions()))
+	w, err := store.OpenContext(ctx, path, new(ReadOptions()))
 	if err == nil {
 		return local{world: w, path: path}, nil
 	}
-	if !errors.Is(err, store.ErrLocked) {
+	if !errors.Is(err, store.ErrLocked) || dburl.Is(path) { // a world in a database has no socket
 		return nil, err
 	}
 	return reachServer(ctx, path, "admin.Serve(world)")

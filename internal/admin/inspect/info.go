@@ -7,8 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/region"
@@ -61,13 +62,13 @@ type Extent struct {
 	To   [3]int `json:"to"`
 }
 
-// Info summarises w, whose file is now found at path, without loading a chunk.
+// Info summarises w, which is now found at path, without loading a chunk.
 func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
-	file, err := os.Stat(path)
+	size, err := backend.Size(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Path: path, FileBytes: file.Size(), FreeBytes: w.Stats().FreeBytes}
+	s := &Summary{Path: dburl.Redact(path), FileBytes: size, FreeBytes: w.Stats().FreeBytes}
 	err = w.View(func(tx *store.Tx) error {
 		blocks, err := tx.BlockTable()
 		if err != nil {
@@ -75,7 +76,7 @@ func Info(ctx context.Context, w *store.World, path string) (*Summary, error) {
 		}
 		migrations, err := bridge.SnapshotOf(tx).Migrations()
 		if err != nil {
-			return fmt.Errorf("%s: %w", path, errs.Advise(err))
+			return fmt.Errorf("%s: %w", s.Path, errs.Advise(err))
 		}
 		s.FormatVersion = int(bridge.SnapshotOf(tx).Export().Header.Version)
 		s.Commit, s.BlockTypes, s.Migrations = tx.Cursor().Commit, blocks.Len(), append([]string{}, migrations...)

@@ -19,6 +19,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
 )
 
 // A Stage is a private directory beside a destination. It belongs to one goroutine.
@@ -45,6 +47,9 @@ func Begin(dest string, overwrite bool) (*Stage, error) {
 }
 
 func (s *Stage) begin() (err error) {
+	if dburl.Is(s.given) {
+		return errors.New("this is written to a file, and not to a database")
+	}
 	if s.dest, err = resolve(s.given, s.overwrite); err != nil {
 		return err
 	}
@@ -133,5 +138,5 @@ func PathError(op, path string, err error) error {
 	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
 		err = e.Err
 	}
-	return &fs.PathError{Op: op, Path: path, Err: err}
+	return &fs.PathError{Op: op, Path: dburl.Redact(path), Err: err}
 }

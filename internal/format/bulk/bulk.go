@@ -12,7 +12,6 @@ import (
 	"hash"
 	"iter"
 
-	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/epoch"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -53,8 +52,16 @@ const (
 	maxBatchBytes = 32 << 20
 )
 
+// A Stage is a directory in which to write a file, and the means to publish that at a
+// destination. Package backend has one for each kind of destination.
+type Stage interface {
+	Path(name string) string
+	Publish(name string) error
+	Dest() string
+}
+
 // Publish writes w in s, as [WriteFile] does, and gives it its name.
-func Publish(ctx context.Context, s *stage.Stage, w World, step func()) error {
+func Publish(ctx context.Context, s Stage, w World, step func()) error {
 	const name = "new.db"
 	if err := WriteFile(ctx, s.Path(name), w, step); err != nil {
 		return fmt.Errorf("writing %s: %w", s.Dest(), err)

@@ -6,7 +6,7 @@ INSERT INTO voxeldb_version VALUES (1);
 CREATE TABLE voxeldb_worlds (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name        text COLLATE "C" NOT NULL UNIQUE,
-    batches     bigint NOT NULL DEFAULT 0, -- how many have been applied; at 0 the world does not exist yet
+    batches     bigint NOT NULL DEFAULT 0, -- how many have been applied; at 0 the world does not exist yet, and below 0 it is hidden
     token       bigint NOT NULL DEFAULT 0, -- of the last writer; 0 once it has closed
     holder      text NOT NULL DEFAULT '',
     lease_until timestamptz NOT NULL DEFAULT '-infinity'

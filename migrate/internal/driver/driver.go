@@ -17,8 +17,8 @@ package driver
 import (
 	"context"
 
+	"github.com/voxeldb/voxeldb/internal/backend"
 	"github.com/voxeldb/voxeldb/internal/batch"
-	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
@@ -49,7 +49,7 @@ func Run(ctx context.Context, format, path, world string, opts migrate.ImportOpt
 		return nil, err
 	}
 	defer tree.Close()
-	if err := stage.CheckApart(world, path); err != nil {
+	if err := backend.CheckApart(ctx, world, path); err != nil {
 		return nil, err
 	}
 	job := &Job{Context: ctx, Source: tree.Root, Report: report.New(format), opts: opts}
@@ -64,7 +64,7 @@ func Run(ctx context.Context, format, path, world string, opts migrate.ImportOpt
 			return err
 		}
 		// An importer may read beyond path, such as the level.dat above a region folder.
-		return stage.CheckApart(world, tree.Opened()...)
+		return backend.CheckApart(ctx, world, tree.Opened()...)
 	})
 	if err != nil {
 		return nil, err

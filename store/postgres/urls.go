@@ -1,0 +1,56 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/dburl"
+	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/kv/pgkv"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+)
+
+func init() { backend.Postgres = driver{} }
+
+// driver lets the other packages take a URL as a world's path.
+type driver struct{}
+
+func (driver) OpenWorld(ctx context.Context, u dburl.URL, o bridge.Options) (bridge.World, error) {
+	w, err := Open(ctx, u.Database, u.World, o.(*store.Options))
+	if err != nil {
+		return nil, unlessMissingSocket(err)
+	}
+	return w, nil
+}
+
+func (driver) OpenStore(ctx context.Context, u dburl.URL, readOnly bool) (kv.Hosted, error) {
+	const valueBytes = 16 << 20
+	c, err := Connect(ctx, u.Database)
+	if err != nil {
+		return nil, err
+	}
+	var s *pgkv.Store
+	err = c.do(u.World, func(k pgkv.Cluster) (err error) {
+		s, err = k.Open(ctx, u.World, pgkv.Options{ReadOnly: readOnly, CacheBytes: valueBytes, ReadAhead: schema.BucketJournal})
+		return err
+	})
+	if err != nil {
+		c.Pool.Close()
+		return nil, unlessMissingSocket(err)
+	}
+	return closingStore{s, c.Pool.Close}, nil
+}
+
+// unlessMissingSocket keeps a server whose socket is missing from passing for a world that is.
+func unlessMissingSocket(err error) error {
+	if _, failed := errors.AsType[*pgconn.ConnectError](err); failed && errors.Is(err, fs.ErrNotExist) {
+		return errors.New(err.Error())
+	}
+	return err
+}
