@@ -3,6 +3,8 @@ package postgres_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"testing"
@@ -10,7 +12,9 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/pgtest"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/store/postgres"
 	"github.com/voxeldb/voxeldb/store/repair"
 )
@@ -45,6 +49,27 @@ func TestAProgramMigratesVerifiesAndCopiesAWorldByItsURL(t *testing.T) {
 	path := st.Path(t, "out.db")
 	st.Check(t, st.Err(w.CopyTo(t.Context(), path, nil)))
 	st.Equal(t, "digest", st.FileDigest(t, path), digest)
+}
+
+func TestAReaderFetchesManySmallValuesInFewRoundTrips(t *testing.T) {
+	const records = 2000
+	proxy := pgtest.NewProxy(t, pgtest.URL(t))
+	world := proxy.URL + "&world=lobby"
+	st.Check(t, store.Build(t.Context(), world, schema.Shape{}, nil, func(w *store.World) error {
+		return w.Update(func(tx *store.Tx) (err error) {
+			for i := range records {
+				err = errors.Join(err, tx.SetRecord(fmt.Sprint(i), i))
+			}
+			return err
+		})
+	}))
+	found, err := repair.Verify(t.Context(), world, nil)
+	st.Check(t, err)
+	st.Equal(t, "records and damage", [2]int64{found.Records, found.DamageTotal}, [2]int64{records, 0})
+	st.Check(t, st.Err(backup.Write(t.Context(), st.Open(t, world, &store.Options{ReadOnly: true}), io.Discard, nil)))
+	if n := proxy.RoundTrips.Load(); n > records/10 {
+		t.Errorf("writing, verifying and backing up %d records took %d round trips", records, n)
+	}
 }
 
 func TestVerifyDoesNotTakeALostConnectionForDamage(t *testing.T) {

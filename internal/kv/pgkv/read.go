@@ -85,16 +85,24 @@ func (s *Store) fetchAll(wanted []address, budget int64) ([]row, error) {
 
 // fetchPage returns the next rows of a bucket, from start on: at least one, if there is any.
 func (s *Store) fetchPage(bucket string, start []byte) ([]row, error) {
+	return s.fetchUpTo(2048, bucket, start)
+}
+
+// fetchUpTo is fetchPage with a limit on the number of rows.
+func (s *Store) fetchUpTo(limit int64, bucket string, start []byte) ([]row, error) {
 	return s.fetch(`SELECT bucket, key, value FROM (
 		SELECT bucket, key, value, sum(octet_length(value)) OVER (ORDER BY key) - octet_length(value) AS before
-		FROM voxeldb_data WHERE world = w.id AND bucket = $2 AND key >= $3 ORDER BY key LIMIT 2048) page
-		WHERE before < 1048576`, bucket, append([]byte{}, start...))
+		FROM voxeldb_data WHERE world = w.id AND bucket = $2 AND key >= $3 ORDER BY key LIMIT $4) page
+		WHERE before < 1048576`, bucket, append([]byte{}, start...), limit)
 }
 
 type reader struct{ *Store }
 
 func (r reader) Get(bucket string, key []byte) ([]byte, error) {
 	at := address{bucket, string(key)}
+	if err := r.fetchAhead(at); err != nil {
+		return nil, err
+	}
 	if value, found := r.values.get(at); found {
 		return value, nil
 	}

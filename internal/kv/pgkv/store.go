@@ -27,6 +27,7 @@ type Options struct {
 type Store struct {
 	cluster   Cluster
 	readAhead string
+	sequences sequences
 	id        int64
 	token     int64 // 0 in a reader
 
