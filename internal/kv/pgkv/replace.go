@@ -3,7 +3,6 @@ package pgkv
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -65,31 +64,28 @@ func (s *Store) swap(hidden *Store, keepAs string) error {
 	}
 	var swapped, mayHaveLanded bool
 	err := s.cluster.retry(context.Background(), func(ctx context.Context, conn *pgx.Conn) error {
-		rows := query(ctx, conn, `
+		err := exec(ctx, conn, `
 			WITH held AS (
 				SELECT id, name FROM voxeldb_worlds WHERE token = $1 AND (id = $2 OR id = $3 AND batches = $4) FOR UPDATE),
 			moved AS (
 				UPDATE voxeldb_worlds SET name = $5, batches = CASE WHEN $6 THEN batches ELSE -1 END, token = CASE WHEN $6 THEN token ELSE 0 END
 				WHERE id = $2 AND (SELECT count(*) FROM held) = 2 RETURNING id)
 			UPDATE voxeldb_worlds w SET name = held.name, batches = 1, token = 0, lease_until = '-infinity'
-			FROM held JOIN moved USING (id) WHERE w.id = $3
-			RETURNING CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END`,
+			FROM held JOIN moved USING (id) WHERE w.id = $3`,
 			s.token, s.id, hidden.id, hidden.batches.Load(), keepAs, keep)
-		rows.Close()
-		err := rows.Err()
 		if err == nil {
 			// An earlier attempt may be the one that landed. This writes, so that it waits for a synchronous standby.
 			err = scanRow(query(ctx, conn, `WITH found AS (UPDATE voxeldb_worlds SET batches = batches WHERE id = $1 AND batches > 0 RETURNING id)
 				SELECT EXISTS (SELECT FROM found)`, hidden.id), &swapped)
 		}
-		mayHaveLanded = mayHaveLanded || err != nil && isTransient(err)
+		mayHaveLanded = mayHaveLanded || answerLost(err)
 		return err
 	})
-	switch {
-	case err != nil && mayHaveLanded:
-		return errors.Join(errs.ErrOutcomeUnknown, err)
-	case err == nil && !swapped:
-		return fmt.Errorf("%w: its lease lapsed, so the world was not replaced", errs.ErrDeposed)
+	if err == nil && !swapped {
+		err = fmt.Errorf("%w: its lease lapsed before the world was replaced", errs.ErrDeposed)
+	}
+	if err != nil && mayHaveLanded { // a successor may have replaced the new world in turn
+		return unknownOutcomeError{err}
 	}
 	return err
 }
@@ -98,13 +94,15 @@ func (s *Store) swap(hidden *Store, keepAs string) error {
 func (c Cluster) sweep(ctx context.Context, token int64) {
 	// Their writers are deposed first, so that the deletion misses no row of a batch in progress.
 	_ = c.checked(ctx, func(ctx context.Context, conn *pgx.Conn) error {
-		query(ctx, conn, `UPDATE voxeldb_worlds SET token = 0 WHERE id IN (
+		err := exec(ctx, conn, `UPDATE voxeldb_worlds SET token = 0 WHERE id IN (
 			SELECT id FROM voxeldb_worlds h WHERE batches < 0 AND (token = $1 OR NOT EXISTS (
 				SELECT FROM voxeldb_worlds w WHERE w.token = h.token AND w.batches >= 0 AND w.lease_until > clock_timestamp()))
-			FOR UPDATE SKIP LOCKED)`, token).Close()
-		query(ctx, conn, `WITH gone AS (
+			FOR UPDATE SKIP LOCKED)`, token)
+		if err != nil {
+			return err
+		}
+		return exec(ctx, conn, `WITH gone AS (
 				DELETE FROM voxeldb_worlds WHERE id IN (SELECT id FROM voxeldb_worlds WHERE batches < 0 AND token = 0 FOR UPDATE SKIP LOCKED) RETURNING id)
-			DELETE FROM voxeldb_data WHERE world = ANY (ARRAY(SELECT id FROM gone))`).Close()
-		return nil
+			DELETE FROM voxeldb_data WHERE world = ANY (ARRAY(SELECT id FROM gone))`)
 	})
 }

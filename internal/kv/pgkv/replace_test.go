@@ -101,9 +101,11 @@ func TestAReplacementOutlivesALostConnection(t *testing.T) {
 	r := newReplacing(t, proxy.URL)
 	for _, fault := range []pgtest.Fault{pgtest.CutBefore, pgtest.CutDuring, pgtest.CutAfter} {
 		st.Check(t, r.writer("a", "0").Replace(t.Context(), "", func(hidden kv.Store) error {
+			defer proxy.InjectAt("WITH held", fault) // the swap
 			proxy.Inject(fault)
 			return setTo(fmt.Sprint(fault))(hidden)
 		}))
+		st.Equal(t, "injected", proxy.Injected(), true)
 		r.want(fmt.Sprint("a=", fault))
 	}
 }

@@ -29,6 +29,14 @@ func TestNoPublicPackageReachesALaterOne(t *testing.T) {
 	}
 }
 
+func TestOnlyPackagePostgresCompilesInPgx(t *testing.T) {
+	for _, line := range goCommand(t, append([]string{"list", "-f", `{{.ImportPath}} {{join .Deps " "}}`}, publicPackages(t)...)...) {
+		if path, deps, _ := strings.Cut(line, " "); strings.Contains(deps, "jackc/pgx") != (path == module+"store/postgres") {
+			t.Errorf("%s: only store/postgres may depend on pgx", path)
+		}
+	}
+}
+
 func TestStoreCompilesInOnlyItsListedModules(t *testing.T) {
 	allowed := []string{
 		strings.TrimSuffix(module, "/"),
