@@ -25,6 +25,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -32,6 +33,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
@@ -110,10 +112,13 @@ func (c *Cluster) do(name string, fn func(pgkv.Cluster) error) error {
 	if err != nil {
 		return err
 	}
-	if err := fn(k); err != nil {
-		return fmt.Errorf("%.2000s: %w", c.path(name), err)
+	if err = fn(k); err == nil {
+		return nil
 	}
-	return nil
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); connecting && errors.Is(err, fs.ErrNotExist) {
+		err = errors.New(err.Error()) // a missing socket must not pass for a missing world
+	}
+	return fmt.Errorf("%.2000s: %w", c.path(name), err)
 }
 
 // Open opens the world with a name in the database at a URL, and creates it if it is

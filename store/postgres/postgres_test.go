@@ -226,3 +226,17 @@ func TestNoErrorOrPathShowsAPassword(t *testing.T) {
 	}
 	check(t, w.Close())
 }
+
+func TestAServerThatIsDownIsNotAMissingWorld(t *testing.T) {
+	url := "postgres://me@/db?host=" + t.TempDir()
+	c := &postgres.Cluster{Pool: pgtest.Pool(t, url)}
+	for _, err := range []error{
+		storetest.Err(postgres.Open(t.Context(), url, "w", &store.Options{MustExist: true})),
+		storetest.Err(store.Open(url+"&world=w", &store.Options{ReadOnly: true})),
+		storetest.Err(c.List(t.Context())), c.Clone(t.Context(), "w", "clone"), c.Drop(t.Context(), "w"),
+	} {
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("a missing socket gave %v", err)
+		}
+	}
+}

@@ -2,10 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/voxeldb/voxeldb/internal/backend"
 	"github.com/voxeldb/voxeldb/internal/base/dburl"
@@ -24,7 +20,7 @@ type driver struct{}
 func (driver) OpenWorld(ctx context.Context, u dburl.URL, o bridge.Options) (bridge.World, error) {
 	w, err := Open(ctx, u.Database, u.World, o.(*store.Options))
 	if err != nil {
-		return nil, unlessMissingSocket(err)
+		return nil, err
 	}
 	return w, nil
 }
@@ -42,15 +38,7 @@ func (driver) OpenStore(ctx context.Context, u dburl.URL, readOnly bool) (kv.Hos
 	})
 	if err != nil {
 		c.Pool.Close()
-		return nil, unlessMissingSocket(err)
+		return nil, err
 	}
 	return closingStore{s, c.Pool.Close}, nil
-}
-
-// unlessMissingSocket keeps a server whose socket is missing from passing for a world that is.
-func unlessMissingSocket(err error) error {
-	if _, failed := errors.AsType[*pgconn.ConnectError](err); failed && errors.Is(err, fs.ErrNotExist) {
-		return errors.New(err.Error())
-	}
-	return err
 }

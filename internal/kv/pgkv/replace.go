@@ -64,16 +64,18 @@ func (s *Store) swap(hidden *Store, keepAs string) error {
 	}
 	var swapped, mayHaveLanded bool
 	err := s.cluster.retry(context.Background(), func(ctx context.Context, conn *pgx.Conn) error {
-		err := exec(ctx, conn, `
+		err := scanRow(query(ctx, conn, `
 			WITH held AS (
 				SELECT id, name FROM voxeldb_worlds WHERE token = $1 AND (id = $2 OR id = $3 AND batches = $4) FOR UPDATE),
 			moved AS (
 				UPDATE voxeldb_worlds SET name = $5, batches = CASE WHEN $6 THEN batches ELSE -1 END, token = CASE WHEN $6 THEN token ELSE 0 END
-				WHERE id = $2 AND (SELECT count(*) FROM held) = 2 RETURNING id)
-			UPDATE voxeldb_worlds w SET name = held.name, batches = 1, token = 0, lease_until = '-infinity'
-			FROM held JOIN moved USING (id) WHERE w.id = $3`,
-			s.token, s.id, hidden.id, hidden.batches.Load(), keepAs, keep)
-		if err == nil {
+				WHERE id = $2 AND (SELECT count(*) FROM held) = 2 RETURNING id),
+			named AS (
+				UPDATE voxeldb_worlds w SET name = held.name, batches = 1, token = 0, lease_until = '-infinity'
+				FROM held JOIN moved USING (id) WHERE w.id = $3 RETURNING w.id)
+			SELECT EXISTS (SELECT FROM named)`,
+			s.token, s.id, hidden.id, hidden.batches.Load(), keepAs, keep), &swapped)
+		if err == nil && !swapped && mayHaveLanded {
 			// An earlier attempt may be the one that landed. This writes, so that it waits for a synchronous standby.
 			err = scanRow(query(ctx, conn, `WITH found AS (UPDATE voxeldb_worlds SET batches = batches WHERE id = $1 AND batches > 0 RETURNING id)
 				SELECT EXISTS (SELECT FROM found)`, hidden.id), &swapped)

@@ -109,3 +109,13 @@ func TestAReplacementOutlivesALostConnection(t *testing.T) {
 		r.want(fmt.Sprint("a=", fault))
 	}
 }
+
+func TestAReplacementThatLandedSucceedsThoughTheServerThenFails(t *testing.T) {
+	url := pgtest.URL(t)
+	r := newReplacing(t, url)
+	s := r.writer("a", "1")
+	pgtest.Exec(t, url, `CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+		CREATE TRIGGER fail BEFORE UPDATE ON voxeldb_worlds FOR EACH ROW WHEN (OLD.name = 'a' AND OLD.token = 0) EXECUTE FUNCTION fail()`)
+	st.Check(t, s.Replace(t.Context(), "", setTo("2")))
+	r.want("a=2")
+}
