@@ -17,7 +17,6 @@ declare -A harnesses=(
   [ring-kills]="kills -run AKilledWorld -kills 800 -modes wal,wal-interval"
   [ring-power]="faults -run APowerCutLeaves -images 1000 -modes wal,wal-interval"
   [ring-errors]="faults -run ARingCommit|RacesACheckpoint"
-  [ring-full]="faults -run FullDisk -modes wal,wal-interval"
   [ring-unit]="../../../store -run WAL|Ring"
   [journey-kills]="kills -run AKilledJourney -kills 200"
   [journey-power]="faults -run AJourneyIsAtOneStep -images 400"
@@ -90,7 +89,7 @@ mutant "ring: erase without a sync" $ring \
 mutant "ring: trust that a failed write stored nothing" $ring \
   'err != nil || intact && g.generation == r.id.generation' 'err != nil && intact && g.First > 0' ring-errors
 mutant "ring: erase what was never written" $ring \
-  'err != nil || intact && g.generation == r.id.generation' 'err == nil || intact && g.First > 0' ring-full
+  'err != nil || intact && g.generation == r.id.generation' 'err == nil || intact && g.First > 0' ring-errors
 mutant "ring: call an unknown outcome a failure" $ring \
   'fmt.Errorf("%w: %w", errs.ErrOutcomeUnknown, err)' 'err' ring-errors
 mutant "ring: show a commit that is only in the page cache" internal/engine/engine.go \

@@ -111,6 +111,9 @@ func (c *client) open() (err error) {
 		return c.checkError(err)
 	}
 	storetest.Check(c.t, err)
+	if c.recorder.faultStatus().failedCalls == failedCalls {
+		c.promiseDurable(c.world.Stats().LastCommit) // before the checkpoint that Open starts has saved it too
+	}
 	c.visible, err = c.oracle.Check(c.world, c.promised.commits)
 	storetest.Check(c.t, err)
 	c.halted, c.promised.exists = false, c.promised.exists || missing != nil

@@ -72,6 +72,19 @@ func TestARingCommitThatFailsIsErased(t *testing.T) {
 	})
 }
 
+// A full disk would refuse the erasing too.
+func TestARingCommitThatWroteNothingNeedsNoErasing(t *testing.T) {
+	intercepted(t, func() {
+		c := beforeRingCommit(t)
+		c.recorder.inject(fault{how: persistently, errno: unix.ENOSPC, trigger: nthCall(1)})
+		storetest.WantErr(t, c.commit(), unix.ENOSPC)
+		storetest.Equal(t, "the outcome is unknown", c.halted, false)
+		c.recorder.inject(fault{})
+		storetest.Check(t, errors.Join(c.commit(), c.close()))
+		c.finish()
+	})
+}
+
 // The next process finds the commit in the kernel's cache, where no sync will save it.
 func TestARingCommitThatCannotBeErasedIsSavedBeforeItIsBuiltOn(t *testing.T) {
 	intercepted(t, func() {
