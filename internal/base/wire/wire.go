@@ -50,6 +50,9 @@ func (r *Reader) Take(n int) []byte {
 	return b
 }
 
+// Peek returns all that is left, without reading it.
+func (r *Reader) Peek() []byte { return r.rest }
+
 // Rest reads all that is left.
 func (r *Reader) Rest() []byte { return r.Take(len(r.rest)) }
 
@@ -103,6 +106,17 @@ func (r *Reader) Uvarint() uint64 {
 	}
 	r.rest = r.rest[n:]
 	return v
+}
+
+// SkipVarints passes n varints of either kind.
+func (r *Reader) SkipVarints(n int) {
+	i := 0
+	for ; n > 0 && i < len(r.rest); i++ {
+		n -= int(^r.rest[i] >> 7)
+	}
+	if r.rest = r.rest[i:]; n > 0 {
+		r.Fail()
+	}
 }
 
 // Varint reads a zigzag varint.

@@ -153,7 +153,31 @@ func (w *opWriter) write(op *Op) {
 // An opReader is the reverse of an opWriter. The ops alias what it reads.
 type opReader struct {
 	columns[wire.Reader]
-	owner components.Owner
+	owner   components.Owner
+	skipped int // pokes whose cells before and after are still to be passed
+}
+
+// skipPokeOutside passes the next op, which is a poke with no link, if it is outside a local
+// box. The columns must be separate, and catchUp must be called before the next read.
+func (r *opReader) skipPokeOutside(local voxel.Box) bool {
+	distance, n := binary.Varint(r.owners.Peek())
+	owner := r.owner + components.Owner(distance)
+	if n <= 0 || owner >= chunk.Volume || chunk.Index(owner).Local().In(local) {
+		return false
+	}
+	r.owners.Take(n)
+	r.owner = owner
+	r.skipped++
+	return true
+}
+
+// catchUp passes the cells of the pokes that have been skipped.
+func (r *opReader) catchUp() {
+	if r.skipped > 0 {
+		r.before.SkipVarints(r.skipped)
+		r.after.SkipVarints(r.skipped)
+		r.skipped = 0
+	}
 }
 
 // read fills in an op whose stored type has been read.

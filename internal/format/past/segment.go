@@ -128,19 +128,26 @@ func (s Segment) OpsIn(subject item.Key, local voxel.Box) ([]Op, error) {
 		ops = make([]Op, 0, s.Count)
 	}
 	var kept []Origin // that ops point to; they are allocated a block at a time
-	var op Op
 	for last, seq := (Origin{Actor: actors[0]}), uint32(0); origins.Len() > 0; {
 		commits, seconds, count := origins.Uvarint(), origins.Uvarint(), origins.Int(2*r.types.Len()+1)
 		if last.Commit, last.Time = last.Commit+commits, last.Time+int64(seconds); count&1 != 0 {
 			last.Actor = actors[origins.Int(len(actors)-1)]
 		}
+		if last.Commit > s.Last || commits > last.Commit {
+			in.Fail()
+		}
 		if commits != 0 {
 			seq = 0
 		}
 		var origin *Origin
-		for range count >> 1 {
-			op, seq = Op{Seq: seq}, seq+1
-			if r.read(r.types.Byte(), &op); !fits(subject, op.Type) || last.Commit > s.Last || commits > last.Commit {
+		for _, stored := range r.types.Take(count >> 1) {
+			seq++
+			if !all && stored == byte(Poke) && r.skipPokeOutside(local) {
+				continue
+			}
+			op := Op{Seq: seq - 1}
+			r.catchUp()
+			if r.read(stored, &op); !fits(subject, op.Type) {
 				in.Fail()
 			}
 			if p, isPoke := op.cell(); !all && isPoke && !p.In(local) {
@@ -157,6 +164,7 @@ func (s Segment) OpsIn(subject item.Key, local voxel.Box) ([]Op, error) {
 			ops = append(ops, op)
 		}
 	}
+	r.catchUp()
 	for i := range parts {
 		if parts[i].Failed() || parts[i].Len() > 0 {
 			in.Fail()
