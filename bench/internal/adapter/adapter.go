@@ -66,7 +66,9 @@ func open(dir string, o contestant.Options) (contestant.Store, error) {
 	return world{w, o.Sparse}, nil
 }
 
-func chunkPos(p terrain.ChunkPos) chunk.Pos { return chunk.Pos(p) }
+func chunkPos(p terrain.ChunkPos) chunk.Pos {
+	return chunk.Pos(p) //nolint:unconvert // built against the first release, these are two types
+}
 
 // Put implements [contestant.Store].
 func (w world) Put(from *terrain.World, positions []terrain.ChunkPos) error {
