@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -88,7 +89,9 @@ func TestARingCommitThatWroteNothingNeedsNoErasing(t *testing.T) {
 // The next process finds the commit in the kernel's cache, where no sync will save it.
 func TestARingCommitThatCannotBeErasedIsSavedBeforeItIsBuiltOn(t *testing.T) {
 	intercepted(t, func() {
-		for name, atOpen := range map[string]func(intercept.Call) bool{"by Open": nil, "by the checkpoint": nthCall(1)} {
+		// On a slow disk, an Open that left the saving to its checkpoint would return first.
+		slow := func(intercept.Call) bool { time.Sleep(2 * time.Millisecond); return false }
+		for name, atOpen := range map[string]func(intercept.Call) bool{"by Open": slow, "by the checkpoint": nthCall(1)} {
 			t.Run(name, func(t *testing.T) {
 				c := beforeRingCommit(t)
 				c.recorder.inject(fault{how: persistently, errno: unix.EIO, trigger: nthCall(ringCalls)})
