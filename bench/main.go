@@ -69,7 +69,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 			return err
 		}
 		rows = append(rows, more...)
-		fmt.Fprintf(stderr, "%-17s %5.1f s\n", w.Name, time.Since(start).Seconds())
+		fmt.Fprintf(stderr, "%-18s %5.1f s\n", w.Name, time.Since(start).Seconds())
 	}
 
 	setting := o.describe(config)
@@ -84,6 +84,7 @@ func (o options) config() (c workload.Config, err error) {
 	c = workload.Config{
 		Release: release, Rounds: o.rounds, LongRounds: o.longRounds, Effort: workload.Full,
 		Anvil: o.anvil, ChunkStories: o.chunkStories, ScaleBytes: int64(o.scaleMB) * 1e6,
+		Postgres: os.Getenv("VOXELDB_POSTGRES"),
 	}
 	if err := c.Choose(o.contestants, o.peers); err != nil {
 		return c, err

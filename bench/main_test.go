@@ -6,10 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/bench/internal/workload"
+	"github.com/voxeldb/voxeldb/internal/test/pgtest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -43,6 +45,7 @@ func read(t *testing.T, path string) []byte {
 }
 
 func TestEveryWorkloadGivesRightResults(t *testing.T) {
+	t.Setenv("VOXELDB_POSTGRES", "")
 	table := smoke(t)
 	for _, name := range workload.Names() {
 		if !strings.Contains(table, "| `"+name) {
@@ -55,6 +58,26 @@ func TestEveryWorkloadGivesRightResults(t *testing.T) {
 	if got := strings.Count(table, "not compared: needs `./with-release.sh`"); got != 4 {
 		t.Errorf("%d rows ask for the release, want 4", got)
 	}
+	if got := strings.Count(table, "not compared: needs PostgreSQL"); got != 5 {
+		t.Errorf("%d rows ask for a server, want 5", got)
+	}
+}
+
+func TestPostgresGivesRightResultsInFewRoundTrips(t *testing.T) {
+	t.Setenv("VOXELDB_POSTGRES", pgtest.URL(t))
+	var out strings.Builder
+	if err := run(t.Context(), []string{"-smoke", "-only", "postgres", "-dir", t.TempDir(), "-chart", ""}, &out, t.Output()); err != nil {
+		t.Fatal(err)
+	}
+	table := out.String()
+	if strings.Contains(table, "not compared") {
+		t.Errorf("a row lacks a contestant:\n%s", table)
+	}
+	for _, row := range []string{"cold/open", "cold/hold", "cached/batch", "cached/peek", "cached/update", "worlds"} {
+		if !regexp.MustCompile("(?m)^. `postgres/" + row + "` .* met .$").MatchString(table) {
+			t.Errorf("%s has not met its target in\n%s", row, table)
+		}
+	}
 }
 
 func TestOneContestantRunsAlone(t *testing.T) {
@@ -62,10 +85,12 @@ func TestOneContestantRunsAlone(t *testing.T) {
 	if err := run(t.Context(), []string{"-smoke", "-contestants", "voxeldb-wal", "-dir", t.TempDir(), "-chart", ""}, &table, io.Discard); err != nil {
 		t.Fatal(err)
 	}
+	if !strings.Contains(table.String(), "| voxeldb | Other |") {
+		t.Errorf("a peer has a column in\n%s", &table)
+	}
 	for line := range strings.Lines(table.String()) {
 		if cells := strings.Split(line, " | "); strings.HasPrefix(line, "| `") {
-			measured, peers := cells[2] != "", strings.Join(cells[3:6], "")
-			if measured != strings.HasSuffix(cells[0], "/wal`") || peers != "" {
+			if measured := cells[2] != ""; measured != strings.HasSuffix(cells[0], "/wal`") {
 				t.Errorf("the wrong contestants ran in %s", line)
 			}
 		}

@@ -1,8 +1,8 @@
 // Package adapter makes voxeldb a contestant.
 //
-// with-release.sh compiles a copy of it, without the files about history, against the
-// first release. So the others use only the API of that release, and of voxeldb's types
-// they take and return only those of package voxel, which the two versions share.
+// with-release.sh compiles a copy of it, without the files about history and PostgreSQL,
+// against the first release. So the others use only the API of that release, and of voxeldb's
+// types they take and return only those of package voxel, which the two versions share.
 package adapter
 
 import (
@@ -53,13 +53,17 @@ type world struct {
 
 var _ contestant.World = world{}
 
-func open(dir string, o contestant.Options) (contestant.Store, error) {
-	w, err := store.Open(WorldFile(dir), &store.Options{
+func storeOptions(o contestant.Options) *store.Options {
+	return &store.Options{
 		Shape:        schema.Shape{SizeX: o.Shape.SizeX, SizeZ: o.Shape.SizeZ, MinY: o.Shape.MinY, MaxY: o.Shape.MaxY},
 		CacheBytes:   o.CacheBytes,
 		SyncInterval: o.SyncInterval,
 		WAL:          o.WAL, // not in the first release
-	})
+	}
+}
+
+func open(dir string, o contestant.Options) (contestant.Store, error) {
+	w, err := store.Open(WorldFile(dir), storeOptions(o))
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,13 @@ type Store interface {
 	Close() error
 }
 
+// A Holder is a Store in PostgreSQL.
+type Holder interface {
+	Store
+	// Hold decodes the chunks of a box into the cache, as when a player arrives.
+	Hold(box voxel.Box) error
+}
+
 // ErrAbsent means that a Store does not have the cells that it was asked for.
 var ErrAbsent = errors.New("not stored")
 
@@ -74,7 +81,8 @@ type Options struct {
 	Sparse bool
 }
 
-// A Kind is one way to store a world in a directory of its own.
+// A Kind is one way to store a world in a directory of its own. Those that use PostgreSQL
+// are given the URL of a schema instead.
 type Kind struct {
 	Name string
 	// Open starts a new world if the directory is empty.

@@ -75,8 +75,8 @@ func (p *peer) commit(rows []row) error {
 	return p.engine.put(rows)
 }
 
-// Load scans ranges of keys, so positions must be the whole world.
-func (p *peer) Load(positions []chunk.Pos) error {
+// keysOf returns the keys of the cubes in some chunks, in order.
+func (p *peer) keysOf(positions []chunk.Pos) []key {
 	keys := make([]key, 0, len(positions)*p.cubesPerChunk())
 	for _, at := range positions {
 		for n := range p.cubesPerChunk() {
@@ -85,6 +85,12 @@ func (p *peer) Load(positions []chunk.Pos) error {
 		}
 	}
 	slices.Sort(keys)
+	return keys
+}
+
+// Load scans ranges of keys, so positions must be the whole world.
+func (p *peer) Load(positions []chunk.Pos) error {
+	keys := p.keysOf(positions)
 	const scans = 16
 	ranges := slices.Collect(slices.Chunk(keys, len(keys)/scans+1))
 	found := make([][]*cached, len(ranges))

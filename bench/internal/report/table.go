@@ -10,7 +10,8 @@ import (
 // Columns names the series that have a column of their own. All others share one.
 type Columns struct {
 	Subject string // the heading over each row's subject
-	Peers   []string
+	// Peers have a column only if they are in some row.
+	Peers []string
 	// Baseline, if it is set, is a series that no subject should be worse than.
 	Baseline string
 }
@@ -19,7 +20,10 @@ type Columns struct {
 func Table(rows []Row, c Columns) string {
 	var b strings.Builder
 	line := func(cells []string) { fmt.Fprintf(&b, "| %s |\n", strings.Join(cells, " | ")) }
-	named, last := c.Peers, []string{"Other", "Ratio", "Target", "Result"}
+	named := slices.DeleteFunc(slices.Clone(c.Peers), func(peer string) bool {
+		return !slices.ContainsFunc(rows, func(r Row) bool { _, found := Find(r.Series, peer); return found })
+	})
+	last := []string{"Other", "Ratio", "Target", "Result"}
 	if c.Baseline != "" {
 		named, last = append([]string{c.Baseline}, named...), append(last, "Cost against the "+c.Baseline)
 	}

@@ -79,12 +79,35 @@ func (w *World) Part(positions []chunk.Pos) *World {
 	return newWorld(w.Shape, chunks)
 }
 
+// ChunksIn lists the chunks that a box touches, which must not be empty.
+func ChunksIn(box voxel.Box) (positions []chunk.Pos) {
+	first, last := chunk.Of(box.Min), chunk.Of(box.Max.Sub(voxel.At(1, 1, 1)))
+	for x := first.X; x <= last.X; x++ {
+		for z := first.Z; z <= last.Z; z++ {
+			for y := first.Y; y <= last.Y; y++ {
+				positions = append(positions, chunk.Pos{X: x, Y: y, Z: z})
+			}
+		}
+	}
+	return positions
+}
+
 // extent returns the smallest box that holds every chunk.
 func (w *World) extent() (b voxel.Box) {
 	for _, p := range w.Positions {
 		b = b.Union(p.Box())
 	}
 	return b
+}
+
+// Solid returns a world with no gaps, of width × height × width chunks from the origin. They
+// are w's, repeated in order, and share its memory.
+func (w *World) Solid(width, height int) *World {
+	chunks := make(map[chunk.Pos]*Cells, width*height*width)
+	for i := range width * height * width {
+		chunks[chunk.Pos{X: i / height / width, Y: i % height, Z: i / height % width}] = w.chunks[w.Positions[i%len(w.Positions)]]
+	}
+	return newWorld(schema.Shape{}, chunks)
 }
 
 // Tile returns n copies of w side by side, whole regions apart. They share w's memory.

@@ -42,7 +42,7 @@ func peerNames() (names []string) {
 }
 
 func contestantNames() []string {
-	return slices.Concat([]string{defaultMode, walMode, Release}, peerNames(), []string{goMC, appendFloor, bareMap})
+	return slices.Concat([]string{defaultMode, walMode, Release}, peerNames(), []string{contestant.Luanti.Name, goMC, appendFloor, bareMap})
 }
 
 // flagName returns a contestant's name as it is typed on a command line.
@@ -71,7 +71,7 @@ func (c *Config) Choose(names []string, peers bool) error {
 		return len(names) == 0 || slices.Contains(names, flagName(name))
 	})
 	if !peers {
-		c.leftOut = slices.Concat(c.leftOut, peerNames(), []string{goMC})
+		c.leftOut = slices.Concat(c.leftOut, peerNames(), []string{contestant.Luanti.Name, goMC})
 	}
 	return nil
 }
@@ -83,7 +83,7 @@ func (c *Config) runs(name string) bool {
 
 // Columns returns the columns of the table.
 func (c *Config) Columns() report.Columns {
-	columns := report.Columns{Subject: defaultMode, Peers: peerNames()}
+	columns := report.Columns{Subject: defaultMode, Peers: append(peerNames(), contestant.Luanti.Name)}
 	if c.runs(Release) {
 		columns.Baseline = Release
 	}

@@ -19,6 +19,9 @@ type Effort struct {
 
 	historySpan                    time.Duration // of the reference workload
 	lookups, grieferEdits, toggles int
+
+	heldWidth, openWorlds int           // in PostgreSQL: of a box, in chunks; and on one pool
+	lease                 time.Duration // of those worlds
 }
 
 // The efforts.
@@ -30,6 +33,7 @@ var (
 		pokes: 1 << 21, peeks: 1 << 20, churnEdits: 1_000_000, checkpointChunks: 5000,
 		ticks: 500, editedSpells: 16, forks: 200,
 		historySpan: 30 * 24 * time.Hour, lookups: 300, grieferEdits: 100_000, toggles: 1_500_000,
+		heldWidth: 7, openWorlds: 500, lease: 10 * time.Second,
 	}
 	// Smoke only shows that everything runs and gives the right results.
 	Smoke = Effort{
@@ -38,6 +42,7 @@ var (
 		pokes:            1 << 14, peeks: 1 << 14, churnEdits: 5000, checkpointChunks: 100,
 		ticks: 5, editedSpells: 2, forks: 3,
 		historySpan: 70 * time.Minute, lookups: 5, grieferEdits: 500, toggles: 2000,
+		heldWidth: 2, openWorlds: 15, lease: 300 * time.Millisecond,
 	}
 )
 

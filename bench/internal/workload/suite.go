@@ -25,6 +25,8 @@ type Config struct {
 
 	// Anvil and ChunkStories are folders of those games' own files, or empty.
 	Anvil, ChunkStories string
+	// Postgres is the URL of a database in which schemas may be created, or empty.
+	Postgres string
 	// ScaleBytes is the size of the larger file in the scaling rows. Zero is ten times World's.
 	ScaleBytes int64
 	// Release is the first release, or nil if the program was built without it.
@@ -67,6 +69,11 @@ var all = []Workload{
 	{"history/undo", (*Suite).historyUndo},
 	{"history/past", (*Suite).historyPast},
 	{"history/toggle", (*Suite).historyToggle},
+	onServer("postgres/scattered", (*Suite).postgresScattered),
+	onServer("postgres/cold", (*Suite).postgresCold),
+	onServer("postgres/cached", (*Suite).postgresCached),
+	onServer("postgres/worlds", (*Suite).postgresWorlds),
+	onServer("postgres/size", (*Suite).postgresSize),
 }
 
 // Names lists the workloads, in the order of the table.

@@ -1,9 +1,10 @@
-// Package pgtest gives tests a PostgreSQL server, which scripts/with-postgres.sh starts.
+// Package pgtest gives tests and benchmarks a PostgreSQL server, which scripts/with-postgres.sh starts.
 package pgtest
 
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"net/url"
 	"os"
 	"strings"
@@ -23,24 +24,48 @@ func URL(t testing.TB) string {
 	if server == "" {
 		t.Skip("needs PostgreSQL: run it under scripts/with-postgres.sh, or set VOXELDB_POSTGRES to the URL of a database for tests")
 	}
-	u, err := url.Parse(server)
+	url, drop, err := NewSchema(server)
 	storetest.Check(t, err)
+	t.Cleanup(func() { storetest.Check(t, drop()) })
+	return url
+}
+
+// NewSchema creates an empty schema in the database at a URL, and returns a URL that uses it.
+func NewSchema(server string) (url string, drop func() error, err error) {
+	u, err := parseURL(server)
+	if err != nil {
+		return "", nil, err
+	}
 	schema := "test_" + strings.ToLower(rand.Text())
-	Exec(t, server, "CREATE SCHEMA "+schema)
-	t.Cleanup(func() { Exec(t, server, "DROP SCHEMA "+schema+" CASCADE") })
 	query := u.Query()
 	query.Set("search_path", schema)
 	u.RawQuery = query.Encode()
-	return u.String()
+	drop = func() error { return execute(server, "DROP SCHEMA "+schema+" CASCADE") }
+	return u.String(), drop, execute(server, "CREATE SCHEMA "+schema)
+}
+
+// parseURL does not quote the URL in its error, as it may have a password.
+func parseURL(server string) (*url.URL, error) {
+	u, err := url.Parse(server)
+	if err != nil || !strings.HasPrefix(u.Scheme, "postgres") {
+		return nil, errors.New("the server must be given as a URL, such as postgres://user@host/database")
+	}
+	return u, nil
 }
 
 // Exec runs statements on a connection of their own.
 func Exec(t testing.TB, url, sql string) {
 	t.Helper()
+	storetest.Check(t, execute(url, sql))
+}
+
+func execute(url, sql string) error {
 	conn, err := pgx.Connect(context.Background(), url)
-	storetest.Check(t, err)
+	if err != nil {
+		return err
+	}
 	defer func() { _ = conn.Close(context.Background()) }()
-	storetest.Check(t, storetest.Err(conn.Exec(context.Background(), sql)))
+	return storetest.Err(conn.Exec(context.Background(), sql))
 }
 
 // Await returns once a query has a row.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"net"
-	"net/url"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -45,6 +44,7 @@ type Proxy struct {
 	fault    atomic.Pointer[injection]
 	silences atomic.Int32
 	running  sync.WaitGroup
+	stop     func()
 }
 
 type injection struct {
@@ -68,13 +68,30 @@ func (p *Proxy) Injected() bool { return p.fault.Load() == nil }
 // NewProxy returns a proxy to the server at a URL, which lasts until the test ends.
 func NewProxy(t testing.TB, server string) *Proxy {
 	t.Helper()
-	config, err := pgconn.ParseConfig(server)
+	p, err := StartProxy(server)
 	storetest.Check(t, err)
+	t.Cleanup(p.Close)
+	return p
+}
+
+// Close ends the proxy's connections, and waits for its goroutines.
+func (p *Proxy) Close() { p.stop() }
+
+// StartProxy is [NewProxy] outside a test. The caller must close it.
+func StartProxy(server string) (*Proxy, error) {
+	u, err := parseURL(server)
+	if err != nil {
+		return nil, err
+	}
+	config, err := pgconn.ParseConfig(server)
+	if err != nil {
+		return nil, err
+	}
 	network, address := pgconn.NetworkAddress(config.Host, config.Port)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	storetest.Check(t, err)
-	u, err := url.Parse(server)
-	storetest.Check(t, err)
+	if err != nil {
+		return nil, err
+	}
 	query := u.Query()
 	query.Del("host")
 	query.Del("port")
@@ -99,15 +116,15 @@ func NewProxy(t testing.TB, server string) *Proxy {
 			}
 		}
 	}()
-	t.Cleanup(func() {
+	p.stop = func() {
 		_ = listener.Close()
 		<-accepted
 		for _, conn := range conns {
 			_ = conn.Close()
 		}
 		p.running.Wait()
-	})
-	return p
+	}
+	return p, nil
 }
 
 func (p *Proxy) connect(client, server net.Conn) {
