@@ -28,6 +28,7 @@ The format is detected from the content. SOURCE may be any of these, or a zip of
   hytopia       a HYTOPIA map.json, or a folder that has one`,
 		Example: `  voxeldb import map.json world.db
   voxeldb import "saves/New World" nether.db --dimension nether
+  voxeldb import server/world world.db --all-dimensions
   voxeldb import xolioz.zip world.db --layout 2015 --skip-damaged --json`,
 		Args: arguments("SOURCE", "WORLD"),
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
@@ -60,6 +61,7 @@ The format is detected from the content. SOURCE may be any of these, or a zip of
 	flags := cmd.Flags()
 	flags.Var(parsed[*formats.Format]{&format, "NAME", formats.Importable}, "format", "anvil, chunkstories or hytopia, instead of detecting it")
 	flags.Var(parsed[string]{&opts.Dimension, "NAME", notEmpty}, "dimension", "anvil: overworld (the default), nether, end or namespace:name")
+	flags.BoolVar(&opts.AllDimensions, "all-dimensions", false, "anvil: the whole save, with every dimension and the players' files")
 	flags.Var(parsed[chunkstories.Layout]{&opts.Layout, "NAME", formats.ParseLayout}, "layout",
 		"chunkstories: the cells of headerless regions are 2015, 2017 or modern; by default the info file decides")
 	flags.Var(parsed[string]{&opts.Size, "NAME", formats.ParseSize}, "size", "chunkstories: the world's size, tiny to huge; by default the info file's")

@@ -176,5 +176,9 @@ func choose(root *source.Entry, all []dimension, asked string) (dimension, error
 	for _, d := range matches {
 		places = append(places, d.regions.String())
 	}
-	return dimension{}, fmt.Errorf("%v holds several worlds; import one of %s", root, listNames(places))
+	return dimension{}, severalWorlds(root, places)
+}
+
+func severalWorlds(root *source.Entry, places []string) error {
+	return fmt.Errorf("%v holds several worlds; import one of %s", root, listNames(places))
 }

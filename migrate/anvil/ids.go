@@ -47,7 +47,7 @@ func (b *blockIDs) id(name string) (voxel.BlockID, error) {
 		return id, nil
 	}
 	if len(b.byName) > math.MaxUint16 {
-		return 0, fmt.Errorf("%w: the dimension uses more than %d block states, which is all that a world has ids for; import fewer region files",
+		return 0, fmt.Errorf("%w: the source uses more than %d block states, which is all that a world has ids for; import fewer region files",
 			store.ErrTooLarge, math.MaxUint16)
 	}
 	id := voxel.BlockID(len(b.byName))

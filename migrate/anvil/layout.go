@@ -11,6 +11,14 @@ const (
 	BlockEntityComponent = "anvil/block_entity"
 	// LevelRecord is the record that holds the NBT of level.dat.
 	LevelRecord = "anvil/level"
+	// PlayerRecordPrefix starts the key of a record that holds a player's NBT. The rest
+	// is the name of their file without ".dat".
+	PlayerRecordPrefix = "anvil/player/"
+	// AdvancementsRecordPrefix starts the key of a record that holds a player's
+	// advancements, as JSON in a string. The rest is their UUID.
+	AdvancementsRecordPrefix = "anvil/advancements/"
+	// StatsRecordPrefix is [AdvancementsRecordPrefix] for a player's statistics.
+	StatsRecordPrefix = "anvil/stats/"
 )
 
 // A Part is one of the things that are kept about a column.

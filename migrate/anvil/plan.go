@@ -3,23 +3,21 @@ package anvil
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
-// A plan is the files that an import reads.
+// A plan is the files that an import reads for one dimension.
 type plan struct {
-	dimension         string
+	dimension         string // as Minecraft names it
+	target            string // as the new world names it
 	terrain, entities regionFiles
-	level             *source.Entry // level.dat, if there is one
-	notes             []string
+	omissions
 }
 
 // regionFiles are the files of one folder, by the position of their region.
@@ -65,16 +63,8 @@ func claimedRegion(e *source.Entry) (p point, found bool) {
 	return point{}, false
 }
 
-func makePlan(root *source.Entry, asked string) (*plan, error) {
-	all, _, err := findWorlds(root)
-	if err != nil {
-		return nil, err
-	}
-	d, err := choose(root, all, asked)
-	if err != nil {
-		return nil, err
-	}
-	p := &plan{dimension: d.title()}
+func makePlan(d dimension, target string) (p *plan, err error) {
+	p = &plan{dimension: d.title(), target: target}
 	if p.terrain, err = p.listRegions(d.regions, true); err != nil {
 		return nil, err
 	}
@@ -85,10 +75,6 @@ func makePlan(root *source.Entry, asked string) (*plan, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if level := d.world.Lookup("level.dat"); level.IsFile() {
-		p.level = level
-	}
-	p.noteNotImported(d, all, root)
 	return p, nil
 }
 
@@ -118,45 +104,6 @@ func (p *plan) listRegions(from *source.Entry, allRegions bool) (regionFiles, er
 	slices.Reverse(ignored)
 	p.leaveOut(" from "+from.String(), ignored)
 	return files, err
-}
-
-// noteNotImported notes the other dimensions, and what else is in the world's folders.
-func (p *plan) noteNotImported(d dimension, all []dimension, root *source.Entry) {
-	var others []string
-	for _, other := range all {
-		if other.title() != d.title() {
-			others = append(others, "the dimension "+other.title())
-		} else if other.regions.String() != d.regions.String() {
-			others = append(others, "the older copy in "+other.regions.String())
-		}
-	}
-	p.leaveOut("", others)
-	// A folder above the source that has no level.dat may not be a world, so it is not
-	// listed.
-	if d.folder == nil || p.level == nil && (!root.IsDir() || root.Named("region")) {
-		return
-	}
-	p.noteFolder(d.folder)
-	if d.world.String() != d.folder.String() && p.level != nil {
-		p.noteFolder(d.world)
-	}
-}
-
-func (p *plan) noteFolder(folder *source.Entry) {
-	accounted := []string{"region", "entities", "level.dat", "dimensions"}
-	var names []string
-	for _, e := range folder.Contents() {
-		if !slices.Contains(accounted, strings.ToLower(e.Name())) && !numberedFolder.MatchString(e.Name()) {
-			names = append(names, e.Name())
-		}
-	}
-	p.leaveOut(" from "+folder.String(), names)
-}
-
-func (p *plan) leaveOut(from string, names []string) {
-	if len(names) > 0 {
-		p.notes = append(p.notes, fmt.Sprintf("not imported%s: %s", from, listNames(names)))
-	}
 }
 
 // order returns the regions in the order in which the world stores them.

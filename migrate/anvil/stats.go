@@ -116,8 +116,8 @@ func (c *stats) add(f columnStats) {
 }
 
 // notes returns the report's notes on the columns of a dimension.
-func (c *stats) notes(dimension string) []string {
-	notes := []string{fmt.Sprintf("%s: %s of 16×16 blocks%s, and %s", dimension,
+func (c *stats) notes() []string {
+	notes := []string{fmt.Sprintf("%s of 16×16 blocks%s, and %s",
 		report.Count(c.columns, "column"), c.versions(), report.Count(c.entities, "entity"))}
 	for _, n := range []struct {
 		count int64

@@ -74,7 +74,7 @@ func Run(ctx context.Context, format, path, world string, opts migrate.ImportOpt
 
 // fill has importer write its content to w and complete the report.
 func (j *Job) fill(w *store.World, importer Importer) error {
-	j.Out = batch.NewSize(j.Context, w, batchBytes)
+	j.world, j.Out = w, batch.NewSize(j.Context, w, batchBytes)
 	j.Advance(0)
 	if err := importer.Decode(); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
+	"github.com/voxeldb/voxeldb/store"
 )
 
 const (
@@ -32,11 +33,25 @@ type Job struct {
 	Out     *batch.Writer // nil during [Importer.Plan]; the driver does the last Flush
 	Report  *report.Builder
 
-	opts migrate.ImportOptions
-	work int64 // as returned by [Importer.Plan]
+	world *store.World // nil during [Importer.Plan]
+	opts  migrate.ImportOptions
+	work  int64 // as returned by [Importer.Plan]
 
 	mu   sync.Mutex // guards done, and serializes the calls of opts.Progress
 	done int64
+}
+
+// AddDimension gives the new world an unbounded dimension, which writes reach through
+// [store.Tx.In]. The main dimension, "", is always there.
+func (j *Job) AddDimension(name string) error {
+	if name == "" {
+		return nil
+	}
+	d, err := j.world.Dimension(name, nil)
+	if err != nil {
+		return err
+	}
+	return d.Close()
 }
 
 // Damaged handles a part of the source that is malformed or beyond a limit. It

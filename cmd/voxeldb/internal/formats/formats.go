@@ -37,7 +37,7 @@ var (
 	anvilFormat = &Format{
 		name: "anvil", title: "a Minecraft world", detect: anvil.Detect,
 		Import: func(ctx context.Context, source, world string, o ImportOptions) (*migrate.Report, error) {
-			return anvil.Import(ctx, source, world, &anvil.Options{ImportOptions: o.ImportOptions, Dimension: o.Dimension})
+			return anvil.Import(ctx, source, world, &anvil.Options{ImportOptions: o.ImportOptions, Dimension: o.Dimension, AllDimensions: o.AllDimensions})
 		},
 	}
 	chunkStoriesFormat = &Format{

@@ -14,9 +14,10 @@ import (
 // ImportOptions are those of every format together.
 type ImportOptions struct {
 	migrate.ImportOptions
-	Dimension string
-	Layout    chunkstories.Layout
-	Size      string
+	Dimension     string
+	AllDimensions bool
+	Layout        chunkstories.Layout
+	Size          string
 }
 
 // Check refuses an option that belongs to another format.
@@ -27,12 +28,16 @@ func (f *Format) Check(o ImportOptions) error {
 		owner *Format
 	}{
 		{"--dimension", o.Dimension != "", anvilFormat},
+		{"--all-dimensions", o.AllDimensions, anvilFormat},
 		{"--layout", o.Layout != "", chunkStoriesFormat},
 		{"--size", o.Size != "", chunkStoriesFormat},
 	} {
 		if option.set && option.owner != f {
 			return fmt.Errorf("%s is for %s, and the source is %s", option.flag, option.owner.title, f.title)
 		}
+	}
+	if o.AllDimensions && o.Dimension != "" {
+		return errors.New("give either --dimension or --all-dimensions")
 	}
 	return nil
 }
