@@ -3,6 +3,7 @@ package migrate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -26,7 +27,9 @@ type dimensionPass struct {
 	move       move
 	after      func(context.Context, *store.World) error // runs on the finished copy; may be nil
 
-	want summary // what the new dimension must hold
+	want       summary // what the new dimension must hold
+	hasColumns bool    // Minecraft's columns have data that a [columnPass] must carry over
+	caveats    caveats
 }
 
 // chunkData is a chunk and its components, read from the source and not yet written.
@@ -105,6 +108,10 @@ func (p *dimensionPass) copyChunks(ctx context.Context, w *store.World, step fun
 	if err := out.Flush(); err != nil {
 		return err
 	}
+	if err := p.copyColumns(ctx, out); err != nil {
+		return err
+	}
+	p.note()
 	return p.checkLoss()
 }
 
@@ -114,23 +121,45 @@ func (p *dimensionPass) load(at chunk.Pos) (*chunkData, error) {
 	if wanted && p.keep != nil {
 		wanted, err = p.keep(at)
 	}
-	if !wanted || err != nil {
-		p.Trimmed.Chunks++
+	if err != nil {
 		return nil, err
+	} else if !wanted {
+		return nil, p.leaveOut(at)
 	}
 	c := &chunkData{pos: at}
 	if c.cells, _, err = p.source.Chunk(at); err != nil {
 		return nil, err
 	}
-	set, err := bridge.SnapshotOf(p.source).Get(bridge.DimensionOf(p.source).At(item.Components, at))
-	if err != nil {
-		return nil, within(p.path, err)
+	if c.components, err = p.componentsOf(at); err != nil {
+		return nil, err
 	}
-	c.components = item.As[*components.Set](set).Clone()
+	p.takeColumns(at, c.components)
 	for _, edit := range p.chunkEdits {
 		if err := edit(c); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
+}
+
+// leaveOut counts a chunk that is not wanted. It may be damaged, as trimming is a way
+// to be rid of damage.
+func (p *dimensionPass) leaveOut(at chunk.Pos) error {
+	p.Trimmed.Chunks++
+	set, err := p.componentsOf(at)
+	if errors.Is(err, store.ErrCorrupt) {
+		p.caveats.damaged++
+		return nil
+	} else if err != nil {
+		return err
+	}
+	p.takeColumns(at, set)
+	p.Trimmed.Components += int64(set.Len())
+	return nil
+}
+
+// componentsOf returns a copy of the components of a chunk of the source.
+func (p *dimensionPass) componentsOf(at chunk.Pos) (*components.Set, error) {
+	set, err := bridge.SnapshotOf(p.source).Get(bridge.DimensionOf(p.source).At(item.Components, at))
+	return item.As[*components.Set](set).Clone(), within(p.path, err)
 }

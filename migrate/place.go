@@ -4,6 +4,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/geometry/space"
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -17,6 +18,7 @@ func (p *dimensionPass) place(tx *store.Tx, c *chunkData) error {
 		cellComponents--
 	}
 	var owner *chunk.Pos // the new chunk that gets the source's chunk components
+	intact := false      // the chunk keeps all its cells, and their positions
 	for _, span := range m.window {
 		if !span.Touches(c.pos) {
 			continue
@@ -28,6 +30,9 @@ func (p *dimensionPass) place(tx *store.Tx, c *chunkData) error {
 		blocks -= inside + outside
 
 		target := m.shape.Clip(piece.Local.Add(origin))
+		moved := m.shape.Wrap(origin) != c.pos.Origin()
+		intact = !moved && piece.Local.Add(c.pos.Origin()) == p.source.Shape().Clip(c.pos.Box())
+		p.caveats.movedCells = p.caveats.movedCells || moved
 		collided, err := p.placeCells(tx, c, origin, target)
 		if err != nil {
 			return err
@@ -44,7 +49,7 @@ func (p *dimensionPass) place(tx *store.Tx, c *chunkData) error {
 	}
 	p.Trimmed.Blocks += blocks
 	p.Trimmed.Components += cellComponents
-	return p.placeChunkComponents(tx, c, owner)
+	return p.placeChunkComponents(tx, c, owner, intact)
 }
 
 // placeCells writes the cells of c that fall in target when c is moved to origin.
@@ -123,6 +128,9 @@ func (p *dimensionPass) placeComponents(tx *store.Tx, c *chunkData, local voxel.
 		case collided[i]:
 			m.loss.Collided.Components++
 		default:
+			if from, to := c.pos.Origin().Add(i.Local()), m.shape.Wrap(at); entry.Name == mccolumn.BlockEntity && from != to {
+				entry.Value = p.moveBlockEntity(entry.Value, from, to)
+			}
 			p.want.addComponent(cellComponentTag, m.shape.Wrap(at), entry.Name, entry.Value)
 			if err := tx.SetComponent(at, entry.Name, entry.Value); err != nil {
 				return 0, err
@@ -132,9 +140,17 @@ func (p *dimensionPass) placeComponents(tx *store.Tx, c *chunkData, local voxel.
 	return count, nil
 }
 
+func (p *dimensionPass) moveBlockEntity(value components.Raw, from, to voxel.Pos) components.Raw {
+	value, ok := mccolumn.MoveBlockEntity(value, from, to)
+	if p.caveats.movedNBT = true; !ok {
+		p.caveats.unmovedNBT.add(mccolumn.BlockEntity)
+	}
+	return value
+}
+
 // placeChunkComponents writes the chunk components of c to the chunk at owner. If that
 // is nil, no part of c is in the new world, and they count as lost.
-func (p *dimensionPass) placeChunkComponents(tx *store.Tx, c *chunkData, owner *chunk.Pos) error {
+func (p *dimensionPass) placeChunkComponents(tx *store.Tx, c *chunkData, owner *chunk.Pos, intact bool) error {
 	for entry := range c.components.Of(components.WholeChunk) {
 		if owner == nil {
 			p.move.loss.Outside.Components++
@@ -144,6 +160,9 @@ func (p *dimensionPass) placeChunkComponents(tx *store.Tx, c *chunkData, owner *
 		if taken {
 			p.move.loss.Collided.Components++
 		} else if err == nil {
+			if !intact {
+				p.caveats.keptAsIs.add(entry.Name)
+			}
 			p.want.addComponent(chunkComponentTag, voxel.Pos(*owner), entry.Name, entry.Value)
 			err = tx.SetChunkComponent(*owner, entry.Name, entry.Value)
 		}

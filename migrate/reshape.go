@@ -32,19 +32,24 @@ type ReshapeOptions struct {
 
 // Reshape moves every cell of one dimension, with its components: see [Step.In].
 // A chunk's own components go to the chunk in which its centre lands. Records, and
-// positions inside values, are left as they are.
+// positions inside values, are left as they are, and [Result.Notes] says so.
+//
+// What was imported from Minecraft is the exception. A column's data stays with its
+// column, on the chunk at y = 0, so the new shape must have that chunk. Entities and
+// ticks go with their cells, and the game's own positions in NBT are moved.
 func Reshape(o ReshapeOptions) Step {
 	return Step{name: "reshape", alone: true, planIn: func(p *dimensionPass, _ string) error { return p.planMove(o) }}
 }
 
 // Trim keeps only the cells in b, with their components, in one dimension: see [Step.In].
+// A Minecraft column that b passes through keeps its data, but for entities and ticks outside b.
 func Trim(b voxel.Box) Step {
 	step := Reshape(ReshapeOptions{Crop: &b})
 	step.name = "trim"
 	return step
 }
 
-// Loss is the blocks and components that a reshape has no place for.
+// Loss is the content that a reshape has no place for.
 type Loss struct {
 	Outside  Count `json:"outside"`  // what falls outside the new shape
 	Collided Count `json:"collided"` // what lands on something that was kept
@@ -54,8 +59,15 @@ type Loss struct {
 type LossError struct{ Loss }
 
 func (e *LossError) Error() string {
-	return fmt.Sprintf("reshaping would lose content: outside the new shape, blocks: %d, components: %d; colliding with others, blocks: %d, components: %d",
-		e.Outside.Blocks, e.Outside.Components, e.Collided.Blocks, e.Collided.Components)
+	return fmt.Sprintf("reshaping would lose content: outside the new shape, %s; colliding with others, %s", describeLoss(e.Outside), describeLoss(e.Collided))
+}
+
+func describeLoss(c Count) string {
+	text := fmt.Sprintf("blocks: %d, components: %d", c.Blocks, c.Components)
+	if c.Entities+c.Ticks > 0 {
+		text += fmt.Sprintf(", entities: %d, scheduled ticks: %d", c.Entities, c.Ticks)
+	}
+	return text
 }
 
 // A move is where a pass puts cells. By default it leaves them where they are.
@@ -64,16 +76,29 @@ type move struct {
 	offset    voxel.Pos
 	shape     schema.Shape
 	allowLoss bool
-	loss      Loss
+	planned   bool // a step asked for it
+
+	loss     Loss
+	homeless bool // the loss includes columns, for lack of a chunk to hold their data
 }
 
 func (m *move) touches(p chunk.Pos) bool {
 	return slices.ContainsFunc(m.window, func(s space.Span) bool { return s.Touches(p) })
 }
 
+// target returns where a cell goes, unwrapped, or false if it is cropped.
+func (m *move) target(p voxel.Pos) (voxel.Pos, bool) {
+	for _, span := range m.window {
+		if p.In(span.Box) {
+			return p.Add(span.Shift).Add(m.offset), true
+		}
+	}
+	return voxel.Pos{}, false
+}
+
 func (p *dimensionPass) planMove(o ReshapeOptions) (err error) {
 	old := p.source.Shape()
-	m, window := move{shape: old, allowLoss: o.AllowLoss}, old.Bounds()
+	m, window := move{shape: old, allowLoss: o.AllowLoss, planned: o != ReshapeOptions{}}, old.Bounds()
 	if o.Shape != nil {
 		m.shape = *o.Shape
 	}
@@ -102,11 +127,12 @@ func (p *dimensionPass) planMove(o ReshapeOptions) (err error) {
 func (p *dimensionPass) checkLoss() error {
 	loss := p.move.loss
 	if loss != (Loss{}) && !p.move.allowLoss {
+		if p.move.homeless {
+			return fmt.Errorf("%w; %s", &LossError{loss}, homelessColumns)
+		}
 		return &LossError{loss}
 	}
-	p.Outside.Blocks += loss.Outside.Blocks
-	p.Outside.Components += loss.Outside.Components
-	p.Collided.Blocks += loss.Collided.Blocks
-	p.Collided.Components += loss.Collided.Components
+	p.Outside.add(loss.Outside)
+	p.Collided.add(loss.Collided)
 	return nil
 }

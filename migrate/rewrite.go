@@ -43,8 +43,11 @@ type Result struct {
 	BytesBefore int64 `json:"bytesBefore"`
 	BytesAfter  int64 `json:"bytesAfter"`
 	Content     Count `json:"content"` // what the new world holds, in all dimensions
-	Trimmed     Count `json:"trimmed"` // chunks left out whole, and what was cut from others
+	Trimmed     Count `json:"trimmed"` // chunks left out whole, blocks cut from others, and all else that went with either
 	Loss
+
+	// Notes tell of what could not be counted, and of positions that could not be moved.
+	Notes []string `json:"notes,omitzero"`
 
 	// HistoryDropped says that the old world has a history, and the new one has none of it.
 	HistoryDropped bool `json:"historyDropped"`
@@ -58,6 +61,19 @@ type Count struct {
 	Blocks     int64 `json:"blocks"`     // cells that are not air
 	Components int64 `json:"components"` // of cells and of chunks
 	Records    int64 `json:"records"`
+
+	// These are of Minecraft's columns, and are counted only where they are dropped.
+	Entities int64 `json:"entities,omitzero"` // each with its passengers
+	Ticks    int64 `json:"ticks,omitzero"`    // scheduled updates of blocks and fluids
+}
+
+func (c *Count) add(more Count) {
+	c.Chunks += more.Chunks
+	c.Blocks += more.Blocks
+	c.Components += more.Components
+	c.Records += more.Records
+	c.Entities += more.Entities
+	c.Ticks += more.Ticks
 }
 
 // cacheBytes is plenty for a world that is read once, in order.

@@ -116,6 +116,9 @@ func DropRecords(prefix string) Step {
 
 // TrimFunc keeps the chunks for which keep returns true, in one dimension: see [Step.In].
 // It is given that dimension as it is before the step, to look at whatever it likes.
+//
+// If any chunk of a Minecraft column is kept, so is the column's data, on a chunk at y = 0
+// that may be only air. Entities and ticks in the chunks that are left out are dropped.
 func TrimFunc(keep func(tx *store.Tx, p chunk.Pos) (bool, error)) Step {
 	return Step{name: "trim", alone: true, planIn: func(p *dimensionPass, step string) error {
 		p.keep = func(at chunk.Pos) (bool, error) {

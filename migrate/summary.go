@@ -106,6 +106,13 @@ func (s *summary) addComponent(tag byte, p voxel.Pos, name string, value []byte)
 	s.addValue(tag, p, name, value)
 }
 
+func (s *summary) removeComponent(tag byte, p voxel.Pos, name string, value []byte) {
+	var removed summary
+	removed.addComponent(tag, p, name, value)
+	s.Components--
+	s.Hash -= removed.Hash
+}
+
 func (s *summary) addRecord(r store.Record) {
 	s.Records++
 	s.addValue(recordTag, voxel.Pos{}, r.Key, r.Value)
@@ -119,9 +126,7 @@ func (s *summary) addBlocks(table *schema.BlockTable) {
 // addDimension hashes a dimension's content with its name, so that content in the wrong
 // dimension, or an empty dimension that is missing, changes the sum.
 func (s *summary) addDimension(name string, shape schema.Shape, content summary) {
-	s.Chunks += content.Chunks
-	s.Blocks += content.Blocks
-	s.Components += content.Components
+	s.add(content.Count)
 	s.addValue(dimensionTag, voxel.Pos{}, name, binary.BigEndian.AppendUint64(item.AppendShape(nil, shape), content.Hash))
 }
 

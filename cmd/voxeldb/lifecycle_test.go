@@ -9,11 +9,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/internal/test/testworlds"
+	"github.com/voxeldb/voxeldb/migrate/anvil"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/admin"
@@ -57,7 +59,7 @@ func liveThroughOperations(t *testing.T) {
 	succeed(t, "migrate new.db --remap 1=2 --remap 2=1")
 	st.Equal(t, "digest after a remap", digestOf(t, "new.db"), swappedDigest(t, replay, replay.Shape(), chunk.Pos{}))
 
-	succeed(t, "migrate new.db --translate -64,128,32 --size 8192 --height 0:512")
+	succeed(t, "migrate new.db --translate -64,128,32 --size 8192 --height 0:512"+dropMinecraftData())
 	want := swappedDigest(t, replay, schema.Shape{SizeX: 8192, SizeZ: 8192, MaxY: 512}, chunk.Pos{X: -2, Y: 4, Z: 1})
 	st.Equal(t, "digest after a reshape", digestOf(t, "new.db"), want)
 
@@ -111,8 +113,21 @@ func play(tx *store.Tx) error {
 	)
 }
 
+// dropMinecraftData returns flags that drop the components whose values a move would
+// rewrite, which [swappedDigest] has no model of.
+func dropMinecraftData() string {
+	flags := " --drop-component " + anvil.BlockEntityComponent
+	for _, part := range []anvil.Part{anvil.PartBiomes, anvil.PartStatus, anvil.PartEntities, anvil.PartOther} {
+		for i := range 4 {
+			_, name := anvil.ColumnComponent(i%2*16, i/2*16, part)
+			flags += " --drop-component " + name
+		}
+	}
+	return flags
+}
+
 // swappedDigest returns the digest of a copy of w in which ids 1 and 2 have
-// changed places, and every chunk has moved.
+// changed places, and every chunk has moved. A copy that moves has none of Minecraft's components.
 func swappedDigest(t *testing.T, w *store.World, shape schema.Shape, by chunk.Pos) string {
 	must := func(err error) { st.Check(t, err) }
 	swap := func(id voxel.BlockID) voxel.BlockID {
@@ -122,6 +137,7 @@ func swappedDigest(t *testing.T, w *store.World, shape schema.Shape, by chunk.Po
 		return id
 	}
 	moved := func(p chunk.Pos) chunk.Pos { return chunk.Pos(voxel.Pos(p).Add(voxel.Pos(by))) }
+	kept := func(name string) bool { return by == chunk.Pos{} || !strings.HasPrefix(name, "anvil/") }
 	rebuild := func(from, to *store.Tx) {
 		table, err := from.BlockTable()
 		must(err)
@@ -140,10 +156,14 @@ func swappedDigest(t *testing.T, w *store.World, shape schema.Shape, by chunk.Po
 			must(to.SetChunk(moved(p), c))
 		}
 		for c, err := range from.Components(all) {
-			must(errors.Join(err, to.SetComponent(c.Pos.Add(by.Origin()), c.Name, c.Value)))
+			if must(err); kept(c.Name) {
+				must(to.SetComponent(c.Pos.Add(by.Origin()), c.Name, c.Value))
+			}
 		}
 		for c, err := range from.ChunkComponents(all) {
-			must(errors.Join(err, to.SetChunkComponent(moved(c.Pos), c.Name, c.Value)))
+			if must(err); kept(c.Name) {
+				must(to.SetChunkComponent(moved(c.Pos), c.Name, c.Value))
+			}
 		}
 		for r, err := range from.Records("") {
 			must(errors.Join(err, to.SetRecord(r.Key, r.Value)))

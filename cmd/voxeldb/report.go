@@ -65,7 +65,9 @@ func grouped(n int64) string {
 
 // counted returns a phrase like "1 block" or "1,500 blocks".
 func counted(n int64, noun string) string {
-	if n != 1 {
+	if stem, ok := strings.CutSuffix(noun, "ty"); ok && n != 1 {
+		noun = stem + "ties"
+	} else if n != 1 {
 		noun += "s"
 	}
 	return grouped(n) + " " + noun

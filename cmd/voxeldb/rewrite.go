@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -110,13 +111,17 @@ func printRewrite(w io.Writer, r rewriteResult) {
 			counted(c.Blocks, "block"), counted(c.Chunks, "chunk"), counted(c.Components, "component"), counted(c.Records, "record"))
 	}
 	if c := r.Trimmed; c != (migrate.Count{}) {
-		fmt.Fprintf(w, "%s, outside the box: %s, and %s from the chunks on its edge.\n", left, counted(c.Chunks, "whole chunk"), amount(c))
+		fmt.Fprintf(w, "%s, outside the box: %s, %s from the chunks on its edge, and in all %s.\n",
+			left, counted(c.Chunks, "whole chunk"), counted(c.Blocks, "block"), listed(attachments(c)))
 	}
 	if r.Outside != (migrate.Count{}) {
 		fmt.Fprintf(w, "%s, outside the new shape: %s.\n", left, amount(r.Outside))
 	}
 	if r.Collided != (migrate.Count{}) {
 		fmt.Fprintf(w, "%s, having landed on others: %s.\n", left, amount(r.Collided))
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(w, "Note: %s.\n", note)
 	}
 	if r.HistoryDropped && r.HistoryOn {
 		fmt.Fprintf(w, "%s the history; a new one starts with the same options.\n", dropped)
@@ -132,7 +137,28 @@ func printRewrite(w io.Writer, r rewriteResult) {
 }
 
 func amount(c migrate.Count) string {
-	return counted(c.Blocks, "block") + " and " + counted(c.Components, "component")
+	return listed(append([]string{counted(c.Blocks, "block")}, attachments(c)...))
+}
+
+// attachments returns the amounts of what goes with blocks.
+func attachments(c migrate.Count) []string {
+	amounts := []string{counted(c.Components, "component")}
+	if c.Entities > 0 {
+		amounts = append(amounts, counted(c.Entities, "entity"))
+	}
+	if c.Ticks > 0 {
+		amounts = append(amounts, counted(c.Ticks, "scheduled tick"))
+	}
+	return amounts
+}
+
+// listed returns a form like "a, b and c".
+func listed(things []string) string {
+	last := len(things) - 1
+	if last == 0 {
+		return things[0]
+	}
+	return strings.Join(things[:last], ", ") + " and " + things[last]
 }
 
 func compactCommand() *cobra.Command {
@@ -166,7 +192,8 @@ func trimCommand() *cobra.Command {
 		Use:   "trim WORLD --from X,Y,Z --to X,Y,Z [--dry-run] [-o FILE]",
 		Short: "Delete everything outside a box",
 		Long: `Delete every cell outside a box, with its components. The corners are inclusive and
-may come in any order. Records and the other dimensions stay.` + rewriteHelp + originalHelp,
+may come in any order. Records and the other dimensions stay. A Minecraft column that
+the box passes through keeps its biomes and status, and the entities in the box.` + rewriteHelp + originalHelp,
 		Example: `  voxeldb trim world.db --from -512,-64,-512 --to 511,319,511 --dry-run
   voxeldb trim world.db --from -512,-64,-512 --to 511,319,511 --discard-original
   voxeldb trim world.db --from 0,0,0 --to 63,255,63 -o spawn.db`,

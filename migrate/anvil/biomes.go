@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 
@@ -34,65 +35,19 @@ func (b *Biomes) At(x, y, z int) string {
 			cells = layer.Cells
 		}
 	}
-	var n uint16
-	switch x, z := x&15, z&15; len(cells) {
-	case 1:
-		n = cells[0]
-	case biomeArea:
-		n = cells[z/biomeSide*biomeSide+x/biomeSide]
-	case sectionArea:
-		n = cells[z*sectionSide+x]
-	default:
-		return ""
-	}
-	if int(n) >= len(b.Palette) {
-		return ""
-	}
-	return b.Palette[n]
+	return mccolumn.BiomeAt(b.Palette, cells, x, z)
 }
 
 // From 1.15 a biome cell is four blocks wide, and a section four cells.
 const (
-	biomeSide    = 4
+	biomeSide    = mccolumn.BiomeSide
 	biomeArea    = biomeSide * biomeSide
 	sectionBiome = biomeSide * biomeArea
 )
 
-// A biomeBuilder gathers a column's biomes from the bottom up. Its callers add at
+// A biomeBuilder reads a column's biomes from the forms that the game saves. It adds at
 // most maxBiomeCells cells, so their indexes fit.
-type biomeBuilder struct {
-	Biomes
-	indexes map[string]uint16
-}
-
-// add appends layers of area cells each, from y up. The function names each cell.
-func (b *biomeBuilder) add(y, count, area int, name func(i int) string) {
-	if b.indexes == nil {
-		b.indexes = map[string]uint16{}
-	}
-	cells := make([]uint16, area)
-	for start := 0; start < count; start, y = start+area, y+biomeSide {
-		for i := range cells {
-			cells[i] = b.index(name(start + i))
-		}
-		layer := cells
-		if slices.Min(cells) == slices.Max(cells) {
-			layer = cells[:1]
-		}
-		if n := len(b.Layers); n == 0 || !slices.Equal(b.Layers[n-1].Cells, layer) {
-			b.Layers = append(b.Layers, BiomeLayer{Y: y, Cells: slices.Clone(layer)})
-		}
-	}
-}
-
-func (b *biomeBuilder) index(name string) uint16 {
-	n, found := b.indexes[name]
-	if !found {
-		n = uint16(len(b.Palette))
-		b.indexes[name], b.Palette = n, append(b.Palette, name)
-	}
-	return n
-}
+type biomeBuilder struct{ mccolumn.BiomeBuilder }
 
 // sectionBiomes is the "biomes" of the section at y.
 type sectionBiomes struct {
@@ -114,7 +69,7 @@ func (b *biomeBuilder) addSections(sections []sectionBiomes) error {
 		if indexes == nil {
 			indexes = []uint16{0}
 		}
-		b.add(s.y*sectionSide, len(indexes), min(len(indexes), biomeArea), func(i int) string {
+		b.Add(s.y*sectionSide, len(indexes), min(len(indexes), biomeArea), func(i int) string {
 			name, _ := entries[indexes[i]].(nbt.String)
 			return string(name)
 		})
@@ -143,9 +98,9 @@ func (b *biomeBuilder) addNumeric(v nbt.Value, floor int, cubic bool) error {
 	name := func(i int) string { return legacyName(int(ids[i])) }
 	switch {
 	case len(ids) == sectionArea && !cubic:
-		b.add(0, len(ids), sectionArea, name)
+		b.Add(0, len(ids), sectionArea, name)
 	case len(ids)%biomeArea == 0 && len(ids) <= maxBiomeCells:
-		b.add(floor, len(ids), biomeArea, name)
+		b.Add(floor, len(ids), biomeArea, name)
 	default:
 		return fmt.Errorf("the array's %d values fit no layout", len(ids))
 	}

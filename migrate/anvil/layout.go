@@ -4,11 +4,13 @@ import (
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 const (
 	// BlockEntityComponent is the cell component that holds a block entity's NBT.
-	BlockEntityComponent = "anvil/block_entity"
+	BlockEntityComponent = mccolumn.BlockEntity
 	// LevelRecord is the record that holds the NBT of level.dat.
 	LevelRecord = "anvil/level"
 	// PlayerRecordPrefix starts the key of a record that holds a player's NBT. The rest
@@ -26,17 +28,18 @@ type Part string
 
 // The parts. A column has only those that its source had.
 const (
-	PartBiomes   Part = "biomes"   // a [Biomes]
-	PartStatus   Part = "status"   // a string, such as "minecraft:full"
-	PartEntities Part = "entities" // an NBT list of compounds
-	PartOther    Part = "other"    // an NBT compound of DataVersion and the remaining keys
+	PartBiomes   = Part(mccolumn.PartBiomes)   // a [Biomes]
+	PartStatus   = Part(mccolumn.PartStatus)   // a string, such as "minecraft:full"
+	PartEntities = Part(mccolumn.PartEntities) // an NBT list of compounds
+	PartOther    = Part(mccolumn.PartOther)    // an NBT compound of DataVersion and the remaining keys
 )
 
 // ColumnComponent returns the chunk component that holds a part of the column
 // around the block x, z. Four columns share the chunk at y = 0, so the name ends
 // with the column's place in it, as in "anvil/biomes/1,0".
 func ColumnComponent(x, z int, part Part) (p chunk.Pos, name string) {
-	return chunk.Pos{X: x >> 5, Z: z >> 5}, fmt.Sprintf("anvil/%s/%d,%d", part, x>>4&1, z>>4&1)
+	column := mccolumn.Of(voxel.At(x, 0, z))
+	return column.Home(), column.Component(mccolumn.Part(part))
 }
 
 // A point is the x and z of a column, in columns, or of a region, in regions.
