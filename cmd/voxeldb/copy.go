@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -30,8 +31,9 @@ A schematic is a small world with the box at its origin, so "voxeldb render",
 			if err := checkOutput(cmd.Context(), output, opts.Overwrite, args[0]); err != nil {
 				return err
 			}
+			var left mccolumn.BoxCounts
 			size, err := withProgress(cmd, "Copying", func(progress store.Progress) (voxel.Pos, error) {
-				c, err := copyBox(cmd, args[0], past, dimension, *corners())
+				c, err := copyBox(cmd, args[0], past, dimension, *corners(), &left)
 				if err != nil {
 					return voxel.Pos{}, err
 				}
@@ -41,7 +43,11 @@ A schematic is a small world with the box at its origin, so "voxeldb render",
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Copied %d×%d×%d cells to %s.\n", size.X, size.Y, size.Z, output)
+			text := fmt.Sprintf("Copied %d×%d×%d cells to %s.\n", size.X, size.Y, size.Z, output)
+			if n := left.Inside + left.Partly; n > 0 {
+				text += fmt.Sprintf("Left behind %s of whole chunks, such as biomes and entities, which a schematic does not hold.\n", counted(n, "component"))
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), text)
 			return err
 		},
 	}
@@ -54,11 +60,14 @@ A schematic is a small world with the box at its origin, so "voxeldb render",
 	return cmd
 }
 
-func copyBox(cmd *cobra.Command, path string, past *pastFlags, dimension string, b voxel.Box) (*store.Clipboard, error) {
+// copyBox copies b, and counts in left the components of whole chunks, which it does not copy.
+func copyBox(cmd *cobra.Command, path string, past *pastFlags, dimension string, b voxel.Box, left *mccolumn.BoxCounts) (*store.Clipboard, error) {
 	part := access.Part{Dimension: new(inspect.Exact(dimension)), Box: &b, NoRecords: true}
 	return readPart(cmd, path, past, part, func(w *store.World) (c *store.Clipboard, err error) {
 		err = w.View(func(tx *store.Tx) error {
-			c, err = tx.Copy(b)
+			if c, err = tx.Copy(b); err == nil {
+				*left, err = mccolumn.Count(tx, b)
+			}
 			return err
 		})
 		return c, err

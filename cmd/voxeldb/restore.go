@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/base/dburl"
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -23,6 +24,9 @@ type restoreResult struct {
 	Backups int    `json:"backups"`
 	Output  string `json:"output,omitempty"`
 	Into    string `json:"into,omitempty"`
+
+	ChunkComponentsLeft      int64 `json:"chunkComponentsLeft,omitzero"`      // as they were, their chunks not being wholly in the box
+	ColumnComponentsRestored int64 `json:"columnComponentsRestored,omitzero"` // of Minecraft columns, restored at every height
 }
 
 type restoreFlags struct {
@@ -127,6 +131,7 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 			links[i] = backup.Link{Name: in.name, Reader: in.reader}
 		}
 	}
+	var had mccolumn.BoxCounts
 	info, err := withProgress(cmd, "Reading", func(progress store.Progress) (backup.Info, error) {
 		switch {
 		case f.check:
@@ -135,13 +140,15 @@ func (f *restoreFlags) run(cmd *cobra.Command, paths []string) error {
 			return backup.Restore(cmd.Context(), links, f.output, &backup.RestoreOptions{Overwrite: f.force, WithoutHistory: f.noHistory, Progress: progress})
 		}
 		return editContent(cmd, f.into, func(w access.Editor) (backup.Info, error) {
-			return w.RestoreBox(cmd.Context(), f.by, links, *cmp.Or(f.source, &f.by.Dimension), *f.box(), progress)
+			restored, err := w.RestoreBox(cmd.Context(), f.by, links, *cmp.Or(f.source, &f.by.Dimension), *f.box(), progress)
+			had = restored.ChunkComponents
+			return restored.Info, err
 		})
 	})
 	if err != nil {
 		return err
 	}
-	return report(cmd, restoreResult{info.World, info.Cursor.Commit, len(links), dburl.Redact(f.output), dburl.Redact(f.into)}, f.print)
+	return report(cmd, restoreResult{info.World, info.Cursor.Commit, len(links), dburl.Redact(f.output), dburl.Redact(f.into), had.Partly, had.Columns}, f.print)
 }
 
 func (f *restoreFlags) print(w io.Writer, r restoreResult) {
@@ -151,6 +158,12 @@ func (f *restoreFlags) print(w io.Writer, r restoreResult) {
 	case f.into != "":
 		size := f.box().Size()
 		fmt.Fprintf(w, "Restored %d×%d×%d cells of %s to what they were at commit %d.\n", uint(size.X), uint(size.Y), uint(size.Z), r.Into, r.Commit)
+		if r.ChunkComponentsLeft > 0 {
+			fmt.Fprintf(w, "Did not restore %s, such as biomes and entities, of chunks that are not wholly in the box.\n", counted(r.ChunkComponentsLeft, "component"))
+		}
+		if r.ColumnComponentsRestored > 0 {
+			fmt.Fprintf(w, "Restored %s of Minecraft columns, whose biomes and entities changed at every height.\n", counted(r.ColumnComponentsRestored, "component"))
+		}
 	default:
 		fmt.Fprintf(w, "Restored commit %d from %s to %s.\n", r.Commit, backups, r.Output)
 	}

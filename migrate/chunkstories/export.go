@@ -39,7 +39,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 	}
 	defer x.out.stage.Discard()
 	err := w.View(func(tx *store.Tx) error {
-		if err := x.report.SkipOtherDimensions(w, tx); err != nil {
+		if err := cmp.Or(x.report.SkipOtherDimensions(w, tx), x.report.SkipColumnsElsewhere(w, tx, x.opts.Box)); err != nil {
 			return err
 		}
 		return x.write(tx, bridge.Describe(w))

@@ -33,7 +33,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 			return err
 		}
 		err := w.View(func(tx *store.Tx) error {
-			if err := e.report.SkipOtherDimensions(w, tx); err != nil {
+			if err := cmp.Or(e.report.SkipOtherDimensions(w, tx), e.report.SkipColumnsElsewhere(w, tx, e.opts.Box)); err != nil {
 				return err
 			}
 			return e.export(tx, file)

@@ -46,12 +46,12 @@ func (c client) Paste(ctx context.Context, by Author, schematic string, p Placem
 }
 
 // RestoreBox reads the chain here, and sends only the columns of the box.
-func (c client) RestoreBox(ctx context.Context, by Author, chain []backup.Link, source string, b voxel.Box, progress store.Progress) (backup.Info, error) {
+func (c client) RestoreBox(ctx context.Context, by Author, chain []backup.Link, source string, b voxel.Box, progress store.Progress) (Restored, error) {
 	req := request{Route: restoreRoute, Box: b, Source: inspect.Exact(source)}
 	for _, l := range chain {
 		req.Name = dburl.Redact(l.Name)
 	}
-	return edit[backup.Info](ctx, c, by, req, func(dst io.Writer) error {
+	return edit[Restored](ctx, c, by, req, func(dst io.Writer) error {
 		return writeChainPart(ctx, dst, chain, Part{Dimension: &req.Source, Box: &b, NoRecords: true}, progress)
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/internal/base/dburl"
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -22,7 +23,7 @@ type Editor interface {
 	Apply(ctx context.Context, by Author, name string, batch io.Reader) (Edited, error)
 	Paste(ctx context.Context, by Author, schematic string, p Placement) (Edited, error)
 	// RestoreBox takes the box from the chain's dimension called source.
-	RestoreBox(ctx context.Context, by Author, chain []backup.Link, source string, b voxel.Box, progress store.Progress) (backup.Info, error)
+	RestoreBox(ctx context.Context, by Author, chain []backup.Link, source string, b voxel.Box, progress store.Progress) (Restored, error)
 	Undo(ctx context.Context, by Author, f inspect.Filter, force bool) (*inspect.Undone, error)
 	Close() error
 }
@@ -42,6 +43,13 @@ type Edited struct {
 	Commit uint64    `json:"commit"`         // the world's, afterwards
 	Edits  int       `json:"edits,omitzero"` // in a batch
 	Size   voxel.Pos `json:"size,omitzero"`  // of what was pasted
+}
+
+// Restored is the result of restoring a box.
+type Restored struct {
+	backup.Info
+	// ChunkComponents are those that the world had before. A released server leaves them at 0.
+	ChunkComponents mccolumn.BoxCounts `json:"chunkComponents,omitzero"`
 }
 
 // OpenEditor opens the world at path for writing or, if it is in use, finds its server.

@@ -9,6 +9,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/admin/edits"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/store/history"
@@ -79,16 +80,24 @@ func (l local) Paste(ctx context.Context, by Author, schematic string, p Placeme
 	return e, err
 }
 
-func (l local) RestoreBox(ctx context.Context, by Author, chain []backup.Link, source string, b voxel.Box, progress store.Progress) (backup.Info, error) {
+func (l local) RestoreBox(ctx context.Context, by Author, chain []backup.Link, source string, b voxel.Box, progress store.Progress) (r Restored, _ error) {
 	w, err := l.world.Dimension(by.Dimension, &store.DimensionOptions{MustExist: true})
 	if err != nil {
-		return backup.Info{}, err
+		return r, err
 	}
 	if w != l.world {
 		defer func() { _ = w.Close() }() // Closing a handle never fails.
 	}
+	err = w.View(func(tx *store.Tx) (err error) {
+		r.ChunkComponents, err = mccolumn.Count(tx, b)
+		return err
+	})
+	if err != nil {
+		return r, err
+	}
 	defer bridge.TrySync(l.world)
-	return backup.RestoreBox(ctx, chain, w, b, &backup.RestoreBoxOptions{Dimension: &source, Actor: by.Actor, Progress: progress})
+	r.Info, err = backup.RestoreBox(ctx, chain, w, b, &backup.RestoreBoxOptions{Dimension: &source, Actor: by.Actor, Progress: progress})
+	return r, err
 }
 
 func (l local) Undo(ctx context.Context, by Author, f inspect.Filter, force bool) (u *inspect.Undone, err error) {

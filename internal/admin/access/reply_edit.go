@@ -31,7 +31,7 @@ var editCalls = map[string]editCall{
 		return outcomeOf(withUpload(data, func(batch io.Reader) (Edited, error) { return w.Apply(ctx, by, req.Name, batch) }))
 	},
 	restoreRoute: func(ctx context.Context, w Editor, by Author, req request, data upload) answer {
-		return outcomeOf(withUpload(data, func(part io.Reader) (backup.Info, error) {
+		return outcomeOf(withUpload(data, func(part io.Reader) (Restored, error) {
 			return w.RestoreBox(ctx, by, []backup.Link{{Name: req.Name, Reader: part}}, string(req.Source), req.Box, nil)
 		}))
 	},

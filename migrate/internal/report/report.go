@@ -2,14 +2,17 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/internal/bridge"
+	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // keptExamples is the most examples that a note can name.
@@ -71,6 +74,27 @@ func (b *Builder) SkipOtherDimensions(w *store.World, tx *store.Tx) error {
 		b.Notef("records belong to the whole world, so those that the format holds come with dimension %s too", textio.Quote(own))
 	}
 	return err
+}
+
+// SkipColumnsElsewhere counts the data of Minecraft's columns that an export of a box
+// leaves out without meeting it, since the box has none of the chunks that hold it.
+func (b *Builder) SkipColumnsElsewhere(w *store.World, tx *store.Tx, box *voxel.Box) error {
+	if box == nil {
+		return nil
+	}
+	var count int64
+	for _, err := range mccolumn.Elsewhere(tx, *box) {
+		if errors.Is(err, store.ErrCorrupt) {
+			break // Damage outside the box must not stop its export.
+		} else if err != nil {
+			return err
+		}
+		count++
+	}
+	if count > 0 {
+		b.Skip(bridge.Describe(w), fmt.Sprintf("components of Minecraft columns, such as biomes and entities: %d", count))
+	}
+	return nil
 }
 
 // Examples counts things, and keeps the first few. The zero value is empty.
