@@ -63,6 +63,16 @@ linters:
             - github.com/voxeldb/voxeldb/voxel
             - github.com/voxeldb/voxeldb/chunk
             - github.com/voxeldb/voxeldb/region
+            - github.com/voxeldb/voxeldb/internal/base/blockname
+            - github.com/voxeldb/voxeldb/internal/picture
+        picture:
+          files:
+            - "**/internal/picture/*.go"
+            - "!$test"
+          allow:
+            - $gostd
+            - github.com/voxeldb/voxeldb/voxel
+            - github.com/voxeldb/voxeldb/chunk
             - github.com/voxeldb/voxeldb/internal/base/errs
         components:
           files:
@@ -96,7 +106,7 @@ linters:
             - github.com/voxeldb/voxeldb/internal/base/wire
         no-files:
           files:
-            - "**/{voxel,chunk,region,heightmap,components,schema}/*.go"
+            - "**/{voxel,chunk,region,picture,heightmap,components,schema}/*.go"
             - "**/components/internal/**"
             - "!$test"
           deny:

@@ -6,8 +6,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
+	"github.com/voxeldb/voxeldb/internal/picture"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -37,35 +38,24 @@ func DefaultColor(id voxel.BlockID, name string) color.RGBA {
 	case strings.TrimSpace(rest) == "":
 		return c
 	case has(rest, "dark"):
-		return scaled(c, 0.68+0.08*b)
+		return picture.Scaled(c, 0.68+0.08*b)
 	case has(rest, "light"):
-		return scaled(c, 1.08+0.08*b)
+		return picture.Scaled(c, 1.08+0.08*b)
 	default:
-		return scaled(c, 0.93+0.12*b) // so that two kinds of stone can be told apart
+		return picture.Scaled(c, 0.93+0.12*b) // so that two kinds of stone can be told apart
 	}
 }
 
 // wordsOf returns the words of a name in lower case, with a space on both sides of each.
 func wordsOf(name string) string {
-	name, _, _ = strings.Cut(name, "[")
-	if space, rest, found := strings.Cut(name, ":"); found {
-		name = rest
-		if n, err := strconv.Atoi(rest); err == nil && space == "legacy" && legacyNames[n] != "" {
+	if number, found := strings.CutPrefix(blockname.Stateless(name), "legacy:"); found {
+		if n, err := strconv.Atoi(number); err == nil && legacyNames[n] != "" {
 			name = legacyNames[n]
 		}
+	} else if blockname.IsWater(name) {
+		name = "water"
 	}
-	var words strings.Builder
-	var last rune
-	for _, r := range name {
-		if unicode.IsLower(last) && unicode.IsUpper(r) || unicode.IsLetter(last) && unicode.IsDigit(r) {
-			words.WriteByte(' ')
-		}
-		if last = r; !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			r = ' '
-		}
-		words.WriteRune(unicode.ToLower(r))
-	}
-	return " " + strings.Join(strings.Fields(strings.ReplaceAll(words.String(), "grey", "gray")), " ") + " "
+	return " " + strings.ReplaceAll(blockname.Words(name), "grey", "gray") + " "
 }
 
 // has reports whether words hold a phrase, or its plural.
@@ -76,9 +66,12 @@ func has(words, phrase string) bool {
 // materialOf returns the colour that words suggest, and the phrase that did.
 func materialOf(words string) (c color.RGBA, phrase string, found bool) {
 	inWords := func(phrase string) bool { return has(words, phrase) }
+	if c, phrase, found = exceptions.first(inWords); found {
+		return c, phrase, true
+	}
 	if dye, phrase, found := dyes.first(inWords); found {
 		if base, _, found := dyeable.first(inWords); found {
-			return blend(dye, base), phrase, true
+			return picture.Mixed(dye, base, 0.25), phrase, true
 		}
 	}
 	if c, phrase, found = materials.first(inWords); found {
@@ -93,12 +86,6 @@ func materialOf(words string) (c color.RGBA, phrase string, found bool) {
 		return c, phrase, true
 	}
 	return shapes.first(inWords)
-}
-
-// blend returns three parts of a dye mixed with one part of the base colour.
-func blend(dye, base color.RGBA) color.RGBA {
-	mix := func(d, b uint8) uint8 { return uint8((3*int(d) + int(b)) / 4) }
-	return color.RGBA{mix(dye.R, base.R), mix(dye.G, base.G), mix(dye.B, base.B), 255}
 }
 
 // muted returns a soft colour, from a hue and a lightness between 0 and 1.

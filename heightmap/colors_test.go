@@ -16,7 +16,7 @@ func difference(a, b color.RGBA) int {
 func TestCommonNamesLookLikeTheirMaterial(t *testing.T) {
 	for want, names := range map[color.RGBA][]string{
 		{114, 168, 76, 255}:  {"grass", "grass-block", "GrassBlock", "minecraft:grass_block[snowy=false]", "legacy:2", "tallgrass"},
-		{63, 118, 200, 255}:  {"water-still", "minecraft:water[level=0]", "legacy:9", "minecraft:seagrass"},
+		{63, 118, 200, 255}:  {"water-still", "minecraft:water[level=0]", "legacy:9", "minecraft:seagrass", "minecraft:light[level=3,waterlogged=true]"},
 		{63, 125, 50, 255}:   {"oak-leaves", "minecraft:oak_leaves[distance=1,waterlogged=true]", "legacy:18"},
 		{226, 213, 162, 255}: {"sand", "legacy:12"},
 		{150, 150, 148, 255}: {"stone", "stone-bricks", "limestone", "castle_wall"},
@@ -24,6 +24,10 @@ func TestCommonNamesLookLikeTheirMaterial(t *testing.T) {
 		{140, 102, 68, 255}:  {"dirt", "coarse dirt", "topsoil"},
 		{180, 142, 88, 255}:  {"wood", "oak-planks", "minecraft:oak_stairs[facing=east]"},
 		{171, 61, 57, 255}:   {"red_wool", "minecraft:red_concrete", "carpet-red"},
+		{150, 112, 60, 255}:  {"minecraft:dead_bush", "legacy:32", "minecraft:leaf_litter[segment_amount=2]"},
+		{124, 70, 66, 255}:   {"minecraft:nether_quartz_ore", "legacy:153"},
+		{140, 20, 20, 255}:   {"minecraft:weeping_vines_plant", "minecraft:nether_wart_block", "minecraft:crimson_nylium"},
+		{84, 87, 91, 255}:    {"minecraft:cyan_terracotta", "minecraft:deepslate_iron_ore", "minecraft:cobbled_deepslate"},
 		{106, 173, 205, 255}: {"minecraft:light_blue_wool"},
 	} {
 		for _, name := range names {

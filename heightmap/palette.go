@@ -23,6 +23,39 @@ func (p palette) first(match func(phrase string) bool) (c color.RGBA, phrase str
 	return color.RGBA{}, "", false
 }
 
+// exceptions are the Minecraft blocks whose words would suggest a wrong colour.
+var exceptions = palette{
+	{0x716c89, "light blue terracotta"}, {0x876b62, "light gray terracotta"}, {0xd1b2a1, "white terracotta"},
+	{0xa15325, "orange terracotta"}, {0x95586c, "magenta terracotta"}, {0xba8523, "yellow terracotta"},
+	{0x677535, "lime terracotta"}, {0xa14e4e, "pink terracotta"}, {0x392a23, "gray terracotta"},
+	{0x575b5b, "cyan terracotta"}, {0x764656, "purple terracotta"}, {0x4a3b5b, "blue terracotta"},
+	{0x4d3323, "brown terracotta"}, {0x4c532a, "green terracotta"}, {0x8f3d2e, "red terracotta"},
+	{0x251610, "black terracotta"},
+
+	{0x96703c, "dead bush,leaf litter,hanging root,cocoa"},
+	{0xc4ac70, "dry grass,bamboo plank,bamboo slab,bamboo stair,bamboo mosaic,scaffolding"},
+	{0x837c78, "dead tube,dead brain,dead bubble,dead fire,dead horn"},
+	{0x7c8676, "pale oak leaves,pale moss,pale hanging moss,lichen"},
+	{0xe2d8d4, "pale oak,mushroom stem,birch log,birch wood,end rod"},
+	{0x343c28, "dried kelp"},
+	{0xe4e8dc, "daisy,bluet,lily of the valley"},
+	{0x4c78d8, "cornflower,blue orchid,tube coral"},
+	{0x8e6b50, "packed mud,mud brick"},
+
+	{0x7c4642, "nether quartz ore,nether gold ore"},
+	{0x34181e, "nether brick"},
+	{0x8c1414, "nether wart,weeping vine,crimson nylium,crimson root,crimson fungus"},
+	{0x14967e, "warped wart,twisting vine,nether sprout"},
+	{0x7020c8, "nether portal"},
+	{0x48c4cc, "soul fire,soul torch,soul wall torch,soul lantern,soul campfire"},
+	{0x94421e, "magma"},
+
+	{0xb4d0c8, "sea lantern"},
+	{0x6c996e, "weathered"},
+	{0xa17e68, "exposed"},
+	{0x4a4a4e, "cauldron,hopper,chain,spawner,netherite"},
+}
+
 var dyes = palette{
 	{0x5ab4e0, "light blue"}, {0xa3a39c, "light gray,silver"},
 	{0xeef0f0, "white"}, {0xf07f1c, "orange"}, {0xc04ab8, "magenta"}, {0xf7cd30, "yellow"},
@@ -41,8 +74,8 @@ var dyeable = palette{
 var materials = palette{
 	// Water, and what grows under it.
 	{0x3f8a3c, "lily pad"},
-	{0x3f76c8, "water,ocean,river,seagrass,kelp,bubble column"},
-	{0xe8681c, "lava,magma,fire"},
+	{0x3f76c8, "water,ocean,river,kelp"},
+	{0xe8681c, "lava,fire"},
 	{0xe8eef4, "snow,cloud"},
 	{0xa4c8f0, "ice"},
 
@@ -55,10 +88,10 @@ var materials = palette{
 	{0x72a84c, "grass,fern,moss,turf,meadow,sugar cane,reed"},
 	{0xe6c83c, "dandelion,sunflower,sponge"},
 	{0xc8483c, "poppy,rose,tnt,redstone"},
-	{0xc88cc0, "flower,lilac,peony,allium,orchid,daisy,bluet,coral"},
-	{0xcfb04a, "wheat,hay,straw,thatch"},
-	{0xd8841e, "pumpkin,carrot"},
-	{0x7ba337, "melon,potatoes,beetroot,bamboo,slime"},
+	{0xc88cc0, "flower,lilac,peony,allium,orchid,coral,spore blossom"},
+	{0xcfb04a, "wheat,hay,straw,thatch,honey,honeycomb,beehive,bee nest"},
+	{0xd8841e, "pumpkin,carrot,resin,shroomlight"},
+	{0x7ba337, "melon,potatoes,beetroot,bamboo,slime,pickle"},
 	{0xa8805c, "mushroom"},
 
 	// Ground.
@@ -73,24 +106,27 @@ var materials = palette{
 	{0xa2a8b4, "clay"},
 
 	// Rock, ore and metal.
+	{0x54545c, "deepslate"},
 	{0x8a8886, "ore"},
+	{0x8a6e5e, "dripstone,ancient debris"},
+	{0x10303a, "sculk"},
 	{0x72866a, "mossy"},
 	{0x743434, "netherrack,nether,crimson"},
 	{0x2c807c, "warped"},
 	{0x262034, "obsidian,coal"},
-	{0x4c4c54, "bedrock,deepslate,basalt,blackstone,shadowrock,asphalt"},
+	{0x4c4c54, "bedrock,basalt,blackstone,shadowrock,asphalt"},
 	{0x9c6e5a, "granite"},
 	{0xe6e2da, "quartz,marble,diorite,calcite,bone"},
 	{0x5ea496, "prismarine,oxidized"},
-	{0xf4d478, "glowstone,lantern,torch,lamp"},
+	{0xf4d478, "glowstone,lantern,torch,lamp,froglight"},
 	{0xf0cc44, "gold"},
 	{0x6cdcd4, "diamond"},
 	{0x3cc468, "emerald"},
 	{0x2c4c9c, "lapis"},
-	{0x9c78b4, "amethyst,purpur"},
+	{0x9c78b4, "amethyst,purpur,chorus"},
 	{0xc0704e, "copper"},
 	{0xc4c6ca, "iron,steel,metal,rail,anvil"},
-	{0x868686, "cobblestone,cobble,furnace"},
+	{0x868686, "cobblestone,cobble,furnace,dispenser,dropper,observer,piston,repeater,comparator"},
 	{0x787e88, "slate,shale,tuff"},
 	{0x969694, "stone,rock,andesite,castle"},
 	{0xa45c4a, "brick,roof"},
@@ -121,7 +157,7 @@ var legacyNames = map[int]string{
 	8: "water", 9: "water", 10: "lava", 11: "lava", 12: "sand", 13: "gravel", 14: "gold ore",
 	15: "iron ore", 16: "coal ore", 17: "log", 18: "leaves", 19: "sponge", 20: "glass",
 	21: "lapis ore", 22: "lapis", 24: "sandstone", 26: "red bed", 30: "cobweb", 31: "tall grass",
-	32: "dead wood", 35: "wool", 37: "dandelion", 38: "poppy", 39: "brown mushroom",
+	32: "dead bush", 35: "wool", 37: "dandelion", 38: "poppy", 39: "brown mushroom",
 	40: "red mushroom", 41: "gold", 42: "iron", 43: "stone slab", 44: "stone slab", 45: "bricks",
 	46: "tnt", 47: "bookshelf", 48: "mossy cobblestone", 49: "obsidian", 50: "torch", 51: "fire",
 	53: "oak stairs", 54: "chest", 56: "diamond ore", 57: "diamond", 58: "crafting table",
@@ -136,4 +172,12 @@ var legacyNames = map[int]string{
 	139: "cobblestone wall", 141: "carrots", 142: "potatoes", 155: "quartz", 159: "terracotta",
 	161: "leaves", 162: "log", 168: "prismarine", 170: "hay", 171: "carpet", 172: "terracotta",
 	174: "ice", 175: "tall grass", 179: "red sandstone", 208: "path", 251: "concrete",
+
+	// Those of caves, the nether and the end, and more building blocks.
+	52: "spawner", 73: "redstone ore", 74: "redstone ore", 90: "nether portal", 96: "trapdoor", 97: "stone",
+	107: "fence", 113: "nether bricks", 114: "nether bricks", 115: "nether wart", 127: "cocoa", 129: "emerald ore",
+	152: "redstone", 153: "nether quartz ore", 154: "hopper", 156: "quartz stairs", 160: "glass",
+	163: "acacia stairs", 164: "dark oak stairs", 169: "sea lantern", 173: "coal", 180: "red sandstone",
+	182: "red sandstone", 199: "chorus", 200: "chorus", 201: "purpur", 202: "purpur", 203: "purpur", 205: "purpur",
+	206: "end stone", 213: "magma", 214: "nether wart", 215: "nether bricks", 216: "bone", 252: "concrete",
 }

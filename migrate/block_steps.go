@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -61,16 +62,42 @@ func RenameBlock(from, to string) Step {
 	}}
 }
 
-// SetSurface changes whether heightmaps count a block.
+// SetSurface changes whether heightmaps count the block with exactly this name.
 func SetSurface(name string, surface bool) Step {
 	return Step{name: fmt.Sprintf("surface of %q", name), plan: func(p *pass, _ string) error {
-		return p.editBlocks(name, func(t *schema.BlockType) error {
-			if t.NotSurface = !surface; t.ID == voxel.Air && surface {
-				return fmt.Errorf("it %w: air is never surface", store.ErrBlockConflict)
-			}
-			return nil
-		})
+		return p.editBlocks(name, func(t *schema.BlockType) error { return setSurface(t, surface) })
 	}}
+}
+
+// SetSurfaceOfStates is [SetSurface] for every state of a block: "minecraft:light" covers
+// that name, "minecraft:light[level=7]" and the like.
+func SetSurfaceOfStates(block string, surface bool) Step {
+	return Step{name: fmt.Sprintf("surface of %q", block), plan: func(p *pass, _ string) error {
+		named := map[voxel.BlockID]bool{} // by a name that it has or had
+		for name, id := range p.blocks.Names() {
+			named[id] = named[id] || blockname.Stateless(name) == block
+		}
+		err := fmt.Errorf("%w %q", ErrUnknownBlock, block)
+		for t := range p.blocks.All() {
+			if named[t.ID] || blockname.Stateless(t.Name) == block {
+				if err = setSurface(&t, surface); err == nil {
+					err = p.blocks.Set(t)
+				}
+				if err != nil {
+					break
+				}
+			}
+		}
+		return err
+	}}
+}
+
+func setSurface(t *schema.BlockType, surface bool) error {
+	if t.ID == voxel.Air && surface {
+		return fmt.Errorf("it %w: air is never surface", store.ErrBlockConflict)
+	}
+	t.NotSurface = !surface
+	return nil
 }
 
 // MergeBlock turns every block of one name into another, as [RemapIDs] does.

@@ -119,6 +119,10 @@ func TestChangingWhatIsSurfaceChangesHeights(t *testing.T) {
 	})
 }
 
+func TestSurfaceOfStatesRefusesAnUnknownBlock(t *testing.T) {
+	st.WantErr(t, st.Err(migrate.Rewrite(t.Context(), village(t), nil, migrate.SetSurfaceOfStates("ches", false))), migrate.ErrUnknownBlock)
+}
+
 func shout(old migrate.Component) (any, error) {
 	var text string
 	err := old.Value.Decode(&text)

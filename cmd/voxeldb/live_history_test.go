@@ -42,6 +42,7 @@ func TestTheHistoryOfAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 		"peek world.db --at 2,10,0 --as-of 2h", "peek world.db --at 1,2,3 --as-of 2h --dimension nether", "blocks world.db --as-of 1d",
 		"render world.db -f -o then.png --as-of 1d", "digest world.db" + then, "backup world.db -f -o then.db" + then, "digest then.db",
 		"backup world.db -f -o bare.db --no-history", "history bare.db", "backup world.db -f -o whole.db", "log whole.db",
+		"render world.db -f -o below.png --below 5 --as-of 2h", "render world.db -f -o nether.png --below 1 --dimension nether",
 		"diff copy.db world.db", "diff world.db world.db",
 		"export world.db all.json -f --format hytopia", "export world.db then.json -f --format hytopia" + then,
 		"export world.db box.json -f --format hytopia --from -9,0,0 --to 3,10,1", "export world.db nether -f --format chunkstories --dimension nether",
@@ -53,7 +54,7 @@ func TestTheHistoryOfAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 		printed = append(printed, pastName.ReplaceAllString(succeed(t, line), ""))
 	}
 	files := map[string][]byte{}
-	for _, name := range []string{"then.png", "all.json", "then.json", "box.json"} {
+	for _, name := range []string{"then.png", "below.png", "nether.png", "all.json", "then.json", "box.json"} {
 		files[name] = st.ReadFile(t, name)
 	}
 	serve(t, nil)

@@ -49,7 +49,7 @@ reshaping are for the main one, or the one that --dimension names.` + rewriteHel
 	}
 	flags := cmd.Flags()
 	flags.Var(repeated(&request.Renames, "OLD=NEW", steps.ParsePair), "rename", "rename a block; the old name still resolves")
-	flags.Var(repeated(&request.Surfaces, "NAME=true|false", steps.ParseSurface), "surface", "say whether heightmaps count a block")
+	flags.Var(repeated(&request.Surfaces, "NAME=true|false", steps.ParseSurface), "surface", "say whether heightmaps count a block; a name without properties means all of its states")
 	flags.Var(repeated(&request.Merges, "A=B", steps.ParsePair), "merge", "turn every block A into B; merges run one after another")
 	flags.Var(repeated(&request.Remaps, "A=B", steps.ParsePair), "remap", "give block A the id of B; remaps run all at once, so two can swap")
 	flags.Var(repeated(&request.DropComponents, "NAME", notEmpty), "drop-component", "delete every component of this name")

@@ -35,16 +35,22 @@ func renderCommand() *cobra.Command {
 	var force bool
 	var past *pastFlags
 	cmd := &cobra.Command{
-		Use:   "render WORLD -o map.png [--from X,Z --to X,Z] [--scale N]",
+		Use:   "render WORLD -o map.png [--from X,Z --to X,Z] [--scale N] [--below Y]",
 		Short: "Draw a shaded top-down map",
-		Long: `Draw a shaded top-down map as a PNG, from the heightmaps alone. X runs to the
-right and z downwards, and columns without a surface are transparent.
+		Long: `Draw a shaded top-down map as a PNG. X runs to the right and z downwards, and
+columns without a surface are transparent. Invisible blocks are left out, and at a
+scale of 1/2 or more, water is shaded by its depth.
 
 By default the map shows all that has a surface, magnified if it is small and
-reduced if it is large. A pixel that covers several columns shows the highest.`,
+reduced if it is large. A pixel that covers several columns shows the highest.
+
+--below draws caves, rooms and the nether: in each column, the first floor under
+that height with room for a player. The height may be inside rock or a roof.
+Columns that are solid all the way down are dark.`,
 		Example: `  voxeldb render world.db -o map.png
   voxeldb render world.db -o spawn.png --from -64,-64 --to 63,63 --scale 8
-  voxeldb render world.db -o far.png --scale 1/16`,
+  voxeldb render world.db -o far.png --scale 1/16
+  voxeldb render world.db -o nether.png --dimension nether --below 100`,
 		Args: arguments("WORLD"),
 		PreRunE: func(*cobra.Command, []string) error {
 			switch strings.ToLower(filepath.Ext(output)) {
@@ -83,6 +89,7 @@ reduced if it is large. A pixel that covers several columns shows the highest.`,
 	cmd.Flags().Var(parsed[voxel.Pos]{&to, "X,Z", parseColumn}, "to", "the opposite corner, inclusive")
 	cmd.MarkFlagsRequiredTogether("from", "to")
 	cmd.Flags().Var(parsed[float64]{&view.Scale, "N", parseScale}, "scale", "pixels per block: 4 magnifies, 1/4 or 0.25 reduces")
+	cmd.Flags().Var(optional(&view.Below, "Y", parseBelow), "below", "draw the floors under this height, instead of the surface")
 	dimensionFlag(cmd, &dimension)
 	forceFlag(cmd, &force)
 	past = asOfFlag(cmd)
@@ -99,6 +106,14 @@ func parseColumn(text string) (voxel.Pos, error) {
 		return voxel.Pos{}, errors.New("expected X,Z or X,Y,Z")
 	}
 	return voxel.At(v[0], 0, v[len(v)-1]), nil
+}
+
+func parseBelow(text string) (int, error) {
+	v, err := edits.Coordinates(text)
+	if err != nil || len(v) != 1 {
+		return 0, errors.New("expected a height, like 64 or -20")
+	}
+	return v[0], nil
 }
 
 func parseScale(text string) (float64, error) {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +49,34 @@ func TestMigrateChangesBlocksByNameOrID(t *testing.T) {
 	printsJSON(t, "peek world.db --at -5,3,2", `{"name":"stone","components":{},"surface":{"y":0,"id":300,"name":""}}`)
 	printsJSON(t, "peek world.db --at 9,9,9", `{"id":20,"surface":null}`)
 	printsJSON(t, "info world.db", `{"records":0}`)
+}
+
+func TestSurfaceTakesANameWithoutPropertiesForAllOfItsStates(t *testing.T) {
+	sample(t)
+	names := []string{"log[axis=x]", "log[axis=y]", "log", "logs[axis=x]", "lamp[lit=no]", "lamp[lit=yes]"}
+	var lines string
+	for i, name := range names {
+		lines += fmt.Sprintf("{\"define\":%q,\"id\":%d}\n{\"at\":[%[2]d,9,9],\"block\":%[2]d}\n", name, 20+i)
+	}
+	write(t, "more.jsonl", lines)
+	succeed(t, "apply world.db more.jsonl")
+	for flags, hidden := range map[string][]string{
+		"--surface log=false":                              names[:3],
+		"--surface lamp=false":                             names[4:],
+		"--surface 22=false":                               {"log"},
+		"--surface lamp=false --surface lamp[lit=no]=true": {"lamp[lit=yes]"},
+		"--rename lamp[lit=no]=bulb --surface lamp=false":  names[4:],
+		"--rename lamp[lit=no]=x[a=b] --surface x=false":   {"lamp[lit=no]"},
+	} {
+		succeed(t, "migrate world.db -o new.db --force "+flags)
+		for i, name := range names {
+			peeked := succeed(t, fmt.Sprintf("peek new.db --at %d,9,9", 20+i))
+			if strings.Contains(peeked, "at y 9") == slices.Contains(hidden, name) {
+				t.Errorf("after %s, %s has\n%s", flags, name, peeked)
+			}
+		}
+	}
+	refuse(t.Context(), t, "migrate world.db --surface lam=false", nil, exitFailed, "did you mean")
 }
 
 func TestMigrateKeepsTheAxesThatItIsNotGiven(t *testing.T) {

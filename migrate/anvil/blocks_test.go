@@ -118,6 +118,22 @@ func TestCaveAndVoidAirAreNamedButNotSurface(t *testing.T) {
 	})
 }
 
+func TestInvisibleBlocksAreNotSurface(t *testing.T) {
+	numeric := func(y int, id byte) tags {
+		return tags{"Y": nbt.Byte(y), "Blocks": nbt.ByteArray(slices.Repeat([]byte{id}, 4096)), "Data": nibbles(always(0))}
+	}
+	r := imported(t, worldOf(t, regionOf(0, 0, column(0, 0,
+		solid(0, "minecraft:light_blue_wool"), solid(1, "minecraft:barrier"), solid(2, "minecraft:light"), solid(3, "minecraft:structure_void"))).
+		add(1, 0, oldColumn(1343, 1, 0, tags{"Sections": list(numeric(0, 1), numeric(1, 166), numeric(2, 217))}))), nil)
+	r.wantBlock(0, 16, 0, "minecraft:barrier")
+	r.wantBlock(16, 16, 0, "legacy:166")
+	r.view(func(tx *store.Tx) {
+		if named, old := must(tx.Surface(3, 3)), must(tx.Surface(19, 3)); named.Y != 15 || old.Y != 15 {
+			t.Errorf("the surfaces are %v and %v", named, old)
+		}
+	})
+}
+
 func TestSectionsLandInPlaceAtTheEdgesOfTheRange(t *testing.T) {
 	places := [][2]int{{-1, -1}, {-2, -1}, {-1, -2}, {-2, -2}, {0, 0}, {31, 0}, {32, 0}, {1<<27 - 1, -1 << 27}}
 	source := files{}

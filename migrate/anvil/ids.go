@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -52,7 +53,7 @@ func (b *blockIDs) id(name string) (voxel.BlockID, error) {
 	}
 	id := voxel.BlockID(len(b.byName))
 	b.byName[name] = id
-	b.pending = append(b.pending, schema.BlockType{ID: id, Name: name, NotSurface: isAirLike(name)})
+	b.pending = append(b.pending, schema.BlockType{ID: id, Name: name, NotSurface: isInvisible(name)})
 	return id, nil
 }
 
@@ -65,4 +66,10 @@ func (b *blockIDs) register(tx *store.Tx) error {
 	}
 	b.pending = nil
 	return nil
+}
+
+// isInvisible reports whether a player sees nothing in a block's place, so that it is not surface.
+func isInvisible(name string) bool {
+	const barrier, structureVoid = 166, 217
+	return blockname.IsInvisible(name) || name == legacyName(barrier) || name == legacyName(structureVoid)
 }

@@ -16,7 +16,7 @@ import (
 
 const airName = "minecraft:air"
 
-// isAirLike reports whether a block is a kind of air, which heightmaps ignore.
+// isAirLike reports whether a block is a kind of air.
 func isAirLike(name string) bool {
 	return name == airName || name == "minecraft:cave_air" || name == "minecraft:void_air"
 }

@@ -55,6 +55,9 @@ func (c client) Render(ctx context.Context, view View, progress store.Progress) 
 }
 
 func (c client) render(ctx context.Context, req request, progress store.Progress) (*store.Map, error) {
+	if req.View.Below != nil {
+		req.Route = renderBelowRoute
+	}
 	var pixels bytes.Buffer
 	m, err := call[mapResult](ctx, c, req, &pixels, progress)
 	if err != nil {

@@ -94,7 +94,7 @@ func (l local) Peek(_ context.Context, p voxel.Pos) (cell *inspect.Cell, err err
 
 func (l local) Render(ctx context.Context, view View, progress store.Progress) (m *store.Map, err error) {
 	err = l.view(l.dimension, func(tx *store.Tx) error {
-		m, err = tx.Render(ctx, &store.RenderOptions{Box: view.Box, Scale: view.Scale, Progress: progress})
+		m, err = tx.Render(ctx, &store.RenderOptions{Box: view.Box, Scale: view.Scale, Below: view.Below, Progress: progress})
 		return err
 	})
 	return m, err

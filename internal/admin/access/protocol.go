@@ -54,6 +54,7 @@ const (
 	dimensionBlocksRoute = "v1/dimension/blocks"
 	dimensionPeekRoute   = "v1/dimension/peek"
 	dimensionRenderRoute = "v1/dimension/render"
+	renderBelowRoute     = "v1/dimension/render-below"
 
 	historyRoute    = "v1/history"
 	logRoute        = "v1/log"

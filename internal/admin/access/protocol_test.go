@@ -74,10 +74,13 @@ func serveAsReleased(t *testing.T) client {
 	return c
 }
 
-func TestAReleasedServerNeverAnswersForAnotherDimension(t *testing.T) {
+func TestAReleasedServerNeverAnswersForAnotherDimensionOrHeight(t *testing.T) {
 	c, ctx := serveAsReleased(t), t.Context()
 	nether := c.In("nether")
-	for _, err := range []error{st.Err(nether.Peek(ctx, voxel.Pos{})), st.Err(nether.Blocks(ctx, false, nil)), st.Err(nether.Render(ctx, View{}, nil))} {
+	for _, err := range []error{
+		st.Err(nether.Peek(ctx, voxel.Pos{})), st.Err(nether.Blocks(ctx, false, nil)), st.Err(nether.Render(ctx, View{}, nil)),
+		st.Err(c.Render(ctx, View{Below: new(0)}, nil)),
+	} {
 		if !strings.Contains(fmt.Sprint(err), "upgrade the server") {
 			t.Errorf("got %v", err)
 		}

@@ -73,7 +73,7 @@ func (r *reply) readContent(ctx context.Context, w Content, route string, req re
 		return outcomeOf(dimension.Blocks(ctx, req.Unused, progress))
 	case dimensionPeekRoute:
 		return outcomeOf(dimension.Peek(ctx, req.At))
-	case dimensionRenderRoute:
+	case dimensionRenderRoute, renderBelowRoute:
 		return outcomeOf(r.sendPixels(dimension.Render(ctx, req.View, progress)))
 	case digestRoute:
 		return outcomeOf(w.Digest(ctx, progress))

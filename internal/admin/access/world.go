@@ -57,6 +57,7 @@ type Cells interface {
 type View struct {
 	Box   *voxel.Box `json:"box"`
 	Scale float64    `json:"scale"`
+	Below *int       `json:"below,omitzero"`
 }
 
 // A Digest is the hash of a commit's content.

@@ -1,5 +1,5 @@
 // Package surface finishes the heights that writes left unresolved, by looking
-// at the chunks below them.
+// at the chunks below them. It finds what maps show in the same way.
 package surface
 
 import (

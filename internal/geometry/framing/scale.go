@@ -45,3 +45,18 @@ func WithMargin(b voxel.Box, shape schema.Shape) voxel.Box {
 	b.Min.Z, b.Max.Z = widen(b.Min.Z, b.Max.Z, shape.SizeZ, world.Min.Z, world.Max.Z)
 	return b
 }
+
+// AtMostOneLap returns b with the x and z of a wider box around it. Where that is wider than the world,
+// the result goes once around the world, from the start of b.
+func AtMostOneLap(wider, b voxel.Box, shape schema.Shape) voxel.Box {
+	widen := func(from, to, start, wrap int) (int, int) {
+		if wrap != 0 && uint(to-from) > uint(wrap) {
+			start = min(start, math.MaxInt-wrap)
+			return start, start + wrap
+		}
+		return from, to
+	}
+	b.Min.X, b.Max.X = widen(wider.Min.X, wider.Max.X, b.Min.X, shape.SizeX)
+	b.Min.Z, b.Max.Z = widen(wider.Min.Z, wider.Max.Z, b.Min.Z, shape.SizeZ)
+	return b
+}

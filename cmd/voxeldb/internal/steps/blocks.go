@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/admin/edits"
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -25,11 +26,9 @@ func (p *plan) addBlockSteps(r *Request) error {
 		}
 	}
 	for _, s := range r.Surfaces {
-		name, err := p.name(s.Block)
-		if err != nil {
+		if err := p.surface(s); err != nil {
 			return fmt.Errorf("surface of %q: %w", s.Block, err)
 		}
-		p.steps = append(p.steps, migrate.SetSurface(name, s.Surface))
 	}
 	for _, pair := range r.Merges {
 		from, into, err := p.ids(pair)
@@ -57,6 +56,22 @@ func (p *plan) rename(pair Pair) error {
 	p.steps = append(p.steps, migrate.RenameBlock(from, to))
 	id, _ := p.table.Lookup(from)
 	return p.table.Set(schema.BlockType{ID: id, Name: to})
+}
+
+// surface takes a name without properties for all of its states.
+func (p *plan) surface(s Surface) error {
+	block := strings.TrimSpace(s.Block)
+	for name := range p.table.Names() {
+		if name != block && blockname.Stateless(name) == block {
+			p.steps = append(p.steps, migrate.SetSurfaceOfStates(block, s.Surface))
+			return nil
+		}
+	}
+	name, err := p.name(s.Block)
+	if err == nil {
+		p.steps = append(p.steps, migrate.SetSurface(name, s.Surface))
+	}
+	return err
 }
 
 func (p *plan) merge(from, into voxel.BlockID) {
