@@ -34,7 +34,7 @@ func (p *dimensionPass) takeColumns(at chunk.Pos, set *components.Set) {
 		return
 	}
 	for entry := range set.Of(components.WholeChunk) {
-		if _, ok := mccolumn.Owner(at, entry.Name); ok {
+		if _, _, ok := mccolumn.Parse(at, entry.Name); ok {
 			set.Delete(entry.Owner, entry.Name)
 			p.hasColumns = true
 		}
@@ -260,7 +260,7 @@ func (c *columnMove) mergeShares(tx *store.Tx) error {
 			switch {
 			case !merged:
 				c.move.loss.Collided.Components++
-			case old[part] != nil && share.Primary && (part == mccolumn.PartStatus || part == mccolumn.PartOther):
+			case old[part] != nil && share.Primary && part != mccolumn.PartBiomes && part != mccolumn.PartEntities:
 				c.Trimmed.Components++ // The box has left only an edge of the column, and the new one has its own.
 			}
 			if err := c.writePart(tx, moved.Pos, part, old[part], value); err != nil {
@@ -283,12 +283,12 @@ func (c *columnMove) moved(share mccolumn.Share) mccolumn.Column {
 // readColumn returns the parts that a column has so far in the new world.
 func readColumn(tx *store.Tx, p mccolumn.Pos) (map[mccolumn.Part]components.Raw, error) {
 	parts := map[mccolumn.Part]components.Raw{}
-	for _, part := range mccolumn.Parts {
-		var value components.Raw
-		if found, err := tx.ChunkComponent(p.Home(), p.Component(part), &value); err != nil {
+	for c, err := range tx.ChunkComponents(p.Home().Box()) {
+		if err != nil {
 			return nil, err
-		} else if found {
-			parts[part] = value
+		}
+		if column, part, ok := mccolumn.Parse(c.Pos, c.Name); ok && column == p {
+			parts[part] = c.Value
 		}
 	}
 	return parts, nil

@@ -243,7 +243,7 @@ func positions(by voxel.Pos) func(*store.Tx) error {
 	gateway := withPosition(tags{"exit_portal": ints(q)}, "x", "y", "z", p)
 	return func(tx *store.Tx) error {
 		return errors.Join(tx.SetComponent(p, anvil.BlockEntityComponent, pack(gateway)),
-			setPart(tx, p, anvil.PartEntities, pack(entities)), setPart(tx, p, anvil.PartOther, pack(other)))
+			setPart(tx, p, anvil.PartEntities, pack(entities)), setPart(tx, p, anvil.PartOther, pack(other)), setPart(tx, p, "any other part", ints(voxel.Pos{})))
 	}
 }
 

@@ -59,7 +59,7 @@ func liveThroughOperations(t *testing.T) {
 	succeed(t, "migrate new.db --remap 1=2 --remap 2=1")
 	st.Equal(t, "digest after a remap", digestOf(t, "new.db"), swappedDigest(t, replay, replay.Shape(), chunk.Pos{}))
 
-	succeed(t, "migrate new.db --translate -64,128,32 --size 8192 --height 0:512"+dropMinecraftData())
+	succeed(t, "migrate new.db --translate -64,128,32 --size 8192 --height 0:512"+dropMinecraftData(t, replay))
 	want := swappedDigest(t, replay, schema.Shape{SizeX: 8192, SizeZ: 8192, MaxY: 512}, chunk.Pos{X: -2, Y: 4, Z: 1})
 	st.Equal(t, "digest after a reshape", digestOf(t, "new.db"), want)
 
@@ -115,13 +115,19 @@ func play(tx *store.Tx) error {
 
 // dropMinecraftData returns flags that drop the components whose values a move would
 // rewrite, which [swappedDigest] has no model of.
-func dropMinecraftData() string {
-	flags := " --drop-component " + anvil.BlockEntityComponent
-	for _, part := range []anvil.Part{anvil.PartBiomes, anvil.PartStatus, anvil.PartEntities, anvil.PartOther} {
-		for i := range 4 {
-			_, name := anvil.ColumnComponent(i%2*16, i/2*16, part)
-			flags += " --drop-component " + name
+func dropMinecraftData(t *testing.T, w *store.World) string {
+	names := map[string]bool{anvil.BlockEntityComponent: true}
+	st.Check(t, w.View(func(tx *store.Tx) error {
+		for c, err := range tx.ChunkComponents(tx.Shape().Bounds()) {
+			if st.Check(t, err); strings.HasPrefix(c.Name, "anvil/") {
+				names[c.Name] = true
+			}
 		}
+		return nil
+	}))
+	flags := ""
+	for name := range names {
+		flags += " --drop-component " + name
 	}
 	return flags
 }

@@ -19,7 +19,7 @@ func Elsewhere(tx *store.Tx, b voxel.Box) iter.Seq2[store.ChunkComponent, error]
 			return
 		}
 		for c, err := range tx.ChunkComponents(homes) {
-			column, ok := Owner(c.Pos, c.Name)
+			column, _, ok := Parse(c.Pos, c.Name)
 			if (err != nil || ok && !column.Box().Intersect(b).Empty()) && !yield(c, err) {
 				return
 			}
@@ -39,7 +39,7 @@ func Count(tx *store.Tx, b voxel.Box) (n BoxCounts, failure error) {
 	b = space.FromSeam(tx.Shape(), b)
 	for _, list := range []iter.Seq2[store.ChunkComponent, error]{tx.ChunkComponents(b), Elsewhere(tx, b)} {
 		for c, err := range list {
-			column, ofColumn := Owner(c.Pos, c.Name)
+			column, _, ofColumn := Parse(c.Pos, c.Name)
 			switch cells := tx.Shape().Clip(c.Pos.Box()); {
 			case errors.Is(err, store.ErrCorrupt):
 			case err != nil:

@@ -1,7 +1,7 @@
 // Package mccolumn knows where an imported world keeps the data of Minecraft's columns, and
 // which positions that data holds. The importer writes this layout, and rewrites keep it.
 //
-// A column is 16×16 blocks at every height. Its data is up to four components of the
+// A column is 16×16 blocks at every height. Its data is a component for each part, on the
 // chunk at y = 0, its home, which it shares with three other columns.
 package mccolumn
 
@@ -25,16 +25,14 @@ const BlockEntity = prefix + "block_entity"
 // A Part is one of the things that are kept about a column.
 type Part string
 
-// The parts. Package anvil documents their values.
+// The parts that a move looks into. Package anvil documents their values. Any other part
+// stays with its column as it is.
 const (
 	PartBiomes   Part = "biomes"
 	PartStatus   Part = "status"
 	PartEntities Part = "entities"
 	PartOther    Part = "other"
 )
-
-// Parts is every part.
-var Parts = [...]Part{PartBiomes, PartStatus, PartEntities, PartOther}
 
 // A Pos is the position of a column, in columns.
 type Pos struct{ X, Z int }
@@ -75,17 +73,15 @@ func (p Pos) Component(part Part) string {
 	return fmt.Sprintf("%s%s/%d,%d", prefix, part, p.X&1, p.Z&1)
 }
 
-// Owner returns the column that a component of a whole chunk is a part of, if there is one.
-func Owner(at chunk.Pos, name string) (column Pos, ok bool) {
-	if at.Y != 0 || !strings.HasPrefix(name, prefix) {
-		return Pos{}, false
-	}
-	for _, column := range In(at) {
-		for _, part := range Parts {
-			if column.Component(part) == name {
-				return column, true
+// Parse returns the column and the part that a component of a whole chunk is, if it is one.
+func Parse(at chunk.Pos, name string) (_ Pos, _ Part, ok bool) {
+	if rest, ok := strings.CutPrefix(name, prefix); ok && at.Y == 0 {
+		part, _, _ := strings.Cut(rest, "/")
+		for _, column := range In(at) {
+			if column.Component(Part(part)) == name {
+				return column, Part(part), true
 			}
 		}
 	}
-	return Pos{}, false
+	return Pos{}, "", false
 }

@@ -44,11 +44,7 @@ var localKeys = []string{
 func (c Column) Move(share Share, keep func(cell *voxel.Pos) bool) (moved Column, unmoved []string) {
 	m := mover{Share: share, from: c.Pos, keep: keep}
 	moved = Column{share.Target(), map[Part]components.Raw{}}
-	for _, part := range Parts {
-		value, found := c.Parts[part]
-		if !found {
-			continue
-		}
+	for part, value := range c.Parts {
 		m.shift = shift{offset: share.Offset}
 		switch part {
 		case PartBiomes:

@@ -17,9 +17,9 @@ type Column struct {
 // Read returns the data that a column has among the components of its home.
 func Read(p Pos, home *components.Set) Column {
 	c := Column{p, map[Part]components.Raw{}}
-	for _, part := range Parts {
-		if value, found := home.Get(components.WholeChunk, p.Component(part)); found {
-			c.Parts[part] = value
+	for entry := range home.Of(components.WholeChunk) {
+		if column, part, ok := Parse(p.Home(), entry.Name); ok && column == p {
+			c.Parts[part] = entry.Value
 		}
 	}
 	return c
