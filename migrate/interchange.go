@@ -12,7 +12,7 @@ type ImportOptions struct {
 	Overwrite bool
 
 	// SkipDamaged goes on past what would be a [DamageError], and lists it in
-	// [Report.Skipped].
+	// [Report.Skipped]. If no block is left, the import fails with the first damage.
 	SkipDamaged bool
 
 	// Progress follows the whole import, from reading to publishing. It may be nil.

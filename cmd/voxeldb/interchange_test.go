@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"context"
@@ -13,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 
 func writeBelow(t *testing.T, path string, content []byte) {
@@ -99,10 +102,24 @@ func TestImportPassesOnEachFormatsOptions(t *testing.T) {
 	succeed(t, "import minecraft nether.db --dimension nether")
 	printsJSON(t, "peek nether.db --at 0,0,0", `{"name":"legacy:87"}`)
 	refuse(t.Context(), t, "import minecraft end.db --dimension end", nil, exitFailed, "nether")
+	succeed(t, "import minecraft all.db --all-dimensions")
+	printsJSON(t, "peek all.db --at 0,0,0 --dimension nether", `{"name":"legacy:87"}`)
 
 	succeed(t, "import stories stories.db --layout 2017 --size Medium")
 	printsJSON(t, "peek stories.db --at 4096,0,0", `{"at":[0,0,0],"id":9,"meta":0,"sunlight":3}`)
 	printsJSON(t, "info stories.db", `{"shape":{"sizeX":4096,"sizeZ":4096,"minY":0,"maxY":1024}}`)
+}
+
+func TestBlocksListsTheOtherNamesOfAType(t *testing.T) {
+	sources(t)
+	entry := nbt.Compound{{Name: "K", Value: nbt.String("\x01minecraft:netherrack")}, {Name: "V", Value: nbt.Int(87)}}
+	level, err := nbt.Compound{{Name: "FML", Value: nbt.Compound{{Name: "ItemData", Value: nbt.List{entry}}}}}.AppendBinary(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	writeBelow(t, "minecraft/level.dat", level)
+	succeed(t, "import minecraft nether.db --dimension nether")
+	printsJSON(t, "blocks nether.db", `{"types":[{"id":1,"name":"legacy:87","count":1,"otherNames":["minecraft:netherrack"]}]}`)
 }
 
 func TestFormatSettlesWhatDetectionCannot(t *testing.T) {
@@ -122,7 +139,14 @@ func TestSourcesThatAreNoWorldAreExplained(t *testing.T) {
 	zipFolder(t, "game", "game.zip")
 	write(t, "fenced.json", "```json\n"+sampleMap+"\n```\n")
 	write(t, "world.tgz", "\x1f\x8b\x08")
+	var archive bytes.Buffer
+	w := tar.NewWriter(&archive)
+	if err := errors.Join(w.AddFS(os.DirFS("editor")), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	write(t, "world.tar", archive.String())
 	for source, want := range map[string]string{
+		"world.tar":         "a tar archive, not a zip, so unpack it first",
 		"short.zip":         "cut short",
 		"game":              "a folder with no world",
 		"game.zip":          "a zip in which no world",
@@ -137,18 +161,20 @@ func TestSourcesThatAreNoWorldAreExplained(t *testing.T) {
 func TestFlagsThatDoNotFitAreWrongUsage(t *testing.T) {
 	sources(t)
 	for line, want := range map[string]string{
-		"import map.json new.db --dimension nether":              "--dimension is for a Minecraft world, and the source is a HYTOPIA map",
-		"import minecraft new.db --layout 2015":                  "--layout is for a Chunk Stories world",
-		"import stories new.db --format anvil --size tiny":       "--size is for a Chunk Stories world",
-		"import stories new.db --layout 2016":                    "2015, 2017 or modern",
-		"import stories new.db --size 2048":                      "verylarge",
-		"import map.json new.db --format vox":                    "hytopia, anvil or chunkstories",
-		"export world.db --format hytopia":                       "missing DEST",
-		"export world.db out.json":                               `"format" not set`,
-		"export world.db out --format anvil":                     "expected hytopia or chunkstories",
-		"export world.db out.json --format hytopia --from 0,0,0": "missing [to]",
-		"export world.db out.zip --format hytopia":               "would mislead",
-		"export world.db - --format hytopia":                     "standard output",
+		"import map.json new.db --dimension nether":                "--dimension is for a Minecraft world, and the source is a HYTOPIA map",
+		"import map.json new.db --all-dimensions":                  "--all-dimensions is for a Minecraft world",
+		"import minecraft new.db --all-dimensions --dimension end": "either --dimension or --all-dimensions",
+		"import minecraft new.db --layout 2015":                    "--layout is for a Chunk Stories world",
+		"import stories new.db --format anvil --size tiny":         "--size is for a Chunk Stories world",
+		"import stories new.db --layout 2016":                      "2015, 2017 or modern",
+		"import stories new.db --size 2048":                        "verylarge",
+		"import map.json new.db --format vox":                      "hytopia, anvil or chunkstories",
+		"export world.db --format hytopia":                         "missing DEST",
+		"export world.db out.json":                                 `"format" not set`,
+		"export world.db out --format anvil":                       "expected hytopia or chunkstories",
+		"export world.db out.json --format hytopia --from 0,0,0":   "missing [to]",
+		"export world.db out.zip --format hytopia":                 "would mislead",
+		"export world.db - --format hytopia":                       "standard output",
 	} {
 		refuse(t.Context(), t, line, nil, exitUsage, want)
 	}

@@ -20,7 +20,7 @@ const (
 // A column is what Minecraft calls a chunk.
 type column struct {
 	at    point
-	moved point // the offset from the position that its data gives
+	moved point // the offset from the position that its data gives, if it gives one
 
 	sections map[int]*section
 	floor    int  // the y of the dimension's lowest section, as far as is known
@@ -30,6 +30,8 @@ type column struct {
 	blockEntities []store.Component
 	entities      nbt.List
 	parts         map[Part]components.Raw
+
+	doubtfulKeys []string // the section keys that are in damage
 
 	stats  columnStats
 	damage []error // damaged parts that can be skipped without losing the column
@@ -43,8 +45,9 @@ func levelOf(root nbt.Compound) *fields {
 	return f
 }
 
-// origin removes xPos and zPos from f, and returns them.
-func (f *fields) origin() point {
+// origin removes xPos and zPos from f, and returns them. Some editors leave them out,
+// which is damage only if nothing else shows that f is terrain.
+func (f *fields) origin() (claimed point, found bool) {
 	_, points := f.rest.Get("Sections").(nbt.Compound)
 	switch {
 	case f.rest.Get("xPos") != nil:
@@ -52,26 +55,19 @@ func (f *fields) origin() point {
 		f.fail("it holds entities, not terrain; import the region folder")
 	case points:
 		f.fail("it holds points of interest, not terrain; import the region folder")
+	case either(f.rest, "sections", "Sections") == nil && f.rest.Get("Status") == nil:
+		f.fail("it has no position, sections or status, so it is not terrain")
 	}
-	return point{f.integer("xPos"), f.integer("zPos")}
+	x, foundX := integer(f.remove("xPos"))
+	z, foundZ := integer(f.remove("zPos"))
+	return point{x, z}, foundX && foundZ
 }
 
-// displacement returns how far a column at p is from the position that it claims.
-// The game goes by the file's name, so a renamed file moves its columns; but a
-// column in another's slot means that the file's table is wrong.
-func displacement(p, claimed point) (point, error) {
-	const mask = regionSide - 1
-	if p.x&mask != claimed.x&mask || p.z&mask != claimed.z&mask {
-		return point{}, fmt.Errorf("its data is that of chunk %v", claimed)
-	}
-	return point{p.x - claimed.x, p.z - claimed.z}, nil
-}
-
-// decodeColumn reads the terrain of the column at p. It modifies root.
-func decodeColumn(root nbt.Compound, p point, overworld bool) (c *column, err error) {
-	c = &column{at: p, sections: map[int]*section{}, parts: map[Part]components.Raw{}}
+// decodeColumn reads the terrain of the column in a slot. It modifies root.
+func decodeColumn(root nbt.Compound, in *slot, overworld bool) (c *column, err error) {
+	c = &column{at: in.at, sections: map[int]*section{}, parts: map[Part]components.Raw{}}
 	f := levelOf(root)
-	claimed := f.origin()
+	claimed, hasOrigin := f.origin()
 	if f.rest.Get("Blocks") != nil {
 		f.fail("it is in the McRegion layout from before 1.2: %w", errors.ErrUnsupported)
 	}
@@ -82,8 +78,11 @@ func decodeColumn(root nbt.Compound, p point, overworld bool) (c *column, err er
 	if f.err != nil {
 		return nil, f.err
 	}
-	if c.moved, err = displacement(p, claimed); err != nil {
+	if c.stats.misplaced, err = in.misplaced(claimed, hasOrigin); err != nil {
 		return nil, err
+	}
+	if hasOrigin {
+		c.moved = point{c.at.x - claimed.x, c.at.z - claimed.z}
 	}
 	if y, found := integer(f.rest.Get("yPos")); found {
 		c.floor = min(max(y, minSectionY), maxSectionY)
@@ -92,7 +91,7 @@ func decodeColumn(root nbt.Compound, p point, overworld bool) (c *column, err er
 	if err != nil {
 		return nil, err
 	}
-	c.stats.describe(f.rest, string(status), c.moved != point{})
+	c.stats.describe(f.rest, string(status), c.moved != point{} && !c.stats.misplaced)
 	c.keepBiomes(biomes, f.remove("Biomes"))
 	c.keepBlockEntities(blockEntities)
 	c.keepRest(f.rest, status)
@@ -123,7 +122,8 @@ func (c *column) decodeSections(list nbt.List) (biomes []sectionBiomes, err erro
 		if v := f.remove("biomes"); v != nil {
 			biomes = append(biomes, sectionBiomes{y, v})
 		}
-		c.stats.inSection(s, f.rest)
+		c.stats.inSection(s)
+		c.leaveOutSectionKeys(y, s, f.rest)
 	}
 	return biomes, nil
 }

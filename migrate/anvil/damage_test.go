@@ -36,42 +36,46 @@ func damagedRegions() map[string]regionFile {
 	states := func(t tags) regionFile { return with(tags{"Y": nbt.Byte(0), "block_states": t.nbt()}) }
 	two := palette("a", "b")
 	return map[string]regionFile{
-		"in the file's header":        patched(location, 0, 0, 1),
-		"no sectors":                  patched(location+3, 0),
-		"the file ends at":            patched(location, 0xff, 0xff, 0xff),
-		"the file ends after":         cut(sound.add(1, 0, good)),
-		"is that of chunk (0,0)":      patched(location, 0, 0, 2),
-		"length is 0":                 patched(start, 0, 0, 0, 0),
-		"its sectors hold":            append(patched(start, 0xff, 0xff, 0xff, 0xff), make([]byte, 4096)...),
-		"unknown compression type 9":  patched(start+4, 9),
-		"own codec":                   patched(start+4, 127),
-		"c.1.0.mcc: file does not":    patched(start+4, zlibbed+external),
-		"zlib: invalid checksum":      altered(zlibbed, flip(1)),
-		"zlib data: unexpected EOF":   altered(zlibbed, cut),
-		"gzip: invalid checksum":      altered(gzipped, flip(6)),
-		"block 0: checksum mismatch":  altered(lz4Blocks, flip(22)),
-		"block 1: unexpected EOF":     altered(lz4Blocks, cut),
-		"1 bytes cannot hold":         sound.put(1, 0, lz4Blocks, append(lz4Header(0x26, 1, 1<<20, 0), 0)),
-		"more than 64 MiB":            sound.put(1, 0, lz4Blocks, lz4Header(0x26, 1, 1<<30, 0)),
-		"NBT byte":                    altered(plain, cut),
-		`"xPos" is missing`:           sound.add(1, 0, good.with(tags{"xPos": nil})),
-		`"sections" has type Int`:     sound.add(1, 0, good.with(tags{"sections": nbt.Int(1)})),
-		"holds entities":              sound.add(1, 0, entitiesAt(1, 0)),
-		"points of interest":          sound.add(1, 0, tags{"Sections": nbt.Compound{}}),
-		"McRegion":                    sound.add(1, 0, oldColumn(0, 1, 0, tags{"Blocks": nbt.ByteArray{}})),
-		"listed twice":                with(solid(0, "a"), solid(0, "b")),
-		`"Y" is missing`:              with(tags{}),
-		"section 300 is outside":      with(tags{"Y": nbt.Int(300)}),
-		`"SkyLight" has 1 bytes`:      with(solid(0, "a").with(tags{"SkyLight": nbt.ByteArray{1}})),
-		`"Blocks" has 1 bytes`:        with(tags{"Y": nbt.Byte(0), "Blocks": nbt.ByteArray{1}}),
-		"extended block ids":          with(tags{"Y": nbt.Byte(0), "Blocks16": nbt.ByteArray{1}}),
-		"entry 2 of a palette of 2":   with(section(0, two, always(2))),
-		"the limit is 1024":           with(solid(0, strings.Repeat("a", 1024))),
-		"the palette is missing":      states(tags{"data": nbt.LongArray{}}),
-		"the data is missing":         states(tags{"palette": two}),
-		"255 longs":                   states(tags{"palette": two, "data": make(nbt.LongArray, 255)}),
-		"not a block's name":          states(tags{"palette": list(tags{"block": nbt.String("a")})}),
-		`property "p" has type Float`: states(tags{"palette": list(tags{"Name": nbt.String("a"), "Properties": tags{"p": nbt.Float(1)}.nbt()})}),
+		"in the file's header":           patched(location, 0, 0, 1),
+		"no sectors":                     patched(location+3, 0),
+		"the file ends at":               patched(location, 0xff, 0xff, 0xff),
+		"the file ends after":            cut(sound.add(1, 0, good)),
+		"is that of chunk (0,0)":         patched(location, 0, 0, 2),
+		"length is 0":                    patched(start, 0, 0, 0, 0),
+		"its sectors hold":               append(patched(start, 0xff, 0xff, 0xff, 0xff), make([]byte, 4096)...),
+		"unknown compression type 9":     patched(start+4, 9),
+		"own codec":                      patched(start+4, 127),
+		"c.1.0.mcc: file does not":       patched(start+4, zlibbed+external),
+		"zlib: invalid checksum":         altered(zlibbed, flip(1)),
+		"zlib data: unexpected EOF":      altered(zlibbed, cut),
+		"gzip: invalid checksum":         altered(gzipped, flip(6)),
+		"block 0: checksum mismatch":     altered(lz4Blocks, flip(22)),
+		"block 1: unexpected EOF":        altered(lz4Blocks, cut),
+		"1 bytes cannot hold":            sound.put(1, 0, lz4Blocks, append(lz4Header(0x26, 1, 1<<20, 0), 0)),
+		"more than 64 MiB":               sound.put(1, 0, lz4Blocks, lz4Header(0x26, 1, 1<<30, 0)),
+		"NBT byte":                       altered(plain, cut),
+		"so it is not terrain":           sound.add(1, 0, tags{"DataVersion": nbt.Int(3955)}),
+		`"sections" has type Int`:        sound.add(1, 0, good.with(tags{"sections": nbt.Int(1)})),
+		"holds entities":                 sound.add(1, 0, entitiesAt(1, 0)),
+		"points of interest":             sound.add(1, 0, tags{"Sections": nbt.Compound{}}),
+		"McRegion":                       sound.add(1, 0, oldColumn(0, 1, 0, tags{"Blocks": nbt.ByteArray{}})),
+		"listed twice":                   with(solid(0, "a"), solid(0, "b")),
+		`"Y" is missing`:                 with(tags{}),
+		"section 300 is outside":         with(tags{"Y": nbt.Int(300)}),
+		`"SkyLight" has 1 bytes`:         with(solid(0, "a").with(tags{"SkyLight": nbt.ByteArray{1}})),
+		`"Blocks" has 1 bytes`:           with(tags{"Y": nbt.Byte(0), "Blocks": nbt.ByteArray{1}}),
+		`"Blocks16" has 1 bytes`:         with(tags{"Y": nbt.Byte(0), "Blocks16": nbt.ByteArray{1}}),
+		`"Blocks" is missing`:            with(tags{"Y": nbt.Byte(0), "Palette": nbt.IntArray{16}}),
+		"entry 0 of a palette of 0":      with(tags{"Y": nbt.Byte(0), "Blocks": make(nbt.ByteArray, 4096), "Palette": nbt.IntArray{}}),
+		"-1 is not a block state":        with(tags{"Y": nbt.Byte(0), "Blocks": make(nbt.ByteArray, 4096), "Palette": nbt.IntArray{-1}}),
+		"4294967294 bytes, and the file": withLength(patched(location+3, 255), start, 1<<32-1),
+		"entry 2 of a palette of 2":      with(section(0, two, always(2))),
+		"the limit is 1024":              with(solid(0, strings.Repeat("a", 1024))),
+		"the palette is missing":         states(tags{"data": nbt.LongArray{}}),
+		"the data is missing":            states(tags{"palette": two}),
+		"255 longs":                      states(tags{"palette": two, "data": make(nbt.LongArray, 255)}),
+		"not a block's name":             states(tags{"palette": list(tags{"block": nbt.String("a")})}),
+		`property "p" has type Float`:    states(tags{"palette": list(tags{"Name": nbt.String("a"), "Properties": tags{"p": nbt.Float(1)}.nbt()})}),
 	}
 }
 
@@ -103,7 +107,6 @@ func TestADamagedColumnStopsTheImportOrIsSkippedAlone(t *testing.T) {
 
 func TestADamagedPartCostsNoBlocks(t *testing.T) {
 	for cause, more := range map[string]tags{
-		"outside its chunk":   {"block_entities": list(blockEntity("a", 16, 0, 0), blockEntity("b", 1, 1, 1))},
 		`no "x", "y" and "z"`: {"block_entities": list(tags{}, blockEntity("b", 1, 1, 1))},
 		"too large":           {"block_entities": list(blockEntity("a", 0, 0, 0).with(tags{"v": make(nbt.ByteArray, 16<<20)}), blockEntity("b", 1, 1, 1))},
 		"its biomes":          {"Biomes": nbt.IntArray{1}, "block_entities": list(blockEntity("b", 1, 1, 1))},
@@ -137,11 +140,19 @@ func TestDecompressionStopsAtTheLimit(t *testing.T) {
 	}
 }
 
-func TestAWorldWithNothingSoundIsEmpty(t *testing.T) {
-	r := imported(t, worldOf(t, slices.Repeat([]byte{0xff}, 8192)), skipping)
-	if r.SkippedTotal != 1024 || len(r.Skipped) != migrate.MaxSkipped || r.Chunks != 0 {
-		t.Errorf("skipped %d, listed %d and stored %d", r.SkippedTotal, len(r.Skipped), r.Chunks)
+func TestSkippingFailsIfNoBlockIsLeft(t *testing.T) {
+	source := files{
+		"region/r.0.0.mca": slices.Repeat([]byte{0xff}, 8192), "entities/r.0.0.mca": regionOf(0, 0, entitiesAt(0, 0, "cow")), "level.dat": tags{}.bytes(),
 	}
+	err := refused(t, source.folder(t), skipping, "no block is left after skipping 1024 parts", "chunk (0,0)")
+	if _, ok := errors.AsType[*migrate.DamageError](err); !ok {
+		t.Errorf("%v is not a DamageError", err)
+	}
+	source["region/r.1.0.mca"] = regionMadeOf("test:a")
+	if r := imported(t, source.folder(t), skipping); r.SkippedTotal != 1024 || len(r.Skipped) != migrate.MaxSkipped {
+		t.Errorf("skipped %d and listed %d", r.SkippedTotal, len(r.Skipped))
+	}
+	imported(t, worldOf(t, regionMadeOf("air")), skipping) // With no damage, a world may be empty.
 }
 
 func FuzzRegion(f *testing.F) {

@@ -59,6 +59,10 @@ var unsupportedSources = []struct {
 		fmt.Errorf("is in the Linear format (%w); convert its regions to .mca", errors.ErrUnsupported),
 	},
 	{
+		func(e *source.Entry) bool { return e.Named("region3d") || e.HasExt(".3dr") || e.HasExt(".2dr") },
+		fmt.Errorf("is a Cubic Chunks world (%w); convert it to Anvil with that mod's converter", errors.ErrUnsupported),
+	},
+	{
 		func(e *source.Entry) bool { return e.Lookup("level.dat") != nil && e.Lookup("db") != nil },
 		fmt.Errorf("is a Bedrock Edition world (%w); only the Java Edition's can be imported", errors.ErrUnsupported),
 	},

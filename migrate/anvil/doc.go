@@ -3,7 +3,7 @@
 //
 // The new world is unbounded, and blocks keep their positions and light. Each
 // block state is a block type, named like "minecraft:oak_log[axis=y]". Before 1.13
-// the name is like "legacy:17", and the data nibble is the cell's meta.
+// the name is like "legacy:17", and the data value is the cell's meta.
 //
 // Minecraft's chunks, 16 blocks wide and as high as the world, are called columns
 // here. [ColumnComponent] says where their biomes, status and entities are kept.

@@ -9,8 +9,10 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// keepBlockEntities packs each block entity. Of two on one cell the last wins, as
-// in the game.
+var errStray = errors.New("it is outside its chunk")
+
+// keepBlockEntities packs each block entity. As in the game, the last of two on one cell
+// wins, and one outside the column is no reason to refuse it.
 func (c *column) keepBlockEntities(list nbt.List) {
 	seen := map[voxel.Pos]int{}
 	for i, v := range list {
@@ -20,6 +22,8 @@ func (c *column) keepBlockEntities(list nbt.List) {
 			kept.Value, err = nbt.Pack(v)
 		}
 		switch earlier, repeated := seen[kept.Pos]; {
+		case errors.Is(err, errStray):
+			c.stats.strays.Add(kept.Pos.String())
 		case err != nil:
 			c.damage = append(c.damage, fmt.Errorf("block entity %d: %w", i, err))
 		case repeated:
@@ -32,7 +36,8 @@ func (c *column) keepBlockEntities(list nbt.List) {
 	}
 }
 
-// cellOf returns the position of one of c's block entities.
+// cellOf returns the position of one of c's block entities. With errStray, that is the
+// position that it gives.
 func (c *column) cellOf(v nbt.Value) (voxel.Pos, error) {
 	entity, _ := v.(nbt.Compound)
 	x, okX := integer(entity.Get("x"))
@@ -46,24 +51,30 @@ func (c *column) cellOf(v nbt.Value) (voxel.Pos, error) {
 	case !okX || !okY || !okZ:
 		return voxel.Pos{}, errors.New(`it has no "x", "y" and "z"`)
 	case !inside || y>>4 < minSectionY || y>>4 > maxSectionY:
-		return voxel.Pos{}, fmt.Errorf("it is at %v, outside its chunk", voxel.At(x, y, z))
+		return voxel.At(x, y, z), errStray
 	}
 	return voxel.At(c.at.x*sectionSide+x&15, y, c.at.z*sectionSide+z&15), nil
 }
 
 // addEntities adds the entities in a document from the entities folder.
-func (c *column) addEntities(root nbt.Compound) error {
+func (c *column) addEntities(root nbt.Compound, in *slot) error {
 	f := &fields{rest: root}
+	listed := root.Get("Entities") != nil
 	list, position := take[nbt.List](f, "Entities"), take[nbt.IntArray](f, "Position")
+	var claimed point
 	switch {
 	case f.err != nil:
 		return f.err
-	case len(position) != 2:
-		return errors.New(`it has no "Position", so it does not hold entities`)
+	case len(position) == 2:
+		claimed = point{int(position[0]), int(position[1])}
+	case !listed:
+		return errors.New(`it has no "Position" or "Entities", so it does not hold entities`)
 	}
-	if _, err := displacement(c.at, point{int(position[0]), int(position[1])}); err != nil {
+	misplaced, err := in.misplaced(claimed, len(position) == 2)
+	if err != nil {
 		return err
 	}
+	c.stats.misplaced = c.stats.misplaced || misplaced
 	f.remove("DataVersion")
 	c.stats.leaveOutKeys("key %s beside the entities", f.rest)
 	c.entities = append(c.entities, list...)

@@ -37,7 +37,7 @@ func ReadColumn(data []byte) {
 	}
 	defer tree.Close()
 	header := append(binary.BigEndian.AppendUint32(nil, uint32(len(data)+1)), byte(uncompressed))
-	in := &slot{file: tree.Root, sectors: append(header, data...)}
+	in := &slot{file: tree.Root, table: new(locations), offset: firstSector * sectorBytes, sectors: append(header, data...)}
 	convert(&columnGroup{terrain: [4]*slot{in}, entities: [4]*slot{in}})
 }
 

@@ -41,12 +41,12 @@ func (s *columnGroup) decode(overworld bool) {
 
 func (s *columnGroup) decodeColumn(terrain, entities *slot, overworld bool) (c *column) {
 	if terrain != nil {
-		root, shortLength, err := terrain.document()
+		root, length, err := terrain.document()
 		if err == nil {
-			c, err = decodeColumn(root, terrain.at, overworld)
+			c, err = decodeColumn(root, terrain, overworld)
 		}
 		if s.damaged(terrain, err); c != nil {
-			c.stats.shortLength = shortLength
+			c.stats.shortLength, c.stats.longLength = length == lengthShort, length == lengthLong
 			s.damaged(terrain, c.damage...)
 		}
 	}
@@ -57,7 +57,7 @@ func (s *columnGroup) decodeColumn(terrain, entities *slot, overworld bool) (c *
 		}
 		root, _, err := entities.document()
 		if err == nil {
-			err = c.addEntities(root)
+			err = c.addEntities(root, entities)
 		}
 		s.damaged(entities, err)
 	}
@@ -117,7 +117,7 @@ func (s *columnGroup) required() map[int]bool {
 		for y, section := range c.sections {
 			if section.hasBlocks() {
 				required[y>>1], required[(y+1)>>1] = true, true
-			} else if !section.skyLight.isZero() || !section.blockLight.isZero() || !section.meta.isZero() {
+			} else if section.hasDetail() {
 				required[y>>1] = true
 			}
 		}

@@ -71,11 +71,15 @@ func (n nibbles) at(i int) uint8 {
 	return n[i>>1] >> (i & 1 * 4) & 0xf
 }
 
-func (n nibbles) isZero() bool {
-	for _, b := range n {
-		if b != 0 {
-			return false
-		}
+// set gives cell i, which must have been 0, the low four bits of v.
+func (n *nibbles) set(i int, v uint8) {
+	if v &= 0xf; v == 0 {
+		return
 	}
-	return true
+	if *n == nil {
+		*n = make(nibbles, sectionCells/2)
+	}
+	(*n)[i>>1] |= v << (i & 1 * 4)
 }
+
+func (n nibbles) isZero() bool { return allZero(n) }

@@ -55,7 +55,7 @@ func claimedRegion(e *source.Entry) (p point, found bool) {
 		if s := r.slot(point{i % regionSide, i / regionSide}); s != nil {
 			root, _, err := s.document()
 			f := levelOf(root)
-			if claimed := f.origin(); err == nil && f.err == nil {
+			if claimed, found := f.origin(); found && err == nil {
 				return point{claimed.x >> 5, claimed.z >> 5}, true
 			}
 		}

@@ -45,7 +45,7 @@ func (m *importer) storeLevel() error {
 		return nil
 	}
 	level := &fileRecord{key: LevelRecord, file: m.selection.level}
-	level.readNBT()
+	m.forgeNames = forgeNamesIn(level.readNBT())
 	return m.storeRecord(level)
 }
 
@@ -85,21 +85,21 @@ func (m *importer) storeRecord(r *fileRecord) error {
 	return m.job.Out.Add(driver.RecordBytes(r.key, r.value), func(tx *store.Tx) error { return tx.SetRecord(r.key, r.value) })
 }
 
-// readNBT reads the file or, if that is damaged, its backup.
-func (r *fileRecord) readNBT() {
-	var root nbt.Compound
+// readNBT reads the file or, if that is damaged, its backup. It returns what it parsed.
+func (r *fileRecord) readNBT() (root nbt.Compound) {
 	if root, r.err = readNBTFile(r.file); r.err != nil {
 		backup := r.file.Parent().Lookup(r.file.Name() + backupSuffix)
 		if !backup.IsFile() || !isDamage(r.err) {
-			return
+			return nil
 		}
 		var err error
 		if root, err = readNBTFile(backup); err != nil {
-			return
+			return nil
 		}
 		r.fromBackup = true
 	}
 	r.value, r.err = nbt.Pack(root)
+	return root
 }
 
 // isDamage reports whether err is about a file's content, and not about access or a limit.

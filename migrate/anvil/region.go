@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
+	"github.com/voxeldb/voxeldb/store"
 )
 
 const (
@@ -16,13 +17,26 @@ const (
 	firstSector  = 2 // after the locations and the save times
 	prefixBytes  = 5 // a column's length and compression type
 	locationSize = 4
+
+	manySectors   = 255 // the largest count, which servers also write for more
+	maxOverlength = 4   // Minestom counts the length's own bytes in it
 )
 
 // A region is an open region file, of terrain or of entities.
 type region struct {
 	entry     *source.Entry
 	file      source.File
-	locations [sectorBytes]byte
+	locations *locations
+}
+
+// locations are a region's table of each column's first sector and count of sectors.
+type locations [sectorBytes]byte
+
+func slotIndex(p point) int { return p.x&(regionSide-1) + regionSide*(p.z&(regionSide-1)) }
+
+func (l *locations) of(p point) (offset, sectors int64) {
+	location := binary.BigEndian.Uint32(l[locationSize*slotIndex(p):])
+	return int64(location>>8) * sectorBytes, int64(location & 0xff)
 }
 
 // openRegion returns nil for an empty file, which is common and has no columns.
@@ -37,7 +51,7 @@ func openRegion(e *source.Entry) (*region, error) {
 	if err != nil {
 		return nil, source.Cause(err)
 	}
-	r := &region{entry: e, file: file}
+	r := &region{entry: e, file: file, locations: new(locations)}
 	if err := r.readAt(r.locations[:], 0); err != nil {
 		r.close()
 		return nil, err
@@ -61,6 +75,7 @@ func (r *region) readAt(dst []byte, offset int64) error {
 // A slot is what a region file holds for one column, not yet decompressed.
 type slot struct {
 	file    *source.Entry
+	table   *locations
 	at      point
 	offset  int64
 	sectors []byte // the column's sectors, as far as the file has them
@@ -73,12 +88,12 @@ func (r *region) slot(p point) *slot {
 	if r == nil {
 		return nil
 	}
-	location := binary.BigEndian.Uint32(r.locations[locationSize*(p.x&(regionSide-1)+regionSide*(p.z&(regionSide-1))):])
-	if location == 0 {
+	offset, sectors := r.locations.of(p)
+	if offset == 0 && sectors == 0 {
 		return nil
 	}
-	s := &slot{file: r.entry, at: p, offset: int64(location>>8) * sectorBytes}
-	size, left := int64(location&0xff)*sectorBytes, r.entry.Size()-s.offset
+	s := &slot{file: r.entry, table: r.locations, at: p, offset: offset}
+	size, left := sectors*sectorBytes, r.entry.Size()-s.offset
 	switch {
 	case s.offset < firstSector*sectorBytes:
 		s.err = errors.New("its data would be in the file's header")
@@ -87,19 +102,60 @@ func (r *region) slot(p point) *slot {
 	case left < prefixBytes:
 		s.err = fmt.Errorf("cut short: the file ends at byte %d", r.entry.Size())
 	default:
-		s.sectors, s.cut = make([]byte, min(size, left)), left < size
-		s.err = r.readAt(s.sectors, s.offset)
+		if sectors == manySectors {
+			size, s.err = r.oversized(offset, left)
+		}
+		if s.err == nil {
+			s.sectors, s.cut = make([]byte, min(size, left)), left < size
+			s.err = r.readAt(s.sectors, s.offset)
+		}
 	}
 	return s
+}
+
+// oversized returns the bytes of a column that has the largest count of sectors. Spigot,
+// Paper and Forge then go by its length. The file has left bytes from offset on.
+func (r *region) oversized(offset, left int64) (int64, error) {
+	var prefix [prefixBytes - 1]byte
+	if err := r.readAt(prefix[:], offset); err != nil {
+		return 0, err
+	}
+	length := int64(binary.BigEndian.Uint32(prefix[:]))
+	if min(length, left) > maxDocumentBytes {
+		return 0, fmt.Errorf("%w: it has %d bytes, and the limit is %d MiB", store.ErrTooLarge, length, maxDocumentBytes>>20)
+	}
+	return max(manySectors, (length+int64(len(prefix))+sectorBytes-1)/sectorBytes) * sectorBytes, nil
+}
+
+// misplaced reports whether the position in the data of s, if one was found, fails to
+// give that slot. The game goes by the slot. But if the claimed slot has the very same
+// sectors, the file's table is wrong, and the true column is lost.
+func (s *slot) misplaced(claimed point, found bool) (bool, error) {
+	if !found || slotIndex(claimed) == slotIndex(s.at) {
+		return !found, nil
+	}
+	if offset, _ := s.table.of(claimed); offset == s.offset {
+		return true, fmt.Errorf("its data is that of chunk %v", claimed)
+	}
+	return true, nil
 }
 
 // place names s for messages, which say "chunk" as Minecraft's tools do.
 func (s *slot) place() string { return fmt.Sprintf("%v: chunk %v at byte %d", s.file, s.at, s.offset) }
 
-// document returns the NBT in s, and whether the length stored with it was too short.
-func (s *slot) document() (root nbt.Compound, shortLength bool, err error) {
+// A lengthFit says how the length that is stored with a column fits its whole stream.
+type lengthFit int
+
+const (
+	lengthRight lengthFit = iota
+	lengthShort
+	lengthLong
+)
+
+// document returns the NBT in s.
+func (s *slot) document() (root nbt.Compound, fit lengthFit, err error) {
 	if s.err != nil {
-		return nil, false, s.err
+		return nil, fit, s.err
 	}
 	length := int64(binary.BigEndian.Uint32(s.sectors)) - 1
 	method, body := compression(s.sectors[prefixBytes-1]), s.sectors[prefixBytes:]
@@ -109,25 +165,37 @@ func (s *slot) document() (root nbt.Compound, shortLength bool, err error) {
 		err = errors.New("its length is 0")
 	case method&external != 0:
 		data, err = s.readExternal(method &^ external)
-	case length > int64(len(body)) && s.cut:
-		err = fmt.Errorf("cut short: it has %d bytes, and the file ends after %d", length, len(body))
 	case length > int64(len(body)):
-		err = fmt.Errorf("it has %d bytes, and its sectors hold %d", length, len(body))
+		if length <= int64(len(body))+maxOverlength {
+			if root, err = parseWhole(method, body); err == nil {
+				return root, lengthLong, nil
+			}
+		}
+		if err = fmt.Errorf("it has %d bytes, and its sectors hold %d", length, len(body)); s.cut {
+			err = fmt.Errorf("cut short: it has %d bytes, and the file ends after %d", length, len(body))
+		}
 	default:
-		data, err = method.decompress(body[:length])
 		// Some writers leave the type byte out of the length, so try again with all the
 		// sectors. The stream's checksum still catches damage.
-		if shortLength = errors.Is(err, io.ErrUnexpectedEOF); shortLength {
-			if whole, retry := method.decompress(body); retry == nil {
-				data, err = whole, nil
+		if data, err = method.decompress(body[:length]); errors.Is(err, io.ErrUnexpectedEOF) {
+			if root, retry := parseWhole(method, body); retry == nil {
+				return root, lengthShort, nil
 			}
 		}
 	}
 	if err != nil {
-		return nil, false, err
+		return nil, fit, err
 	}
 	root, err = nbt.Parse(data)
-	return root, shortLength, err
+	return root, lengthRight, err
+}
+
+func parseWhole(method compression, body []byte) (nbt.Compound, error) {
+	data, err := method.decompress(body)
+	if err != nil {
+		return nil, err
+	}
+	return nbt.Parse(data)
 }
 
 func (s *slot) readExternal(method compression) (data []byte, err error) {

@@ -20,7 +20,8 @@ const (
 type section struct {
 	palette []state
 	indexes []uint16 // into palette; nil if every cell is its first entry
-	meta    nibbles
+
+	meta, metaHigh nibbles // the low and the high half of each cell's meta
 
 	blockLight, skyLight nibbles // as stored
 	skyAbove             nibbles // the one layer that is repeated where skyLight is nil
@@ -38,22 +39,28 @@ func (s *section) hasBlocks() bool {
 	return slices.ContainsFunc(s.palette, func(e state) bool { return e.cells > 0 && e.name != airName })
 }
 
+// hasDetail reports whether a cell of s has light or meta.
+func (s *section) hasDetail() bool {
+	return !s.skyLight.isZero() || !s.blockLight.isZero() || !s.meta.isZero() || !s.metaHigh.isZero()
+}
+
 // decodeSection takes a section's blocks and light out of f. Their keys show which
-// layout they have.
+// layout they have. Unknown keys from within the blocks are added to f.
 func decodeSection(f *fields) (*section, error) {
 	s := &section{blockLight: f.nibbles("BlockLight"), skyLight: f.nibbles("SkyLight")}
+	_, numericPalette := f.rest.Get("Palette").(nbt.IntArray)
 	var err error
 	switch {
 	case f.rest.Get("block_states") != nil:
-		states := take[nbt.Compound](f, "block_states")
-		err = s.decodePalette(states.Get("palette"), states.Get("data"))
-	case f.rest.Get("Palette") != nil || f.rest.Get("BlockStates") != nil:
-		err = s.decodePalette(f.remove("Palette"), f.remove("BlockStates"))
-	case f.rest.Get("Blocks16") != nil || f.rest.Get("Add2") != nil:
-		err = fmt.Errorf("it has a mod's extended block ids: %w", errors.ErrUnsupported)
-	case f.rest.Get("Blocks") != nil || f.rest.Get("Data") != nil:
-		err = s.decodeNumeric(take[nbt.ByteArray](f, "Blocks"), f.nibbles("Add"))
-		s.meta = f.nibbles("Data")
+		states := &fields{rest: take[nbt.Compound](f, "block_states")}
+		err = s.decodePalette(f, states.remove("palette"), states.remove("data"))
+		for _, unknown := range states.rest {
+			f.rest = append(f.rest, nbt.Field{Name: "block_states." + unknown.Name, Value: unknown.Value})
+		}
+	case !numericPalette && either(f.rest, "Palette", "BlockStates") != nil:
+		err = s.decodePalette(f, f.remove("Palette"), f.remove("BlockStates"))
+	case numericPalette || either(f.rest, "Blocks", "Blocks16") != nil || f.rest.Get("Data") != nil:
+		err = s.decodeNumeric(f)
 	}
 	if f.err != nil {
 		return nil, f.err
@@ -61,7 +68,7 @@ func decodeSection(f *fields) (*section, error) {
 	return s, err
 }
 
-func (s *section) decodePalette(palette, data nbt.Value) (err error) {
+func (s *section) decodePalette(f *fields, palette, data nbt.Value) (err error) {
 	const leastWidth = 4
 	entries, indexes, err := decodePaletted(palette, data, sectionCells, leastWidth)
 	if err != nil {
@@ -72,6 +79,7 @@ func (s *section) decodePalette(palette, data nbt.Value) (err error) {
 		if s.palette[i].name, s.palette[i].implicitProperties, err = stateName(entry); err != nil {
 			return fmt.Errorf("palette entry %d: %w", i, err)
 		}
+		f.rest = appendEntryKeys(f.rest, entry)
 	}
 	if indexes == nil {
 		s.palette[0].cells = sectionCells
@@ -101,24 +109,6 @@ func decodePaletted(palette, data nbt.Value, count, leastWidth int) (nbt.List, [
 	return entries, indexes, err
 }
 
-func (s *section) decodeNumeric(blocks nbt.ByteArray, add nibbles) error {
-	if len(blocks) != sectionCells {
-		return fmt.Errorf(`"Blocks" has %d bytes, not %d`, len(blocks), sectionCells)
-	}
-	var entryOf [1 << 12]uint16 // 0 until an id is seen, and always for air
-	s.palette, s.indexes = []state{{name: airName}}, make([]uint16, sectionCells)
-	for i, low := range blocks {
-		id := int(low) | int(add.at(i))<<8
-		if id != 0 && entryOf[id] == 0 {
-			entryOf[id] = uint16(len(s.palette))
-			s.palette = append(s.palette, state{name: legacyName(id)})
-		}
-		s.indexes[i] = entryOf[id]
-		s.palette[entryOf[id]].cells++
-	}
-	return nil
-}
-
 // readRow gives dst the 16 cells from start on, once ids have been assigned.
 func (s *section) readRow(dst *[sectionSide]voxel.Cell, start int) {
 	sky, skyStart := s.skyLight, start
@@ -133,7 +123,7 @@ func (s *section) readRow(dst *[sectionSide]voxel.Cell, start int) {
 		if s.indexes != nil {
 			id = s.palette[s.indexes[start+i]].id
 		}
-		dst[i] = voxel.Block(id).WithMeta(s.meta.at(start + i)).
+		dst[i] = voxel.Block(id).WithMeta(s.meta.at(start+i) | s.metaHigh.at(start+i)<<4).
 			WithSunlight(sky.at(skyStart + i)).WithBlocklight(s.blockLight.at(start + i))
 	}
 }

@@ -120,10 +120,11 @@ func TestAServerFolderIsOneWorldButTwoSavesAreNot(t *testing.T) {
 
 func TestOtherKindsOfWorldAreExplained(t *testing.T) {
 	for want, source := range map[string]files{
-		"McRegion":   {"region/r.0.0.mcr": nil},
-		"Linear":     {"region/r.0.0.linear": nil},
-		"Bedrock":    {"level.dat": nil, "db/CURRENT": nil},
-		"no terrain": {"level.dat": nil, "entities/r.0.0.mca": nil},
+		"McRegion":     {"region/r.0.0.mcr": nil},
+		"Linear":       {"region/r.0.0.linear": nil},
+		"Bedrock":      {"level.dat": nil, "db/CURRENT": nil},
+		"Cubic Chunks": {"level.dat": nil, "region2d/0.0.2dr": nil, "region3d/0.0.0.3dr": nil},
+		"no terrain":   {"level.dat": nil, "entities/r.0.0.mca": nil},
 	} {
 		dir := source.folder(t)
 		err := refused(t, dir, nil, want)

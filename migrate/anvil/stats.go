@@ -21,8 +21,9 @@ type columnStats struct {
 	unfinished string // its status, unless it is finished
 	entities   int
 	leftOut    []string
+	strays     report.Examples // the positions of block entities outside the column
 
-	unreliableLight, moved, implicitProperties, shortLength bool
+	unreliableLight, moved, misplaced, implicitProperties, shortLength, longLength bool
 }
 
 func (f *columnStats) describe(level nbt.Compound, status string, moved bool) {
@@ -40,9 +41,8 @@ func (f *columnStats) describe(level nbt.Compound, status string, moved bool) {
 	f.unreliableLight = !lightIsFinal(level, f.version, f.unfinished == "")
 }
 
-func (f *columnStats) inSection(s *section, unknown nbt.Compound) {
+func (f *columnStats) inSection(s *section) {
 	f.implicitProperties = f.implicitProperties || slices.ContainsFunc(s.palette, func(e state) bool { return e.implicitProperties && e.cells > 0 })
-	f.leaveOutKeys("section key %s", unknown)
 }
 
 func (f *columnStats) leaveOutKeys(format string, c nbt.Compound) {
@@ -86,13 +86,19 @@ type stats struct {
 	unfinished                      int64
 	unreliableLight, moved          int64
 	implicitProperties, shortLength int64
+	misplaced, longLength           int64
 	entitiesWithoutTerrain          int64
+	strays                          report.Examples
 }
 
 func (c *stats) add(f columnStats) {
 	c.entities += int64(f.entities)
 	for _, title := range f.leftOut {
 		c.omitted.add(title)
+	}
+	c.strays.Merge(f.strays)
+	if f.misplaced {
+		c.misplaced++
 	}
 	if !f.terrain {
 		c.entitiesWithoutTerrain += int64(f.entities)
@@ -107,7 +113,8 @@ func (c *stats) add(f columnStats) {
 		c.statuses.add(f.unfinished)
 	}
 	for counter, found := range map[*int64]bool{
-		&c.unreliableLight: f.unreliableLight, &c.moved: f.moved, &c.implicitProperties: f.implicitProperties, &c.shortLength: f.shortLength,
+		&c.unreliableLight: f.unreliableLight, &c.moved: f.moved, &c.implicitProperties: f.implicitProperties,
+		&c.shortLength: f.shortLength, &c.longLength: f.longLength,
 	} {
 		if found {
 			*counter++
@@ -126,8 +133,10 @@ func (c *stats) notes() []string {
 		{c.unfinished, "not fully generated, and imported as far as they were: " + c.statuses.String()},
 		{c.unreliableLight, "with unreliable light, which the game would recompute; it is kept as it was"},
 		{c.moved, "placed by the name of their file, as the game does, though their data gives another region"},
+		{c.misplaced, "placed by their slot in the file, as the game does, though their data gives another position or none"},
 		{c.implicitProperties, "with blocks in their default state, which the file does not spell out; those are named without properties"},
 		{c.shortLength, "longer than their file says, but whole"},
+		{c.longLength, "shorter than their file says, but whole"},
 	} {
 		if n.count > 0 {
 			notes = append(notes, report.Count(n.count, "column")+" "+n.text)
@@ -135,6 +144,9 @@ func (c *stats) notes() []string {
 	}
 	if c.entitiesWithoutTerrain > 0 {
 		notes = append(notes, report.Count(c.entitiesWithoutTerrain, "entity")+" kept for columns that have no terrain")
+	}
+	if n := c.strays.Len(); n > 0 {
+		notes = append(notes, fmt.Sprintf("not imported: %s listed in the wrong column, at %v", report.Count(n, "block entity"), c.strays))
 	}
 	if c.columns > 0 {
 		all := columnCounts{"save times": c.columns}

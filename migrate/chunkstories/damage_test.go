@@ -70,6 +70,10 @@ func TestDamageStopsTheImportOrIsSkipped(t *testing.T) {
 			if _, ok := errors.AsType[*migrate.DamageError](err); !ok || c.is != nil && !errors.Is(err, c.is) {
 				t.Errorf("%v is not a DamageError that matches %v", err, c.is)
 			}
+			if c.chunks == 0 {
+				_ = refused(t, dir, skipDamaged, c.place, c.cause, "no block is left")
+				return
+			}
 			_, report := imported(t, dir, skipDamaged)
 			equal(t, "chunks and skips", [2]int64{report.Chunks, report.SkippedTotal}, [2]int64{c.chunks, 1})
 			wantSkip(t, report, c.place, c.cause)

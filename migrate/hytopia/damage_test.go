@@ -50,7 +50,12 @@ func TestDamageStopsTheImportWithItsPlaceAndCause(t *testing.T) {
 		if _, ok := errors.AsType[*migrate.DamageError](err); !ok {
 			t.Errorf("%s: the error is a %T", text, err)
 		}
-		if report, _ := imported(t, text, skipDamaged); report.SkippedTotal == 0 || report.Blocks > 1 {
+		if !strings.HasPrefix(text, `{"blocks":{"1,2,3":7`) || strings.Contains(text, "7.5") {
+			message, _ := refused(t, text, skipDamaged)
+			if !strings.HasPrefix(message, "map.json:"+want+"; no block is left") {
+				t.Errorf("%s: skipping gave %s", text, message)
+			}
+		} else if report, _ := imported(t, text, skipDamaged); report.SkippedTotal == 0 || report.Blocks != 1 {
 			t.Errorf("%s: skipping gave %+v", text, report)
 		}
 	}
@@ -81,7 +86,7 @@ func TestSkippingAStrayCommaLosesNothing(t *testing.T) {
 }
 
 func TestSkippedListIsBoundedYetShowsALostTail(t *testing.T) {
-	report, _ := imported(t, `{"blocks":{`+members(500, func(i int) string { return fmt.Sprintf(`"%d":1`, i) })+`,`, skipDamaged)
+	report, _ := imported(t, `{"blocks":{"0,0,0":1,`+members(500, func(i int) string { return fmt.Sprintf(`"%d":1`, i) })+`,`, skipDamaged)
 	equal(t, "listed", len(report.Skipped), migrate.MaxSkipped)
 	equal(t, "total", report.SkippedTotal, 501)
 	if cause := report.Skipped[0].Cause; !strings.HasPrefix(cause, "the rest of the file") {

@@ -21,6 +21,8 @@ type TypeCount struct {
 	ID    voxel.BlockID `json:"id"`
 	Name  string        `json:"name"` // empty if the id has none
 	Count int64         `json:"count"`
+
+	OtherNames []string `json:"otherNames,omitempty"` // that resolve to the id too
 }
 
 // Blocks counts the blocks and cell components of some dimensions. With unused, it also
@@ -42,10 +44,16 @@ func Blocks(ctx context.Context, tx *store.Tx, dimensions []string, unused bool,
 			}
 		}
 	}
+	otherNames := map[voxel.BlockID][]string{}
+	for name, id := range table.Names() {
+		if t, _ := table.Type(id); t.Name != name {
+			otherNames[id] = append(otherNames[id], name)
+		}
+	}
 	c := &BlockCounts{Types: []TypeCount{}, Components: t.components}
 	for id, count := range t.cells {
 		if t, named := table.Type(voxel.BlockID(id)); t.ID != voxel.Air && (count > 0 || named && unused) {
-			c.Types = append(c.Types, TypeCount{t.ID, t.Name, count})
+			c.Types = append(c.Types, TypeCount{t.ID, t.Name, count, otherNames[t.ID]})
 			c.Blocks += count
 		}
 	}

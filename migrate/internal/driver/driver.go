@@ -84,11 +84,12 @@ func (j *Job) fill(w *store.World, importer Importer) error {
 	}
 	return w.View(func(tx *store.Tx) error {
 		table, err := tx.BlockTable()
-		if err == nil {
-			j.Report.BlockTypes = int64(table.Len())
-			importer.Summarize(table)
+		if err != nil {
+			return err
 		}
-		return err
+		j.Report.BlockTypes = int64(table.Len())
+		importer.Summarize(table)
+		return j.checkSaved()
 	})
 }
 

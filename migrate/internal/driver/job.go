@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -37,6 +39,8 @@ type Job struct {
 	opts  migrate.ImportOptions
 	work  int64 // as returned by [Importer.Plan]
 
+	firstSkipped *migrate.DamageError // nil until damage is skipped
+
 	mu   sync.Mutex // guards done, and serializes the calls of opts.Progress
 	done int64
 }
@@ -58,8 +62,8 @@ func (j *Job) AddDimension(name string) error {
 // returns a [migrate.DamageError] or, if the user chose to skip damage, lists the
 // part in the report and returns nil. The importer then goes on without that part.
 func (j *Job) Damaged(place string, cause error) error {
-	if !j.opts.SkipDamaged {
-		return &migrate.DamageError{Place: place, Err: cause}
+	if err := j.admit(place, cause); err != nil {
+		return err
 	}
 	j.Report.Skip(place, cause.Error())
 	return nil
@@ -68,11 +72,29 @@ func (j *Job) Damaged(place string, cause error) error {
 // DamagedToEnd is [Job.Damaged] for damage that makes the rest of a file
 // unreadable. The report lists it first, so that a full list cannot hide it.
 func (j *Job) DamagedToEnd(place string, cause error) error {
-	if !j.opts.SkipDamaged {
-		return j.Damaged(place, cause)
+	if err := j.admit(place, cause); err != nil {
+		return err
 	}
 	j.Report.SkipFirst(place, "the rest of the file: "+cause.Error())
 	return nil
+}
+
+// admit returns the error for damage, or nil if it may be skipped.
+func (j *Job) admit(place string, cause error) error {
+	damage := &migrate.DamageError{Place: place, Err: cause}
+	if !j.opts.SkipDamaged {
+		return damage
+	}
+	j.firstSkipped = cmp.Or(j.firstSkipped, damage)
+	return nil
+}
+
+// checkSaved fails an import that has no block left after skipping damage.
+func (j *Job) checkSaved() error {
+	if j.firstSkipped == nil || j.Report.Blocks > 0 {
+		return nil
+	}
+	return fmt.Errorf("%w; no block is left after skipping %s, so no world was made", j.firstSkipped, report.Count(j.Report.SkippedTotal, "part"))
 }
 
 // Advance reports that n more units of the planned work are done. Decoding takes

@@ -110,6 +110,15 @@ func (e *Examples) Add(thing string) {
 	}
 }
 
+// Merge adds the things that other counted.
+func (e *Examples) Merge(other Examples) {
+	e.first = append(e.first, other.first[:min(len(other.first), keptExamples-len(e.first))]...)
+	e.count += other.count
+}
+
+// Len returns how many things were counted.
+func (e Examples) Len() int64 { return e.count }
+
 func (e Examples) String() string { return List(e.first, e.count) }
 
 // List joins the first few of total things, like "a, b and 3 more".

@@ -51,7 +51,10 @@ func describe(source string) (what string, holdsFiles bool, err error) {
 		return "", false, fmt.Errorf("%s is a pipe or a device; save it to a file first", source)
 	}
 	head, tail, err := endsOf(source, info.Size())
-	starts := func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }
+	has := func(offset int, mark string) bool {
+		return bytes.HasPrefix(head[min(offset, len(head)):], []byte(mark))
+	}
+	starts := func(mark string) bool { return has(0, mark) }
 	const zipEnd = "PK\x05\x06"
 	switch text := bytes.TrimLeft(head, "\uFEFF \t\r\n"); {
 	case len(head) == 0:
@@ -60,9 +63,11 @@ func describe(source string) (what string, holdsFiles bool, err error) {
 		what = "is a zip that is damaged or cut short"
 	case starts("PK\x03\x04"), starts(zipEnd):
 		what, holdsFiles = "is a zip in which no world can be found (--format asks one importer why)", true
-	case starts("\x1f\x8b"), starts("7z\xbc\xaf"), starts("Rar!"), starts("\xfd7zXZ"), starts("\x28\xb5\x2f\xfd"):
+	case starts("\x1f\x8b"), starts("7z\xbc\xaf"), starts("Rar!"), starts("\xfd7zXZ"), starts("\x28\xb5\x2f\xfd"), starts("BZh"):
 		what = "is compressed, but not as a zip, so unpack it first"
-	case bytes.HasSuffix(head, []byte("\xed\xda\x0c\xed")): // bbolt's magic number
+	case has(257, "ustar"):
+		what = "is a tar archive, not a zip, so unpack it first"
+	case has(16, "\xed\xda\x0c\xed"): // bbolt's magic number
 		what = "is already a database, and the source comes before the world"
 	case bytes.HasPrefix(text, []byte("{")), bytes.HasPrefix(text, []byte("[")):
 		what = `looks like JSON, but has no "blocks" object or "blockTypes" array at its top level`
@@ -75,7 +80,7 @@ func describe(source string) (what string, holdsFiles bool, err error) {
 // endsOf returns the start of a file, and as much of its end as a zip's closing
 // record can take.
 func endsOf(path string, size int64) (head, tail []byte, err error) {
-	const headBytes, tailBytes = 20, 66 << 10
+	const headBytes, tailBytes = 512, 66 << 10
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, nil, err
