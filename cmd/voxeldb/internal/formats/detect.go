@@ -65,8 +65,9 @@ func describe(source string) (what string, holdsFiles bool, err error) {
 		what, holdsFiles = "is a zip in which no world can be found (--format asks one importer why)", true
 	case starts("\x1f\x8b"), starts("7z\xbc\xaf"), starts("Rar!"), starts("\xfd7zXZ"), starts("\x28\xb5\x2f\xfd"), starts("BZh"):
 		what = "is compressed, but not as a zip, so unpack it first"
-	case has(257, "ustar"):
-		what = "is a tar archive, not a zip, so unpack it first"
+	case has(257, "ustar\x00"), has(257, "ustar  \x00"):
+		// No format is asked, since a tar shows its files as they are, and one might match.
+		err = fmt.Errorf("%s is a tar archive, not a zip, so unpack it first", source)
 	case has(16, "\xed\xda\x0c\xed"): // bbolt's magic number
 		what = "is already a database, and the source comes before the world"
 	case bytes.HasPrefix(text, []byte("{")), bytes.HasPrefix(text, []byte("[")):
