@@ -4,7 +4,6 @@ import (
 	"hash/fnv"
 	"image/color"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/base/blockname"
@@ -48,11 +47,7 @@ func DefaultColor(id voxel.BlockID, name string) color.RGBA {
 
 // wordsOf returns the words of a name in lower case, with a space on both sides of each.
 func wordsOf(name string) string {
-	if number, found := strings.CutPrefix(blockname.Stateless(name), "legacy:"); found {
-		if n, err := strconv.Atoi(number); err == nil && legacyNames[n] != "" {
-			name = legacyNames[n]
-		}
-	} else if blockname.IsWater(name) {
+	if blockname.IsWater(name) {
 		name = "water"
 	}
 	return " " + strings.ReplaceAll(blockname.Words(name), "grey", "gray") + " "

@@ -192,7 +192,7 @@ func TestExportWritesWhatImportReads(t *testing.T) {
 		prints(t, line+" --force --from 1,0,1 --to 0,9,-1", "Exported "+dest+" as "+format+": 6 blocks")
 		printsJSON(t, "import "+dest+" back.db --force", `{"blocks":6}`)
 	}
-	prints(t, "export world.db all.json --format hytopia", "renumbered: 300 to 4", "Left behind: world.db: light, of cells: 1")
+	prints(t, "export world.db all.json --format hytopia", "renumbered: 300 to 3", "Left behind: world.db: light, of cells: 1")
 }
 
 func TestFailedExportTouchesNothing(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 )
 
 // Export writes one commit of w as a world folder with 0x2E regions, heightmaps,
-// an id table and an info file, while Updates go on. It holds one region in
+// an id table and both info files, while Updates go on. It holds one region in
 // memory at a time. The folder appears only once it is whole and on disk, and
 // [migrate.ExportOptions.Overwrite] replaces only one that is empty or is a Chunk
 // Stories world.
@@ -68,8 +68,10 @@ type exporter struct {
 	out   *stagedFolder
 
 	ids         idset.Set // the ids that the exported cells use
-	info        value     // these two are filled from the records
+	info        value     // these three are filled from the records
+	oldSpawn    value     // that of the internal data
 	mappings    mappings
+	spawn       spawnSearch
 	entities    int64
 	wrapped     report.Examples
 	unsupported map[string]int64 // how many chunks have each component that the game cannot hold

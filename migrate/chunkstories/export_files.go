@@ -63,6 +63,7 @@ func (x *exporter) convertRecord(r store.Record) (f outFile, err error) {
 	case r.Key == internalRecord:
 		v, err = unpackObject(r)
 		x.place.shiftPosition(v.get("spawnLocation"))
+		x.oldSpawn = *v.get("spawnLocation")
 		f = outFile{"", internalFile, standardJSON.append(nil, &v)}
 	case isPlayer && !isPlayerName(player):
 		err = errors.New("a player's name must be in lower case, and a plain file name on every system")
@@ -103,15 +104,16 @@ func isPlayerName(name string) bool {
 		!strings.ContainsAny(name, `/\:*?"<>|`) && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
-// writeInfo writes worldInfo.json. It also writes properties.json, which the game's
-// last versions read, if the info has a spawn: only that file has one.
+// writeInfo writes worldInfo.json, and properties.json, which the game has needed instead since 2021.
+// That must have a spawn.
 func (x *exporter) writeInfo(info *value) error {
 	completeInfo(info, x.out.name(), x.place.size)
 	spawn := info.get("spawn")
 	x.place.shiftPosition(spawn)
-	if err := x.out.writeFile("", worldInfoFile, standardJSON.append(nil, info)); err != nil || spawn.kind == nullKind {
+	if err := x.out.writeFile("", worldInfoFile, standardJSON.append(nil, info)); err != nil {
 		return err
 	}
+	info.set("spawn", x.chooseSpawn(spawn, &x.oldSpawn))
 	info.rename(generatorKey, lastGeneratorKey)
 	return x.out.writeFile("", propertiesFile, standardJSON.append(nil, info))
 }

@@ -28,6 +28,7 @@ func (x *exporter) writeRegions() error {
 		err := pipeline.Map(x.ctx, x.chunksOf(r), encode, func(d *exportChunk) error {
 			file.add(d.slot, d.record)
 			heights.add(slotChunk(r, d.slot), &d.surface)
+			x.spawn.add(x.place, d.pos, &d.surface)
 			x.count(d)
 			return nil
 		})

@@ -26,6 +26,9 @@ func TestExportGivesBackWhatWasImported(t *testing.T) {
 	dir, report := exported(t, w, nil)
 	equal(t, "counts", counts(report), counts(first))
 	got := readFolder(t, dir)
+	equal(t, "properties", got["properties.json"],
+		strings.NewReplacer("generatorName", "generator", "}", `,"spawn":{"x":1.0,"y":70.0,"z":2.0}}`).Replace(town["worldInfo.json"]))
+	delete(got, "properties.json")
 	equal(t, "files", got.names(), town.names())
 	for _, name := range []string{"worldInfo.json", "internalData.json", "players/ann.json"} {
 		equal(t, name, got[name], town[name])
@@ -39,7 +42,13 @@ func TestExportGivesBackWhatWasImported(t *testing.T) {
 	equal(t, "region", region[:12]+region[20:], want[:12]+want[20:])
 
 	again, _ := imported(t, dir, nil)
-	equal(t, "world", dumpOf(t, again), dumpOf(t, w))
+	equal(t, "world", dumpOf(t, again), withSpawn(dumpOf(t, w), `{"x":1.0,"y":70.0,"z":2.0}`))
+}
+
+// withSpawn adds what the info gains from properties.json.
+func withSpawn(d dump, spawn string) dump {
+	d.Records["chunkstories/info"] = strings.TrimSuffix(d.Records["chunkstories/info"], "}") + `,"spawn":` + spawn + "}"
+	return d
 }
 
 func TestPayloadsOf2DSurviveAndItsEntitiesAreReported(t *testing.T) {
@@ -52,7 +61,7 @@ func TestPayloadsOf2DSurviveAndItsEntitiesAreReported(t *testing.T) {
 	want, got := dumpOf(t, w), dumpOf(t, again)
 	delete(want.Components, "chunk (0,0,0) chunkstories/entities-0x2D")
 	want.Blocks[1] = "block_1"
-	equal(t, "world", got, want)
+	equal(t, "world", got, withSpawn(want, `{"x":1.5,"y":3.0,"z":3.5}`))
 }
 
 func TestAnyComponentValueSurvives(t *testing.T) {
@@ -159,6 +168,23 @@ func TestInfoOfAnyAgeBecomesWhatTheGameReads(t *testing.T) {
 	})
 }
 
+func TestAWorldWithoutASpawnGetsOneOnItsSurface(t *testing.T) {
+	for want, blocks := range map[string][]voxel.Pos{
+		`{"x":0.5,"y":1.0,"z":0.5}`:     nil,
+		`{"x":50.5,"y":301.0,"z":9.5}`:  {{X: 1}, {X: 50, Y: 3, Z: 9}, {X: 50, Y: 300, Z: 9}, {X: 90, Y: 500}},
+		`{"x":1021.5,"y":28.0,"z":4.5}`: {{X: -3, Y: -5, Z: 4}},
+	} {
+		dir, report := exported(t, built(t, schema.Shape{}, func(tx *store.Tx) {
+			for _, p := range blocks {
+				check(t, tx.Poke(p, 1))
+			}
+		}), nil)
+		equal(t, "properties", readFolder(t, dir)["properties.json"],
+			`{"internalName":"out","name":"out","description":"","seed":"0","size":"TINY","generator":"blank","spawn":`+want+`}`)
+		wantNote(t, report, "no spawn")
+	}
+}
+
 func TestPlayerNamesNeverLeaveTheFolder(t *testing.T) {
 	bad := []string{"../../x", `..\x`, "", "c:x", "nul", "com1.a", "Ann", strings.Repeat("n", 300)}
 	w := built(t, schema.Tiny, func(tx *store.Tx) {
@@ -167,7 +193,7 @@ func TestPlayerNamesNeverLeaveTheFolder(t *testing.T) {
 		}
 	})
 	dir, report := exported(t, w, nil)
-	equal(t, "files", readFolder(t, dir).names(), []string{"content_mappings.dat", "players/zoë_2.json", "worldInfo.json"})
+	equal(t, "files", readFolder(t, dir).names(), []string{"content_mappings.dat", "players/zoë_2.json", "properties.json", "worldInfo.json"})
 	equal(t, "skips", report.SkippedTotal, int64(len(bad)))
 }
 

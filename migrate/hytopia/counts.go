@@ -31,7 +31,7 @@ func (c *counts) add(part counts) {
 func (c *counts) complete(r *report.Builder, world string, imported bool) {
 	r.Blocks, r.Components = c.blocks, c.fields
 	r.NoteList("unnamed ids are named after their id", c.named)
-	r.NoteList("types without a textureUri have one made from their name, for the game to supply", c.textured)
+	r.NoteList("types without a textureUri have the nearest of the game's default textures", c.textured)
 	if c.rotated > 0 && !imported {
 		r.Notef("blocks whose meta, from 1 to %d, became their rotation: %d", maxRotation, c.rotated)
 	}

@@ -22,9 +22,11 @@ import (
 //
 // It writes the one dimension that w is, with the records that all share.
 //
-// A world from [Import] gives its map's JSON value back, with any edits since. In
-// every world, ids above 255 take free ones, and using more than 255 ids is a
-// [store.ErrTooLarge]. What a map cannot hold is in [migrate.Report.Skipped].
+// A world from [Import] gives its map's JSON value back, with any edits since. Other
+// types are listed only if a cell has them, and get one of the game's default textures
+// unless their properties name one. In every world, ids above 255 take free ones, and
+// using more than 255 ids is a [store.ErrTooLarge]. What a map cannot hold is in
+// [migrate.Report.Skipped].
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
 	e := &exporter{ctx: ctx, world: bridge.Describe(w), opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: report.New(format)}
 	e.report.MaxExamples = 1
@@ -59,6 +61,9 @@ type exporter struct {
 	palette  palette
 	doc      document
 
+	declared     []declaration         // the outline's types
+	lastDeclared map[voxel.BlockID]int // the index there of the one that counts for each id
+
 	done, total int64 // in chunks, each of which is read twice
 	counts      counts
 	report      *report.Builder
@@ -75,7 +80,7 @@ func (e *exporter) export(tx *store.Tx, file io.Writer) (err error) {
 	if !e.imported {
 		e.outline.Keys = []string{keyTypes, keyBlocks}
 	}
-	for _, step := range []func() error{e.countChunks, e.choosePalette, e.writeTypes, e.writeBlocks, e.writeEntities, e.writeOtherKeys} {
+	for _, step := range []func() error{e.readDeclarations, e.countChunks, e.choosePalette, e.writeTypes, e.writeBlocks, e.writeEntities, e.writeOtherKeys} {
 		if err := step(); err != nil {
 			return err
 		}

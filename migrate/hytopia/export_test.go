@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,6 +52,45 @@ func causes(r *migrate.Report) (list []string) {
 	return list
 }
 
+// textured returns the fields of a new type that has one image.
+func textured(name string) string {
+	return fmt.Sprintf(`"textureUri": "blocks/%s.png", "isCustom": true, "sideTextures": {"+x": %[2]q, "-x": %[2]q, "+y": %[2]q, "-y": %[2]q, "+z": %[2]q, "-z": %[2]q}`,
+		name, "./assets/blocks/"+name+".png")
+}
+
+func TestAnotherGamesBlocksGetTexturesThatTheGameHas(t *testing.T) {
+	want := map[string]string{
+		"minecraft:stone": "stone.png", "minecraft:bedrock": "deepslate.png", "minecraft:grass_block[snowy=false]": "grass-block",
+		"minecraft:stone_brick_stairs[half=top]": "stone-bricks.png", "minecraft:deepslate_gold_ore": "deepslate-gold-ore.png",
+		"minecraft:red_stained_glass": "glass-red.png", "minecraft:mangrove_leaves": "oak-leaves.png", "minecraft:red_wool": "red-concrete.png",
+		"minecraft:oak_fence": "oak-planks.png", "minecraft:barrier": "glass.png", "legacy:3": "dirt.png",
+		"minecraft:kelp": "water.png liquid", "minecraft:lava[level=0]": "lava.png liquid", "minecraft:lava_cauldron": "deepslate.png",
+	}
+	w := built(t, schema.Shape{}, func(tx *store.Tx) error {
+		place := func(name string, at voxel.Pos) error {
+			id, err := tx.RegisterBlock(schema.BlockType{Name: name})
+			return errors.Join(err, tx.Poke(at, voxel.Block(id)))
+		}
+		err := errors.Join(place("outside the box", voxel.At(0, 1, 0)), place("minecraft:light[level=3]", voxel.At(0, 0, 1)))
+		for x, name := range slices.Sorted(maps.Keys(want)) {
+			err = errors.Join(err, place(name, voxel.At(x, 0, 0)))
+		}
+		return err
+	})
+	_, exported := export(t, w, within(voxel.At(0, 0, 0), voxel.At(99, 0, 9)))
+	got := map[string]string{}
+	for _, entry := range exported["blockTypes"].([]any) {
+		fields := entry.(object)
+		name := fields["name"].(string)
+		if got[name] = strings.TrimPrefix(fields["textureUri"].(string), "blocks/"); fields["isLiquid"] == true {
+			got[name] += " liquid"
+		}
+		equal(t, name+" is custom", fields["isCustom"], any(true))
+	}
+	equal(t, "textures", got, want)
+	equal(t, "blocks", len(exported["blocks"].(object)), len(want))
+}
+
 func TestAnyWorldExportsAndReportsWhatItLeavesBehind(t *testing.T) {
 	liquid, err := components.Marshal(object{"isLiquid": true, "textureUri": "sea.png", "id": 99})
 	check(t, err)
@@ -71,17 +112,19 @@ func TestAnyWorldExportsAndReportsWhatItLeavesBehind(t *testing.T) {
 	})
 	report, got := export(t, w, nil)
 	equal(t, "map", any(got), parse(t, `{"blockTypes": [
-		{"id": 1, "name": "water", "isLiquid": true, "textureUri": "sea.png"},
-		{"id": 3, "name": "legacy:35", "textureUri": "blocks/legacy-35.png"},
-		{"id": 200, "name": "block_200", "textureUri": "blocks/block-200.png"},
-		{"id": 2, "name": "minecraft:oak_log[axis=y]", "textureUri": "blocks/oak-log.png"}],
+		{"id": 1, "name": "water", "isLiquid": true, "textureUri": "sea.png", "isCustom": true},
+		{"id": 3, "name": "legacy:35", `+textured("white-concrete")+`},
+		{"id": 200, "name": "block_200", `+textured("dirt")+`},
+		{"id": 2, "name": "minecraft:oak_log[axis=y]", "textureUri": "blocks/oak-log", "isCustom": true, "sideTextures": {
+			"+x": "./assets/blocks/oak-log/+x.png", "+y": "./assets/blocks/oak-log/+y.png", "+z": "./assets/blocks/oak-log/+z.png",
+			"-x": "./assets/blocks/oak-log/-x.png", "-y": "./assets/blocks/oak-log/-y.png", "-z": "./assets/blocks/oak-log/-z.png"}}],
 		"blocks": {"0,0,0": 1, "1,0,0": {"i": 2, "r": 23}, "2,0,0": 3, "-40,-1,5": 200}}`))
 	equal(t, "blocks, chunks and types", []int64{report.Blocks, report.Chunks, report.BlockTypes}, []int64{4, 2, 4})
 	equal(t, "notes", report.Notes, []string{
 		"other kinds of air are plain air: minecraft:cave_air",
 		"ids above 255 are renumbered: 900 to 2",
 		`unnamed ids are named after their id: "block_200"`,
-		"types without a textureUri have one made from their name, for the game to supply: blocks/legacy-35.png and 2 more",
+		`types without a textureUri have the nearest of the game's default textures: "legacy:35" as white-concrete and 2 more`,
 		"blocks whose meta, from 1 to 23, became their rotation: 1",
 	})
 	equal(t, "left behind", causes(report), []string{
@@ -115,12 +158,13 @@ func TestEditsSinceTheImportAreExported(t *testing.T) {
 			tx.Poke(voxel.At(3, 0, 0), voxel.Block(2)),
 			tx.SetBlockType(schema.BlockType{ID: 7, Name: "new"}),
 			tx.SetBlockType(schema.BlockType{ID: 2, Name: "named"}),
+			tx.SetBlockType(schema.BlockType{ID: 20, Name: "added, but not used"}),
 			tx.SetRecord("hytopia/entity/1.5,2,3", object{"name": "tree"}),
 			tx.DeleteRecord("hytopia/key/version"))
 	}))
 	_, got := export(t, w, nil)
 	equal(t, "map", any(got), parse(t, `{
-		"blockTypes": [{"id": 7, "name": "new"}, {"id": 3}, {"id": 2, "name": "named"}, {"id": 1, "name": "block_1", "textureUri": "blocks/block-1.png"}],
+		"blockTypes": [{"id": 7, "name": "new"}, {"id": 3}, {"id": 2, "name": "named"}, {"id": 1, "name": "block_1", `+textured("deepslate")+`}],
 		"blocks": {"1,0,0": 1, "2,0,0": {"i": 7, "r": 5, "s": "slab"}, "3,0,0": 2, "4,0,0": 3, "5,0,0": 9},
 		"entities": {"1.5,2,3": {"name": "tree"}}}`))
 }
@@ -134,7 +178,9 @@ func TestOver255TypesIsAnErrorThatCountsThem(t *testing.T) {
 	}
 	nothingBeside(t, w.Path())
 
-	check(t, w.Update(func(tx *store.Tx) error { return tx.SetBlockType(schema.BlockType{ID: 1, Name: "unused"}) }))
+	_, c := imported(t, `{"blockTypes": [{"id": 1, "name": "unused"}], "blocks": {}}`, nil)
+	w = open(t, c.path, nil)
+	check(t, w.Update(row(101, 300)))
 	report, got := export(t, w, within(voxel.At(0, 0, 0), voxel.At(254, 0, 0)))
 	want := object{}
 	for x := range 255 {

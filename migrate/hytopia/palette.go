@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -22,10 +23,11 @@ type palette struct {
 	unrotated [math.MaxUint16 + 1]bool  // meta is known to mean something else
 }
 
-// isAirVariant reports whether a type is one of Minecraft's other kinds of air. If it
-// were exported as a block, it would fill the map's caves.
+// isAirVariant reports whether a type is one of Minecraft's that a player can neither see nor
+// touch. As a block, it would fill the map's caves and rooms.
 func isAirVariant(t schema.BlockType) bool {
-	return t.NotSurface && (t.Name == "minecraft:cave_air" || t.Name == "minecraft:void_air")
+	const structureVoid = "legacy:217"
+	return blockname.IsInvisible(t.Name) && blockname.Words(t.Name) != "barrier" || t.Name == structureVoid && t.NotSurface
 }
 
 // hasDataValue reports whether a type is from Minecraft before 1.13, whose meta is
@@ -42,7 +44,7 @@ func isChunkStories(tx *store.Tx) (bool, error) {
 }
 
 // choosePalette chooses the map's id for each id in use. It keeps the unused types
-// too, if all of them fit.
+// of an imported map too, if all of them fit.
 func (e *exporter) choosePalette() (err error) {
 	p := &e.palette
 	if p.table, err = e.tx.BlockTable(); err != nil {
@@ -63,14 +65,14 @@ func (e *exporter) choosePalette() (err error) {
 	var unused []voxel.BlockID
 	var airVariants report.Examples
 	for t := range p.table.All() {
-		switch {
+		switch _, declared := e.lastDeclared[t.ID]; {
 		case t.ID == voxel.Air:
-		case isAirVariant(t):
+		case !declared && isAirVariant(t):
 			if used[t.ID] {
 				airVariants.Add(t.Name)
 			}
 			delete(used, t.ID)
-		case !used[t.ID]:
+		case declared && !used[t.ID]:
 			unused = append(unused, t.ID)
 		}
 	}

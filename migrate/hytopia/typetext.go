@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
@@ -31,23 +29,26 @@ func declarationOf(raw components.Raw) (d declaration, err error) {
 	return d, err
 }
 
-// writeTypes writes the imported map's types in their order, and then the others.
-func (e *exporter) writeTypes() error {
-	declared := make([]declaration, len(e.outline.Types))
-	last := map[voxel.BlockID]int{}
+func (e *exporter) readDeclarations() error {
+	e.lastDeclared = map[voxel.BlockID]int{}
 	for i, raw := range e.outline.Types {
 		d, err := declarationOf(raw)
 		if err != nil {
 			return fmt.Errorf("%s: record %q: block type %d: %w", e.world, outlineRecord, i+1, err)
 		}
-		declared[i], last[d.id] = d, i
+		e.declared, e.lastDeclared[d.id] = append(e.declared, d), i
 	}
+	return nil
+}
+
+// writeTypes writes the imported map's types in their order, and then the others.
+func (e *exporter) writeTypes() error {
 	e.doc.begin(keyTypes, "[]")
-	for i, d := range declared {
+	for i, d := range e.declared {
 		if d.id != voxel.Air && e.palette.mapID[d.id] == 0 {
 			continue
 		}
-		if last[d.id] == i || d.written == nil {
+		if e.lastDeclared[d.id] == i || d.written == nil {
 			d.written = e.declaredType(d)
 		}
 		if err := e.writeType(d.id, d.written); err != nil {
@@ -55,7 +56,7 @@ func (e *exporter) writeTypes() error {
 		}
 	}
 	for _, id := range e.palette.ids {
-		_, wasDeclared := last[id]
+		_, wasDeclared := e.lastDeclared[id]
 		_, named := e.palette.table.Type(id)
 		if wasDeclared || !named && id <= maxGameID && slices.Contains(e.outline.Untyped, id) {
 			continue
@@ -101,26 +102,26 @@ func (e *exporter) declaredType(d declaration) fields {
 	return f
 }
 
-// newType returns a type that no imported map had, with the texture that the game needs.
+// newType returns a type that no imported map had, with what the game and its editor need.
 func (e *exporter) newType(id voxel.BlockID) fields {
 	f, name := e.tableType(id)
 	if f[textureField] == nil {
-		texture := textureOf(name)
-		f[textureField] = quote(texture)
-		e.counts.textured.Add(texture)
+		t, _ := e.palette.table.Type(id)
+		texture := textureFor(t)
+		f[textureField] = quote(texture.uri())
+		f.setDefault("sideTextures", texture.sides().appendTo(nil))
+		if texture == "water" || texture == "lava" {
+			f.setDefault("isLiquid", []byte("true"))
+		}
+		e.counts.textured.Add(textio.Quote(name) + " as " + string(texture))
 	}
+	// Otherwise the editor takes an unknown name for its own block with the same id.
+	f.setDefault("isCustom", []byte("true"))
 	return f
 }
 
-// textureOf makes "minecraft:oak_log[axis=y]" into "blocks/oak-log.png", as the
-// game names its own.
-func textureOf(name string) string {
-	name, _, _ = strings.Cut(name, "[")
-	words := strings.FieldsFunc(strings.ToLower(strings.TrimPrefix(name, "minecraft:")), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
-	if len(words) == 0 {
-		words = []string{"block"}
+func (f fields) setDefault(name string, value []byte) {
+	if f[name] == nil {
+		f[name] = value
 	}
-	return "blocks/" + strings.Join(words, "-") + ".png"
 }

@@ -4,6 +4,7 @@ package blockname
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -15,11 +16,15 @@ func Stateless(name string) string {
 }
 
 // Words returns the words of a name, without its namespace and state, in lower case and
-// with one space between them. "mod:GrassBlock2" gives "grass block 2".
+// with one space between them. "mod:GrassBlock2" gives "grass block 2", and the numeric
+// Minecraft id "legacy:3" gives "dirt".
 func Words(name string) string {
 	name = Stateless(name)
-	if _, rest, found := strings.Cut(name, ":"); found {
+	if space, rest, found := strings.Cut(name, ":"); found {
 		name = rest
+		if n, err := strconv.Atoi(rest); err == nil && space == "legacy" && legacyNames[n] != "" {
+			name = legacyNames[n]
+		}
 	}
 	var words strings.Builder
 	var last rune
@@ -40,7 +45,7 @@ func IsInvisible(name string) bool { return hasNoModel(name) && !isWaterlogged(n
 
 // IsWater reports whether a block looks like water from above, as what grows under water does.
 func IsWater(name string) bool {
-	return name == "legacy:8" || name == "legacy:9" || slices.Contains(waters, Words(name)) || hasNoModel(name) && isWaterlogged(name)
+	return slices.Contains(waters, Words(name)) || hasNoModel(name) && isWaterlogged(name)
 }
 
 var waters = []string{
