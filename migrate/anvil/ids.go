@@ -1,6 +1,7 @@
 package anvil
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -17,6 +18,7 @@ import (
 type blockIDs struct {
 	byName  map[string]voxel.BlockID
 	pending []schema.BlockType // not yet in the world
+	forge   forgeNames
 }
 
 func newBlockIDs() *blockIDs {
@@ -53,7 +55,7 @@ func (b *blockIDs) id(name string) (voxel.BlockID, error) {
 	}
 	id := voxel.BlockID(len(b.byName))
 	b.byName[name] = id
-	b.pending = append(b.pending, schema.BlockType{ID: id, Name: name, NotSurface: isInvisible(name)})
+	b.pending = append(b.pending, schema.BlockType{ID: id, Name: name, NotSurface: b.isInvisible(name)})
 	return id, nil
 }
 
@@ -69,7 +71,8 @@ func (b *blockIDs) register(tx *store.Tx) error {
 }
 
 // isInvisible reports whether a player sees nothing in a block's place, so that it is not surface.
-func isInvisible(name string) bool {
-	const barrier, structureVoid = 166, 217
-	return blockname.IsInvisible(name) || name == legacyName(barrier) || name == legacyName(structureVoid)
+// Forge may have given the number of an invisible block to one of a mod.
+func (b *blockIDs) isInvisible(name string) bool {
+	vanilla := map[string]string{"legacy:166": "minecraft:barrier", "legacy:217": "minecraft:structure_void"}
+	return blockname.IsInvisible(cmp.Or(b.forge[name], vanilla[name], name))
 }

@@ -52,11 +52,10 @@ type importer struct {
 	path string // of the source, for messages
 	opts Options
 
-	job        *driver.Job
-	selection  *selection
-	ids        *blockIDs
-	records    recordStats
-	forgeNames forgeNames
+	job       *driver.Job
+	selection *selection
+	ids       *blockIDs
+	records   recordStats
 }
 
 func (m *importer) Plan(job *driver.Job) (shape schema.Shape, work int64, err error) {
@@ -102,7 +101,7 @@ func (m *importer) Decode() error {
 			return err
 		}
 	}
-	return m.job.Out.Add(0, func(tx *store.Tx) error { return m.forgeNames.register(tx, m.job.Report) })
+	return m.job.Out.Add(0, func(tx *store.Tx) error { return m.ids.forge.register(tx, m.job.Report) })
 }
 
 func (m *importer) Summarize(*schema.BlockTable) {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
+	"github.com/voxeldb/voxeldb/store"
 )
 
 // plane holds some bits of a number for each cell.
@@ -149,4 +150,15 @@ func TestForgeGivesNumericBlocksAFurtherName(t *testing.T) {
 		}
 		r.wantNotes(`legacy:2 is "mod:ore"`)
 	}
+}
+
+func TestAModsBlockWithTheNumberOfTheBarrierIsSurface(t *testing.T) {
+	level := tags{"FML": tags{"ItemData": list(tags{"K": nbt.String("\x01mod:marble"), "V": nbt.Int(166)})}.nbt()}
+	region := numericRegion(tags{"Blocks": plane(8, 0, always(166))})
+	r := imported(t, files{"region/r.0.0.mca": region, "level.dat": level.bytes()}.folder(t), nil)
+	r.view(func(tx *store.Tx) {
+		if top := must(tx.Surface(0, 0)); r.nameOf(top.ID) != "legacy:166" {
+			t.Errorf("the surface is %v", top)
+		}
+	})
 }

@@ -45,7 +45,7 @@ func (m *importer) storeLevel() error {
 		return nil
 	}
 	level := &fileRecord{key: LevelRecord, file: m.selection.level}
-	m.forgeNames = forgeNamesIn(level.readNBT())
+	m.ids.forge = forgeNamesIn(level.readNBT())
 	return m.storeRecord(level)
 }
 
