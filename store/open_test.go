@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -143,8 +144,18 @@ func TestReadersShareAWorldAndCannotWrite(t *testing.T) {
 	wantCell(t, b, voxel.Pos{}, stone)
 	wantErr(t, a.Poke(voxel.Pos{}, dirt), store.ErrReadOnly)
 	check(t, a.Sync())
-	_, err := store.Open(w.Path(), nil)
-	wantErr(t, err, store.ErrLocked)
+	synctest.Test(t, func(t *testing.T) { wantErr(t, errOf(store.Open(w.Path(), nil)), store.ErrLocked) })
+}
+
+func TestAWriterWaitsForAReaderButNotForAWriter(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		reader := reopen(t, newWorld(t, nil), &store.Options{ReadOnly: true})
+		time.AfterFunc(2*time.Second, func() { _ = reader.Close() })
+		check(t, openAt(t, reader.Path(), nil).Poke(voxel.Pos{}, stone))
+		start := time.Now()
+		wantErr(t, errOf(store.Open(reader.Path(), nil)), store.ErrLocked)
+		equal(t, "the second writer's wait on the fake clock", time.Since(start), 0)
+	})
 }
 
 func TestOpeningAndClosingWritesNothing(t *testing.T) {

@@ -25,7 +25,9 @@ type Options struct {
 	MustExist bool
 
 	// LockTimeout is how long to wait for a world that is in use. By default
-	// Open returns ErrLocked at once.
+	// Open returns ErrLocked at once if the world has a writer. For a file that
+	// has only readers, such as a map viewer, a writer waits 3 seconds or
+	// LockTimeout, whichever is longer.
 	LockTimeout time.Duration
 
 	// SyncInterval, if positive, makes Update return without waiting for the

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
@@ -259,9 +260,11 @@ func TestExportNeverReplacesALinkToItsWorld(t *testing.T) {
 		if err := link(world, dest); err != nil {
 			t.Skipf("no %s links: %v", name, err)
 		}
-		_, err := hytopia.Export(t.Context(), w, dest, &migrate.ExportOptions{Overwrite: true})
-		if !errors.Is(err, store.ErrLocked) || !stage.SameFile(world, dest) {
-			t.Errorf("over a %s link: got %v", name, err)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			_, err := hytopia.Export(t.Context(), w, dest, &migrate.ExportOptions{Overwrite: true})
+			if !errors.Is(err, store.ErrLocked) || !stage.SameFile(world, dest) {
+				t.Errorf("over a %s link: got %v", name, err)
+			}
+		})
 	}
 }

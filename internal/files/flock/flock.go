@@ -16,13 +16,24 @@ import (
 // A Mode says which other locks a lock excludes.
 type Mode int
 
-// The two modes.
+// The modes.
 const (
-	Shared    Mode = iota // excludes Exclusive
-	Exclusive             // excludes both
+	Shared    Mode = iota // excludes all but Shared
+	Exclusive             // excludes all
+
+	// ExclusiveAfterReaders is Exclusive, but waits at least [ReaderWait] for a file that
+	// has only Shared locks. So a reader that holds a file briefly does not fail its writer.
+	ExclusiveAfterReaders
 )
 
-const retryInterval = 10 * time.Millisecond
+// ReaderWait is how long [ExclusiveAfterReaders] waits for readers, if its timeout is shorter.
+const ReaderWait = 3 * time.Second
+
+const (
+	retryInterval = 10 * time.Millisecond
+	// readerRetryInterval is short, because a busy reader may leave only short gaps.
+	readerRetryInterval = time.Millisecond
+)
 
 // Open opens path with the flags of [os.OpenFile] and locks it. If the lock is
 // still taken after timeout, the error is [errs.ErrLocked].
@@ -30,14 +41,14 @@ const retryInterval = 10 * time.Millisecond
 // The file returned is the one that path names once the lock is held, even if
 // another was renamed over it in the meantime.
 func Open(path string, flag int, mode Mode, timeout time.Duration) (*os.File, error) {
-	deadline := time.Now().Add(timeout)
+	start := time.Now()
 	for {
 		f, err := os.OpenFile(path, flag, 0o666)
 		if err != nil {
 			return nil, err
 		}
 		current := false
-		if err = lock(f, mode, deadline); err == nil {
+		if err = lock(f, mode, start, timeout); err == nil {
 			current, err = isFileAt(path, f)
 		}
 		if current {
@@ -57,16 +68,26 @@ func Close(f *os.File) error {
 	return f.Close()
 }
 
-func lock(f *os.File, mode Mode, deadline time.Time) error {
+func lock(f *os.File, mode Mode, start time.Time, timeout time.Duration) error {
 	for {
 		err := tryLock(f, mode)
-		left := time.Until(deadline)
-		if !errors.Is(err, errs.ErrLocked) || left <= 0 {
+		if !errors.Is(err, errs.ErrLocked) {
 			return err
 		}
-		time.Sleep(min(left, retryInterval))
+		limit, interval := timeout, retryInterval
+		if mode == ExclusiveAfterReaders && hasNoWriter(f) {
+			limit, interval = max(timeout, ReaderWait), readerRetryInterval
+		}
+		left := limit - time.Since(start)
+		if left <= 0 {
+			return err
+		}
+		time.Sleep(min(left, interval))
 	}
 }
+
+// hasNoWriter reports whether nobody has an exclusive lock on f, which the caller has not locked.
+func hasNoWriter(f *os.File) bool { return tryLock(f, Shared) == nil && Unlock(f) == nil }
 
 // isFileAt reports whether f is still the file at path.
 func isFileAt(path string, f *os.File) (bool, error) {

@@ -77,6 +77,57 @@ func TestWaitEndsAtTheTimeout(t *testing.T) {
 	})
 }
 
+func TestAWriterWaitsForReadersButNotForAWriter(t *testing.T) {
+	for _, c := range []struct {
+		holder        flock.Mode
+		timeout, want time.Duration
+	}{
+		{flock.Shared, 0, 3 * time.Second},
+		{flock.Shared, time.Second, 3 * time.Second},
+		{flock.Shared, 4 * time.Second, 4 * time.Second},
+		{flock.ExclusiveAfterReaders, 0, 0},
+		{flock.ExclusiveAfterReaders, time.Second, time.Second},
+	} {
+		path := filepath.Join(t.TempDir(), "f")
+		hold(t, path, c.holder)
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			_, err := flock.Open(path, os.O_RDWR, flock.ExclusiveAfterReaders, c.timeout)
+			if waited := time.Since(start); !errors.Is(err, errs.ErrLocked) || waited != c.want {
+				t.Errorf("%+v: %v after %v on the fake clock, want ErrLocked", c, err, waited)
+			}
+		})
+	}
+}
+
+func TestOneOfTwoWaitingWritersGetsAShortGapBetweenReaders(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "f")
+	reader := hold(t, path, flock.Shared)
+	synctest.Test(t, func(t *testing.T) {
+		results := make(chan error, 2)
+		for range cap(results) {
+			go func() {
+				f, err := flock.Open(path, os.O_RDWR, flock.ExclusiveAfterReaders, 0)
+				if err == nil {
+					t.Cleanup(func() { _ = flock.Close(f) })
+				}
+				results <- err
+			}()
+			time.Sleep(100 * time.Microsecond) // so that they take turns
+		}
+		time.Sleep(2503 * time.Millisecond)
+		must(t, flock.Close(hold(t, path, flock.Shared))) // waiting writers keep no reader out
+		must(t, flock.Close(reader))
+		time.Sleep(2 * time.Millisecond)
+		if len(results) != 2 {
+			t.Errorf("%d writers have an answer after the gap, want 2", len(results))
+		}
+		if first, second := <-results, <-results; first != nil || !errors.Is(second, errs.ErrLocked) {
+			t.Errorf("the writers got %v and %v, want the lock and ErrLocked", first, second)
+		}
+	})
+}
+
 func TestWaiterGetsTheFileThatReplacedTheLockedOne(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("an open file cannot be replaced")

@@ -14,7 +14,7 @@ import (
 
 func tryLock(f *os.File, mode Mode) error {
 	how := unix.LOCK_SH
-	if mode == Exclusive {
+	if mode != Shared {
 		how = unix.LOCK_EX
 	}
 	err := unix.Flock(int(f.Fd()), how|unix.LOCK_NB)

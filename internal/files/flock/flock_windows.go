@@ -19,7 +19,7 @@ func lockedByte() *windows.Overlapped {
 
 func tryLock(f *os.File, mode Mode) error {
 	flags := uint32(windows.LOCKFILE_FAIL_IMMEDIATELY)
-	if mode == Exclusive {
+	if mode != Shared {
 		flags |= windows.LOCKFILE_EXCLUSIVE_LOCK
 	}
 	err := windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, lockedByte())

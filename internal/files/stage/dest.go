@@ -101,9 +101,9 @@ func (s *Stage) lockDest() (oldFile, error) {
 		return oldFile{info: info}, nil
 	}
 	// NFS gives an exclusive lock only to a writer.
-	lock, err := flock.Open(s.dest, os.O_RDWR, flock.Exclusive, 0)
+	lock, err := flock.Open(s.dest, os.O_RDWR, flock.ExclusiveAfterReaders, 0)
 	if errors.Is(err, fs.ErrPermission) {
-		lock, err = flock.Open(s.dest, os.O_RDONLY, flock.Exclusive, 0)
+		lock, err = flock.Open(s.dest, os.O_RDONLY, flock.ExclusiveAfterReaders, 0)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

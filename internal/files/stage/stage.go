@@ -36,8 +36,8 @@ type Stage struct {
 // Begin prepares to write dest, and removes what killed runs left behind for
 // it. It fails early where Publish would: with [fs.ErrExist] if dest is not a
 // regular file, or exists and overwrite is false, and with ErrLocked if it is
-// a world that is open, in this process too. To overwrite a symbolic link is
-// to overwrite its target.
+// a world that is open, in this process too. Both wait briefly for a world that
+// is only being read. To overwrite a symbolic link is to overwrite its target.
 func Begin(dest string, overwrite bool) (*Stage, error) {
 	s := &Stage{given: dest, overwrite: overwrite}
 	if err := s.begin(); err != nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/files/flock"
@@ -181,14 +183,21 @@ func TestOpenWorldIsNotReplaced(t *testing.T) {
 	for _, readOnly := range []bool{false, true} {
 		world, err := boltkv.Open(dest, boltkv.Options{ReadOnly: readOnly})
 		must(t, err)
-		for _, path := range []string{dest, alias} {
-			_, err = Begin(path, true)
-			wantError(t, err, errs.ErrLocked)
-		}
-		wantError(t, s.Publish("f"), errs.ErrLocked)
+		synctest.Test(t, func(t *testing.T) {
+			for _, path := range []string{dest, alias} {
+				_, err = Begin(path, true)
+				wantError(t, err, errs.ErrLocked)
+			}
+			wantError(t, s.Publish("f"), errs.ErrLocked)
+		})
 		must(t, world.Close())
 	}
-	must(t, s.Publish("f"))
+	synctest.Test(t, func(t *testing.T) { // a reader that leaves soon is waited for
+		reader, err := boltkv.Open(dest, boltkv.Options{ReadOnly: true})
+		must(t, err)
+		time.AfterFunc(time.Second, func() { _ = reader.Close() })
+		must(t, s.Publish("f"))
+	})
 	wantContent(t, dest, "new")
 }
 

@@ -29,6 +29,10 @@ const (
 // a variable so that a test can force remappings.
 var initialMapSize = 256 << 20
 
+// errLockLost means that someone else locked the file while its lock was being handed to
+// bbolt. That can happen only on Windows.
+var errLockLost = fmt.Errorf("%w", errs.ErrLocked)
+
 // Open opens an existing file, and changes nothing in it. It fails with
 // [io/fs.ErrNotExist], with [errs.ErrLocked], with [errs.ErrNotWorld] if the
 // file is not a bbolt database, and with [errs.ErrCorrupt] if it is truncated or
@@ -41,6 +45,18 @@ var initialMapSize = 256 << 20
 // writable Open then checks the structure before it returns, and fails if that
 // is damaged. The freelist is rebuilt in memory, and the first commit stores it.
 func Open(path string, o Options) (*Store, error) {
+	began, timeout := time.Now(), o.LockTimeout
+	for {
+		s, err := tryOpen(path, o)
+		waited := time.Since(began)
+		if !errors.Is(err, errLockLost) || waited >= max(timeout, flock.ReaderWait) {
+			return s, err
+		}
+		o.LockTimeout = max(timeout-waited, 0)
+	}
+}
+
+func tryOpen(path string, o Options) (*Store, error) {
 	// Opening a pipe could block, and a directory's error varies with the mode.
 	switch info, err := os.Stat(path); {
 	case err != nil:
@@ -50,7 +66,7 @@ func Open(path string, o Options) (*Store, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%w: it is not a regular file", errs.ErrNotWorld)
 	}
-	flag, mode := os.O_RDWR, flock.Exclusive
+	flag, mode := os.O_RDWR, flock.ExclusiveAfterReaders
 	if o.ReadOnly {
 		flag, mode = os.O_RDONLY, flock.Shared
 	}
@@ -132,7 +148,7 @@ func readState(f *os.File) (*pages.File, int64, error) {
 func start(f *os.File, o Options) (*Store, error) {
 	options := bolt.Options{
 		OpenFile:     func(string, int, os.FileMode) (*os.File, error) { return f, nil },
-		Timeout:      max(o.LockTimeout, time.Nanosecond), // 0 would wait forever
+		Timeout:      time.Nanosecond, // 0 would wait forever
 		ReadOnly:     o.ReadOnly,
 		PageSize:     pageSize,
 		FreelistType: bolt.FreelistMapType,
@@ -159,7 +175,7 @@ func start(f *os.File, o Options) (*Store, error) {
 	if err != nil {
 		_ = flock.Close(f) // bbolt has done so, unless it panicked
 		if errors.Is(err, bolterrors.ErrTimeout) {
-			return nil, errs.ErrLocked
+			return nil, errLockLost
 		}
 		return nil, withoutPath(err)
 	}

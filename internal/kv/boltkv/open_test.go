@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -141,8 +142,10 @@ func TestReadersShareAndAWriterExcludes(t *testing.T) {
 	defer untouched(t, path)()
 
 	first, second := open(t, path, readOnly), open(t, path, readOnly)
-	_, err := Open(path, Options{})
-	wantError(t, err, errs.ErrLocked, "")
+	synctest.Test(t, func(t *testing.T) {
+		_, err := Open(path, Options{})
+		wantError(t, err, errs.ErrLocked, "")
+	})
 	wantError(t, first.Apply(puts(0, 1)), errs.ErrReadOnly, "")
 	if n := count(t, second); n != sampleKeys {
 		t.Errorf("read %d keys, want %d", n, sampleKeys)
@@ -150,7 +153,7 @@ func TestReadersShareAndAWriterExcludes(t *testing.T) {
 	must(t, errors.Join(first.Close(), second.Close()))
 
 	writer := open(t, path, Options{})
-	_, err = Open(path, readOnly)
+	_, err := Open(path, readOnly)
 	wantError(t, err, errs.ErrLocked, "")
 	must(t, writer.Close())
 }

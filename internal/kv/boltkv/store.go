@@ -19,7 +19,7 @@ import (
 // Options say how to open a file. The zero value is for reading and writing.
 type Options struct {
 	ReadOnly    bool          // shares the file with other readers
-	LockTimeout time.Duration // how long to wait for the lock; 0 fails at once
+	LockTimeout time.Duration // how long to wait for the lock; a writer also waits briefly for readers
 	Overwrite   bool          // allows [Store.OpenValue], in a file that is opened for writing
 	NoSync      bool          // for scratch files: neither Apply nor Close syncs
 }
