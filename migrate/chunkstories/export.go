@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
+	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -33,12 +34,15 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 	if err := stage.CheckApart(dest, bridge.FileOf(w)); err != nil {
 		return nil, err
 	}
-	x.out = &stagedFolder{given: dest, overwrite: x.opts.Overwrite}
-	if err := x.out.begin(); err != nil {
-		return nil, stage.PathError("create", dest, err)
+	var err error
+	if x.out, err = stage.BeginFolder(dest, x.opts.Overwrite, checkReplaceable); err != nil {
+		return nil, err
 	}
-	defer x.out.stage.Discard()
-	err := w.View(func(tx *store.Tx) error {
+	defer x.out.Discard()
+	if err := x.out.Mkdir(regionsFolder); err != nil {
+		return nil, err
+	}
+	err = w.View(func(tx *store.Tx) error {
 		if err := cmp.Or(x.report.SkipOtherDimensions(w, tx), x.report.SkipColumnsElsewhere(w, tx, x.opts.Box)); err != nil {
 			return err
 		}
@@ -47,7 +51,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	leftBehind, err := x.out.publish()
+	leftBehind, err := x.out.Publish()
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +62,19 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 	return &x.report.Report, nil
 }
 
+// checkReplaceable refuses a folder that is not a Chunk Stories world.
+func checkReplaceable(folder string) error {
+	tree, err := source.Open(folder)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	if !isWorld(tree.Root) {
+		return stage.OccupiedError("it is neither empty nor a Chunk Stories world, so it is never replaced")
+	}
+	return nil
+}
+
 // An exporter holds the state of one export.
 type exporter struct {
 	ctx   context.Context
@@ -65,7 +82,7 @@ type exporter struct {
 	tx    *store.Tx
 	place *placement
 	table *schema.BlockTable
-	out   *stagedFolder
+	out   *stage.Folder
 
 	ids         idset.Set // the ids that the exported cells use
 	info        value     // these three are filled from the records

@@ -28,14 +28,14 @@ func (x *exporter) writeFiles() error {
 			continue
 		}
 		if f.name != "" {
-			if err := x.out.writeFile(f.folder, f.name, f.data); err != nil {
+			if err := x.out.WriteFile(f.folder+"/"+f.name, f.data); err != nil {
 				return err
 			}
 		}
 		x.report.Records++
 	}
 	x.mappings.blocks = x.nameBlocks()
-	if err := x.out.writeFile("", mappingsFile, x.mappings.appendText(nil)); err != nil {
+	if err := x.out.WriteFile(mappingsFile, x.mappings.appendText(nil)); err != nil {
 		return err
 	}
 	return x.writeInfo(&x.info)
@@ -107,15 +107,15 @@ func isPlayerName(name string) bool {
 // writeInfo writes worldInfo.json, and properties.json, which the game has needed instead since 2021.
 // That must have a spawn.
 func (x *exporter) writeInfo(info *value) error {
-	completeInfo(info, x.out.name(), x.place.size)
+	completeInfo(info, x.out.Name(), x.place.size)
 	spawn := info.get("spawn")
 	x.place.shiftPosition(spawn)
-	if err := x.out.writeFile("", worldInfoFile, standardJSON.append(nil, info)); err != nil {
+	if err := x.out.WriteFile(worldInfoFile, standardJSON.append(nil, info)); err != nil {
 		return err
 	}
 	info.set("spawn", x.chooseSpawn(spawn, &x.oldSpawn))
 	info.rename(generatorKey, lastGeneratorKey)
-	return x.out.writeFile("", propertiesFile, standardJSON.append(nil, info))
+	return x.out.WriteFile(propertiesFile, standardJSON.append(nil, info))
 }
 
 // nameBlocks gives each id in the table or the cells a unique name without spaces.

@@ -33,7 +33,7 @@ func (x *exporter) writeRegions() error {
 			return nil
 		})
 		if err == nil {
-			err = x.out.writeFile(regionsFolder, regionName(r)+regionExt, file.data)
+			err = x.out.WriteFile(regionsFolder+"/"+regionName(r)+regionExt, file.data)
 		}
 		if lastOfColumn := i+1 == len(regions) || regions[i+1].X != r.X || regions[i+1].Z != r.Z; err == nil && lastOfColumn {
 			err = x.writeHeightmap(r, heights)
@@ -52,7 +52,7 @@ func (x *exporter) writeHeightmap(r region.Pos, heights *heightmap) error {
 		return err
 	}
 	heights.reset()
-	return x.out.writeFile(heightmapsFolder, fmt.Sprintf("%d.%d.heightmap", r.X, r.Z), data)
+	return x.out.WriteFile(heightmapsFolder+"/"+fmt.Sprintf("%d.%d.heightmap", r.X, r.Z), data)
 }
 
 // listRegions returns the game's regions that get a chunk, column by column.
