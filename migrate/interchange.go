@@ -24,6 +24,10 @@ type ExportOptions struct {
 	// Box is the part of the world to export. Nil is all of it.
 	Box *voxel.Box
 
+	// OneDimension leaves out the other dimensions, in a format that could hold them.
+	// So does a Box, and so does exporting a dimension other than the main one.
+	OneDimension bool
+
 	// Overwrite replaces an existing destination, unless it is a world in use.
 	// Otherwise an existing one is an [io/fs.ErrExist].
 	Overwrite bool

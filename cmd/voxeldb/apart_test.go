@@ -37,6 +37,7 @@ func TestNoCommandWritesOverWhatItReads(t *testing.T) {
 		"trim world.db -f -o DEST" + box:                  {"world.db"},
 		"salvage world.db -f -o DEST":                     {"world.db"},
 		"render world.db -f -o DEST":                      {"world.db"},
+		"export world.db DEST -f --format anvil":          {"world.db"},
 		"export world.db DEST -f --format hytopia":        {"world.db"},
 		"export world.db DEST -f --format chunkstories":   {"world.db"},
 		"import map.json DEST -f":                         {"map.json"},

@@ -23,28 +23,36 @@ func exportCommand() *cobra.Command {
 	var opts migrate.ExportOptions
 	var past *pastFlags
 	cmd := &cobra.Command{
-		Use:   "export WORLD DEST --format hytopia|chunkstories [--from X,Y,Z --to X,Y,Z]",
+		Use:   "export WORLD DEST --format anvil|chunkstories|hytopia [--from X,Y,Z --to X,Y,Z]",
 		Short: "Write a world in another system's format",
 		Long: `Write a world in another system's format, and report what that cannot hold.
-DEST is a JSON file for hytopia and a world's folder for chunkstories. It appears
-only once it is whole.
+DEST appears only once it is whole. It is one of these:
 
-With --from and --to, only that box is written. The corners are inclusive and may
-come in any order.`,
+  anvil         a save of Minecraft Java 1.18 or later, with every dimension
+  chunkstories  a Chunk Stories world's folder
+  hytopia       a HYTOPIA map's JSON file
+
+With --dimension, only that dimension is written. With --from and --to, only that
+box of one dimension is. The corners are inclusive and may come in any order.`,
 		Example: `  voxeldb export world.db map.json --format hytopia
   voxeldb export world.db spawn.json --format hytopia --from -64,0,-64 --to 63,99,63
-  voxeldb export world.db worlds/mine --format chunkstories`,
+  voxeldb export world.db worlds/mine --format chunkstories
+  voxeldb export world.db saves/Edited --format anvil`,
 		Args:    arguments("WORLD", "DEST"),
 		PreRunE: func(_ *cobra.Command, args []string) error { return formats.CheckDest(args[1]) },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			world, dest := args[0], args[1]
-			opts.Box = box()
+			opts.Box, opts.OneDimension = box(), cmd.Flags().Changed("dimension")
+			part := access.Part{Dimension: new(inspect.Exact(dimension)), Box: opts.Box}
+			if format.HoldsDimensions && opts.Box == nil && !opts.OneDimension {
+				part = access.Part{}
+			}
 			if err := checkOutput(cmd.Context(), dest, opts.Overwrite, world); err != nil {
 				return err
 			}
 			result, err := withProgress(cmd, "Exporting", func(progress store.Progress) (*migrate.Report, error) {
 				opts.Progress = progress
-				return readPart(cmd, world, past, access.Part{Dimension: new(inspect.Exact(dimension)), Box: opts.Box}, func(w *store.World) (*migrate.Report, error) {
+				return readPart(cmd, world, past, part, func(w *store.World) (*migrate.Report, error) {
 					return format.Export(cmd.Context(), w, dest, &opts)
 				})
 			})
@@ -56,7 +64,7 @@ come in any order.`,
 			})
 		},
 	}
-	cmd.Flags().Var(parsed[*formats.Format]{&format, "NAME", formats.Exportable}, "format", "hytopia or chunkstories")
+	cmd.Flags().Var(parsed[*formats.Format]{&format, "NAME", formats.Named}, "format", "anvil, chunkstories or hytopia")
 	require(cmd, "format")
 	box = boxFlags(cmd, "the box to export")
 	dimensionFlag(cmd, &dimension)

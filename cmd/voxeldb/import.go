@@ -59,7 +59,7 @@ The format is detected from the content. SOURCE may be any of these, or a zip of
 		},
 	}
 	flags := cmd.Flags()
-	flags.Var(parsed[*formats.Format]{&format, "NAME", formats.Importable}, "format", "anvil, chunkstories or hytopia, instead of detecting it")
+	flags.Var(parsed[*formats.Format]{&format, "NAME", formats.Named}, "format", "anvil, chunkstories or hytopia, instead of detecting it")
 	flags.Var(parsed[string]{&opts.Dimension, "NAME", notEmpty}, "dimension", "anvil: overworld (the default), nether, end or namespace:name")
 	flags.BoolVar(&opts.AllDimensions, "all-dimensions", false, "anvil: the whole save, with every dimension and the players' files")
 	flags.Var(parsed[chunkstories.Layout]{&opts.Layout, "NAME", formats.ParseLayout}, "layout",

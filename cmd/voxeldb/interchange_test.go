@@ -171,7 +171,7 @@ func TestFlagsThatDoNotFitAreWrongUsage(t *testing.T) {
 		"import map.json new.db --format vox":                      "hytopia, anvil or chunkstories",
 		"export world.db --format hytopia":                         "missing DEST",
 		"export world.db out.json":                                 `"format" not set`,
-		"export world.db out --format anvil":                       "expected hytopia or chunkstories",
+		"export world.db out --format vox":                         "hytopia, anvil or chunkstories",
 		"export world.db out.json --format hytopia --from 0,0,0":   "missing [to]",
 		"export world.db out.zip --format hytopia":                 "would mislead",
 		"export world.db - --format hytopia":                       "standard output",
@@ -202,7 +202,7 @@ func TestFailedExportTouchesNothing(t *testing.T) {
 	if err := os.Link("world.db", "link"); err != nil {
 		t.Fatal(err)
 	}
-	for _, format := range []string{"hytopia", "chunkstories"} {
+	for _, format := range []string{"hytopia", "chunkstories", "anvil"} {
 		line := "export WORLD out --format " + format
 		refuse(cancelled, t, strings.Replace(line, "WORLD", "world.db", 1), nil, exitFailed, "interrupted")
 		refuse(t.Context(), t, strings.Replace(line, "WORLD", "typo.db", 1), nil, exitFailed, "no such world")

@@ -29,6 +29,8 @@ type Tx interface{ Shape() schema.Shape }
 type Snapshot interface {
 	Get(item.Key) (item.Value, error)
 	Keys(item.Range) iter.Seq2[item.Key, error]
+	Stat(item.Key) (item.Stamp, error)
+	Changes(keys item.Range, since uint64) iter.Seq2[item.Stamp, error]
 	ExportChanges(keys item.Range, since uint64) iter.Seq2[item.Stored, error]
 	Migrations() ([]string, error)
 	Stepper(ctx context.Context, keys item.Range, since uint64, steps int64, progress func(done, total int64)) (func(), error)

@@ -31,7 +31,8 @@ type column struct {
 	entities      nbt.List
 	parts         map[Part]components.Raw
 
-	doubtfulKeys []string // the section keys that are in damage
+	doubtfulKeys    []string // the section keys that are in damage
+	entitiesVersion int      // the data version of those from the entities folder
 
 	stats  columnStats
 	damage []error // damaged parts that can be skipped without losing the column

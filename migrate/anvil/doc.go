@@ -1,5 +1,5 @@
 // Package anvil imports a Minecraft Java Edition world, or one of its dimensions, from
-// the numeric ids of 1.2 to the newest palettes.
+// the numeric ids of 1.2 to the newest palettes. It exports saves of 1.18 and later.
 //
 // The new world is unbounded, and blocks keep their positions and light. Each
 // block state is a block type, named like "minecraft:oak_log[axis=y]". Before 1.13

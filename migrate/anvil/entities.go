@@ -75,7 +75,9 @@ func (c *column) addEntities(root nbt.Compound, in *slot) error {
 		return err
 	}
 	c.stats.misplaced = c.stats.misplaced || misplaced
-	f.remove("DataVersion")
+	if version, _ := integer(f.remove("DataVersion")); len(list) > 0 {
+		c.entitiesVersion = version
+	}
 	c.stats.leaveOutKeys("key %s beside the entities", f.rest)
 	c.entities = append(c.entities, list...)
 	return nil

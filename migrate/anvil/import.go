@@ -116,7 +116,7 @@ func (m *importer) storeDimension(p *plan) error {
 		s.decode(p.dimension == overworld)
 		return s, nil
 	}
-	err := pipeline.Map(m.job.Context, p.groups(), decode, func(s *columnGroup) error { return m.store(s, p.target, &sum) })
+	err := pipeline.Map(m.job.Context, p.groups(), decode, func(s *columnGroup) error { return m.store(s, p, &sum) })
 	r := m.job.Report
 	for i, note := range sum.notes() {
 		if i == 0 || len(m.selection.plans) > 1 {
@@ -130,7 +130,7 @@ func (m *importer) storeDimension(p *plan) error {
 
 // store reports a group's damage, assigns its block ids and queues it for writing.
 // It is called in order of position, so that ids and reports are reproducible.
-func (m *importer) store(s *columnGroup, target string, sum *stats) error {
+func (m *importer) store(s *columnGroup, p *plan, sum *stats) error {
 	r := m.job.Report
 	for _, d := range s.damage {
 		if err := m.job.Damaged(d.Place, d.Err); err != nil {
@@ -148,12 +148,16 @@ func (m *importer) store(s *columnGroup, target string, sum *stats) error {
 		sum.add(c.stats)
 	}
 	m.job.Advance(s.sourceBytes)
-	return m.job.Out.AddPrepared(s.size(), s.assemble, func(tx *store.Tx) error {
+	prepare := func() {
+		s.assemble()
+		s.keepBaselines(p.dimension)
+	}
+	return m.job.Out.AddPrepared(s.size(), prepare, func(tx *store.Tx) error {
 		if err := m.ids.register(tx); err != nil {
 			return err
 		}
 		r.Chunks += int64(len(s.chunks))
-		in, err := tx.In(target)
+		in, err := tx.In(p.target)
 		if err != nil {
 			return err
 		}

@@ -13,6 +13,9 @@ const (
 	BlockEntityComponent = mccolumn.BlockEntity
 	// LevelRecord is the record that holds the NBT of level.dat.
 	LevelRecord = "anvil/level"
+	// WorldGenRecord is the record that holds the NBT of world_gen_settings.dat: the seed
+	// and the dimensions, which were part of level.dat before 26.1.
+	WorldGenRecord = "anvil/world_gen_settings"
 	// PlayerRecordPrefix starts the key of a record that holds a player's NBT. The rest
 	// is the name of their file without ".dat".
 	PlayerRecordPrefix = "anvil/player/"
@@ -33,6 +36,10 @@ const (
 	PartEntities = Part(mccolumn.PartEntities) // an NBT list of compounds
 	PartOther    = Part(mccolumn.PartOther)    // an NBT compound of DataVersion and the remaining keys
 )
+
+// PartBaseline is a part that the import adds to a column of 1.18 or later. It tells
+// [Export] whether the column has changed, so a program that edits should leave it alone.
+const PartBaseline Part = "baseline"
 
 // ColumnComponent returns the chunk component that holds a part of the column
 // around the block x, z. Four columns share the chunk at y = 0, so the name ends

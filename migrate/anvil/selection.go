@@ -73,8 +73,28 @@ func selectAll(root *source.Entry) (*selection, error) {
 	if err := s.listPlayers(world); err != nil {
 		return nil, err
 	}
+	s.findWorldGen(world)
 	s.noteRest(root, world, chosen, all, playerRoots())
 	return s, nil
+}
+
+// worldGenFile is where the game keeps what becomes [WorldGenRecord].
+const worldGenFile = "data/minecraft/world_gen_settings.dat"
+
+// findWorldGen selects that file, without which a save of 26.1 or later does not open. It
+// is read as a player's is. Paper keeps it in the overworld's folder.
+func (s *selection) findWorldGen(world *source.Entry) {
+	for _, folder := range []string{"", folderOf(overworld, true)} {
+		e := world
+		for name := range strings.SplitSeq(folder+worldGenFile, "/") {
+			e = e.Lookup(name)
+		}
+		if e.IsFile() {
+			s.players = append(s.players, playerFile{WorldGenRecord, e})
+			s.omissions = append(s.omissions, "imported, unlike the rest of its folder: "+e.String())
+			return
+		}
+	}
 }
 
 func levelIn(world *source.Entry) *source.Entry {

@@ -51,17 +51,24 @@ func (p Part) keys(layout item.Layout) item.Range {
 }
 
 // write writes p of a commit as a full backup. That passes for the whole world, so it must not be kept.
-func (p Part) write(ctx context.Context, dst io.Writer, c bridge.Commit) error {
+// The function returns the commit up to which c has forgotten its deletions.
+func (p Part) write(ctx context.Context, dst io.Writer, c bridge.Commit, horizon func() (uint64, error)) error {
 	out := stream.NewWriter(dst, c.Header)
+	var newestDeletion uint64
 	for it, err := range c.Items(p.keys(c.Layout)) {
 		if err = cmp.Or(err, ctx.Err()); err == nil && it.Payload != nil {
 			err = out.Item(it)
+		} else {
+			newestDeletion = max(newestDeletion, it.Commit)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	_, err := out.Finish(c.Header.Head)
+	forgotten, err := horizon()
+	if err == nil {
+		_, err = out.Finish(min(max(forgotten, newestDeletion), c.Header.Head))
+	}
 	return err
 }
 
@@ -78,7 +85,7 @@ func writePart(ctx context.Context, dst io.Writer, w *store.World, p Part) error
 			Header: stream.Header{World: world.Header, Epochs: world.Epochs.UpTo(world.Head), Head: world.Head},
 			Layout: item.Layout{Shape: world.Header.Shape, Table: item.As[*item.DimensionTable](table)},
 			Items:  func(keys item.Range) iter.Seq2[item.Stored, error] { return snap.ExportChanges(keys, 0) },
-		})
+		}, world.Horizon)
 	})
 }
 
@@ -112,5 +119,7 @@ func writeChainPart(ctx context.Context, dst io.Writer, chain []backup.Link, p P
 	for i, l := range chain {
 		links[i] = bridge.Link(l)
 	}
-	return bridge.ReadChain(ctx, links, progress, func(c bridge.Commit) error { return p.write(ctx, dst, c) })
+	return bridge.ReadChain(ctx, links, progress, func(c bridge.Commit) error {
+		return p.write(ctx, dst, c, func() (uint64, error) { return c.Header.Head, nil })
+	})
 }

@@ -5,7 +5,6 @@ package formats
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/voxeldb/voxeldb/migrate"
@@ -18,9 +17,10 @@ import (
 // A Format is a kind of world.
 type Format struct {
 	Import func(ctx context.Context, source, world string, opts ImportOptions) (*migrate.Report, error)
-
-	// Export is nil for a format that can only be imported.
 	Export func(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error)
+
+	// HoldsDimensions says that one export can have all of a world's dimensions.
+	HoldsDimensions bool
 
 	name   string
 	title  string // describes a source in messages, like "a HYTOPIA map"
@@ -35,7 +35,7 @@ var (
 		},
 	}
 	anvilFormat = &Format{
-		name: "anvil", title: "a Minecraft world", detect: anvil.Detect,
+		name: "anvil", title: "a Minecraft world", detect: anvil.Detect, Export: anvil.Export, HoldsDimensions: true,
 		Import: func(ctx context.Context, source, world string, o ImportOptions) (*migrate.Report, error) {
 			return anvil.Import(ctx, source, world, &anvil.Options{ImportOptions: o.ImportOptions, Dimension: o.Dimension, AllDimensions: o.AllDimensions})
 		},
@@ -52,17 +52,10 @@ var (
 // likely to match by mistake come first.
 var known = []*Format{hytopiaFormat, anvilFormat, chunkStoriesFormat}
 
-// Importable returns the format of a name.
-func Importable(name string) (*Format, error) { return choose(known, name) }
-
-// Exportable is [Importable] for the formats that have an Export.
-func Exportable(name string) (*Format, error) {
-	return choose(slices.DeleteFunc(slices.Clone(known), func(f *Format) bool { return f.Export == nil }), name)
-}
-
-func choose(among []*Format, name string) (*Format, error) {
+// Named returns the format of a name.
+func Named(name string) (*Format, error) {
 	var names []string
-	for _, f := range among {
+	for _, f := range known {
 		if f.name == plain(name) {
 			return f, nil
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/voxeldb/voxeldb/heightmap"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/anvil"
 	"github.com/voxeldb/voxeldb/migrate/chunkstories"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/schema"
@@ -153,6 +154,8 @@ func TestRewritesTakeBoxesWhoseVolumeOverflows(t *testing.T) {
 			} {
 				wantCheap(t, name+of, call, anyOutcome...)
 			}
+			exportSave := func() error { return storetest.Err(anvil.Export(ctx, w, saved+".save", o)) }
+			wantCheap(t, "Minecraft export"+of, exportSave, nil, store.ErrOutOfBounds, errors.ErrUnsupported)
 			storetest.Check(t, w.Close())
 		})
 	})
