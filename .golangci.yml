@@ -165,7 +165,7 @@ linters:
           deny:
             - {pkg: github.com/voxeldb/voxeldb/internal/test, desc: it is only for tests}
         behind-the-bridge:
-          files: ["**/{migrate,cmd}/**", "**/store/{admin,backup,lattice}/**", "**/internal/{admin,batch}/**", "!$test"]
+          files: ["**/{migrate,cmd}/**", "**/store/{admin,backup,lattice,viewer}/**", "**/internal/{admin,batch}/**", "!$test"]
           deny:
             - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: reach the engine through internal/bridge}
         store:

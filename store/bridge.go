@@ -7,10 +7,12 @@ import (
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
+	"github.com/voxeldb/voxeldb/internal/engine/surface"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -43,6 +45,11 @@ func init() {
 			return nil
 		})
 	}
+	bridge.Interrupt = func(ctx context.Context, t bridge.Tx) { t.(*Tx).snap.Interrupt = ctx.Err }
+	bridge.ViewerOf = func(t bridge.Tx, blocks *schema.BlockTable, below *int, depths bool) bridge.Viewer {
+		return surface.NewViewer(t.(*Tx).items, blocks, below, depths)
+	}
+	bridge.MapColors = mapColors
 
 	engineOf := func(w bridge.World) *engine.Engine { return w.(*World).engine }
 	bridge.Newest = func(w bridge.World) bridge.Snapshot {

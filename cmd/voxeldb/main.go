@@ -92,7 +92,7 @@ wrong usage.`,
 		infoCommand(), dimensionsCommand(), blocksCommand(), peekCommand(),
 		pokeCommand(), fillCommand(), applyCommand(), copyCommand(), pasteCommand(),
 		historyCommand(), logCommand(), undoCommand(),
-		renderCommand(), backupCommand(), restoreCommand(),
+		renderCommand(), viewCommand(), backupCommand(), restoreCommand(),
 		digestCommand(), diffCommand(), verifyCommand(), salvageCommand(),
 		migrateCommand(), compactCommand(), trimCommand(), worldsCommand(),
 	} {

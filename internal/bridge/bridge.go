@@ -5,12 +5,14 @@ package bridge
 
 import (
 	"context"
+	"image/color"
 	"iter"
 
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/picture"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -31,12 +33,21 @@ type Snapshot interface {
 	Keys(item.Range) iter.Seq2[item.Key, error]
 	Stat(item.Key) (item.Stamp, error)
 	Changes(keys item.Range, since uint64) iter.Seq2[item.Stamp, error]
+	Horizon() (uint64, error)
 	ExportChanges(keys item.Range, since uint64) iter.Seq2[item.Stored, error]
 	Migrations() ([]string, error)
 	Stepper(ctx context.Context, keys item.Range, since uint64, steps int64, progress func(done, total int64)) (func(), error)
 	// Export describes the whole commit, for writing to another file.
 	Export() bulk.World
 }
+
+// A Viewer is a *surface.Viewer.
+type Viewer interface {
+	Look(ctx context.Context, heights item.Key) (*picture.Patch, error)
+}
+
+// MapColors returns the colour that each block has on a map.
+var MapColors func(*schema.BlockTable) func(voxel.BlockID) color.RGBA
 
 // Operations on a transaction.
 var (
@@ -50,6 +61,10 @@ var (
 	DimensionOf func(Tx) item.Dimension
 	// NoteStored counts ids as having been stored, so that no new name gets one.
 	NoteStored func(Tx, []voxel.BlockID) error
+	// Interrupt makes the reads of a View fail once a context is done, unless they are cache hits.
+	Interrupt func(context.Context, Tx)
+	// ViewerOf returns what finds the columns that a map shows, as surface.NewViewer does.
+	ViewerOf func(tx Tx, blocks *schema.BlockTable, below *int, depths bool) Viewer
 )
 
 // Operations on a world.

@@ -70,6 +70,18 @@ func New(b voxel.Box, scale float64, border int) (*Canvas, error) {
 	}, nil
 }
 
+// NewSampled returns an empty, square canvas with a whole [Border], for a caller that has
+// already reduced each step×step columns to a sample.
+func NewSampled(side int, step int64) *Canvas {
+	a := axis{size: int64(side) * step, step: step, samples: side, border: Border}
+	return &Canvas{x: a, z: a, zoom: 1, samples: newGrid(side+2*Border, side+2*Border)}
+}
+
+// AddSample puts a sample at a pixel, which may be in the border.
+func (c *Canvas) AddSample(x, z int, sample Column) {
+	c.samples.keepHighest((z+c.z.border)*c.samples.width+x+c.x.border, sample)
+}
+
 // Scale returns the pixels per block, as rounded.
 func (c *Canvas) Scale() float64 { return float64(c.zoom) / float64(c.x.step) }
 

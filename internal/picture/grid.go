@@ -25,6 +25,28 @@ type Detail struct {
 // A Patch is the columns over one chunk, x fastest.
 type Patch [chunk.Size * chunk.Size]Column
 
+// Reduce returns the sample that a canvas would keep of each step×step columns, x fastest. The
+// step must divide the side of p.
+func (p *Patch) Reduce(step int) []Column {
+	if step == 1 {
+		return p[:]
+	}
+	side := chunk.Size / step
+	g := newGrid(side, side)
+	for z := range chunk.Size {
+		for u := range side {
+			for _, c := range p[z*chunk.Size+u*step:][:step] {
+				g.keepHighest(z/step*side+u, c)
+			}
+		}
+	}
+	samples := make([]Column, side*side)
+	for i := range samples {
+		samples[i] = g.at(i%side, i/side)
+	}
+	return samples
+}
+
 // A grid is a rectangle of columns, x fastest.
 type grid struct {
 	width, height int

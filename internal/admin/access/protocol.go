@@ -62,6 +62,9 @@ const (
 	partRoute       = "v1/part"
 	bareBackupRoute = "v1/backup-without-history"
 
+	// Before the name of a [mapdata.Query], this asks it. The answer comes as data.
+	mapPrefix = "v1/map/"
+
 	// Before a route about [Content], this asks about the request's past.
 	pastPrefix = "past/"
 
@@ -88,6 +91,7 @@ type request struct {
 	Part      Part           `json:"part,omitzero"`
 	Filter    inspect.Filter `json:"filter,omitzero"`
 	Limit     int            `json:"limit,omitzero"`
+	Query     []byte         `json:"query,omitzero"`
 
 	Actor     inspect.Exact `json:"actor,omitzero"`
 	Block     inspect.Exact `json:"block,omitzero"`

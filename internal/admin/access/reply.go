@@ -37,7 +37,11 @@ func (r *reply) run(ctx context.Context, s *Server, body []byte) (err error) {
 	if call := editCalls[req.Route]; call != nil {
 		return r.edit(ctx, s, req, call)
 	}
-	return r.read(s.untilHangUp(ctx, r.conn), s.world, req).sendTo(r)
+	ctx = s.untilHangUp(ctx, r.conn)
+	if name, found := strings.CutPrefix(req.Route, mapPrefix); found {
+		return outcomeOf(struct{}{}, r.sendMapData(ctx, s.world.world, name, req.Query)).sendTo(r)
+	}
+	return r.read(ctx, s.world, req).sendTo(r)
 }
 
 func (r *reply) read(ctx context.Context, w World, req request) answer {

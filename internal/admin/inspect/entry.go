@@ -97,8 +97,8 @@ func valueChange(v history.ValueEdit) ValueChange {
 	return ValueChange{v.Name, asJSON(v.Before), asJSON(v.After)}
 }
 
-// placeOf returns the cells of an edit, and how many it counts for.
-func placeOf(e history.Edit) (box voxel.Box, edits int64) {
+// PlaceOf returns the cells of an edit, and how many it counts for.
+func PlaceOf(e history.Edit) (box voxel.Box, edits int64) {
 	switch {
 	case e.Record != nil:
 		return voxel.Box{}, 1
@@ -111,7 +111,7 @@ func placeOf(e history.Edit) (box voxel.Box, edits int64) {
 }
 
 func (b *burst) add(e history.Edit) {
-	box, edits := placeOf(e)
+	box, edits := PlaceOf(e)
 	b.box, b.Edits, b.FirstTime, b.FirstCommit = b.box.Union(box), b.Edits+edits, e.Time, e.Cursor.Commit
 	pair := blockPair{e.Before.ID(), e.After.ID(), e.Unknown}
 	if e.Record == nil && !e.WholeChunk && (len(b.pairs) < mostCounted || b.pairs[pair] > 0) {
@@ -133,9 +133,9 @@ func (b *burst) entry(table *schema.BlockTable) Entry {
 		return cmp.Or(cmp.Compare(b.pairs[q], b.pairs[p]), cmp.Compare(p.before, q.before), cmp.Compare(p.after, q.after))
 	})
 	for _, p := range pairs[:min(len(pairs), mostListed)] {
-		change := BlockChange{After: Block{p.after, nameOf(table, p.after)}, Count: b.pairs[p]}
+		change := BlockChange{After: Block{p.after, NameOf(table, p.after)}, Count: b.pairs[p]}
 		if !p.unknown {
-			change.Before = &Block{p.before, nameOf(table, p.before)}
+			change.Before = &Block{p.before, NameOf(table, p.before)}
 		}
 		b.Blocks = append(b.Blocks, change)
 	}

@@ -53,9 +53,9 @@ type Filter struct {
 	Records []Exact    `json:"records,omitzero"`
 }
 
-// resolve looks up f's names and times. The result always has a box, so that a filter
+// Resolve looks up f's names and times. The result always has a box, so that a filter
 // whose time covers the whole history is not taken for no filter.
-func (f Filter) resolve(tx *store.Tx) (history.Filter, error) {
+func (f Filter) Resolve(tx *store.Tx) (history.Filter, error) {
 	resolved := history.Filter{Actor: string(f.Actor), Box: cmp.Or(f.Box, new(tx.Shape().Bounds()))}
 	info, errInfo := history.Stat(tx)
 	table, errTable := tx.BlockTable()

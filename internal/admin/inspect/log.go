@@ -26,7 +26,7 @@ const (
 // Log calls emit with the entries that f matches, from the newest, and reports whether a
 // limit left any out. A limit of 0 is none. The log of one cell has an entry for each edit.
 func Log(ctx context.Context, tx *store.Tx, f Filter, limit int, emit func(Entry) error) (more bool, err error) {
-	filter, err := f.resolve(tx)
+	filter, err := f.Resolve(tx)
 	if err != nil {
 		return false, err
 	}
@@ -110,7 +110,7 @@ func (l *logger) hasEnded(b *openBurst, e history.Edit) bool {
 }
 
 func (b *burst) reaches(e history.Edit) bool {
-	box, _ := placeOf(e)
+	box, _ := PlaceOf(e)
 	margin := voxel.At(burstReach, burstReach, burstReach)
 	around := voxel.Box{Min: b.box.Min.Sub(margin), Max: b.box.Max.Add(margin)}
 	return e.Record != nil || e.Cursor.Commit == b.FirstCommit || !around.Intersect(box).Empty()

@@ -54,7 +54,7 @@ func (c *Cell) read(tx *store.Tx, p voxel.Pos) error {
 	if err != nil {
 		return err
 	}
-	c.ID, c.Name = cell.ID(), nameOf(table, cell.ID())
+	c.ID, c.Name = cell.ID(), NameOf(table, cell.ID())
 	c.Sunlight, c.Blocklight, c.Meta = cell.Sunlight(), cell.Blocklight(), cell.Meta()
 	if c.Stored, err = tx.HasChunk(chunk.Of(p)); err != nil {
 		return err
@@ -73,12 +73,13 @@ func (c *Cell) read(tx *store.Tx, p voxel.Pos) error {
 	case err != nil:
 		return err
 	case top.ID != voxel.Air:
-		c.Surface = &Surface{top.Y, top.ID, nameOf(table, top.ID)}
+		c.Surface = &Surface{top.Y, top.ID, NameOf(table, top.ID)}
 	}
 	return nil
 }
 
-func nameOf(table *schema.BlockTable, id voxel.BlockID) string {
+// NameOf returns the name of a block, which is empty if it has none.
+func NameOf(table *schema.BlockTable, id voxel.BlockID) string {
 	t, named := table.Type(id)
 	if !named && id == voxel.Air {
 		return "air"

@@ -32,7 +32,7 @@ type Conflict struct {
 
 // Undo runs [history.Undo], and reports on it. The caller sets the commit.
 func Undo(tx *store.Tx, f Filter, opts history.UndoOptions) (*Undone, error) {
-	filter, err := f.resolve(tx)
+	filter, err := f.Resolve(tx)
 	if err != nil {
 		return nil, err
 	}

@@ -23,13 +23,17 @@
 // may have a [PartialHeader] or a [DamagedHeader].
 package webmap
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
+)
 
 const (
 	// TileSize is the width and the height of a tile, in pixels.
 	TileSize = 256
 	// MaxZoom is the zoom at which all 32-bit coordinates are two tiles each way.
-	MaxZoom = 23
+	MaxZoom = mapdata.MaxZoom
 
 	// PartialHeader marks a tile that needs more work than one request may do. The page shows
 	// it and asks again. Each request continues from the one before.
@@ -103,8 +107,8 @@ type Extent struct {
 // Changes says what has changed in a dimension since a cursor.
 type Changes struct {
 	Cursor string `json:"cursor"` // the next since
-	// Boxes hold every pixel of zoom 0 that may have changed. At zoom n, widen them by 2ⁿ⁺¹ blocks,
-	// as shading reads the neighbouring pixels. On a wrapped axis they stand for every lap.
+	// Boxes hold every pixel of zoom 0 that may have changed. At zoom n, widen them by at least 2ⁿ⁺¹ blocks,
+	// as shading reads the nearby pixels. On a wrapped axis they stand for every lap.
 	Boxes []Box `json:"boxes"`
 	// Reset means that anything may have changed: fetch api/world and every tile again. It is set
 	// for a world that was replaced or restored, and when the colours of blocks change.

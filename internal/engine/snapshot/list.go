@@ -62,6 +62,9 @@ func (s *Snapshot) Horizon() (uint64, error) {
 // The cache is asked first: an item that a checkpoint saves meanwhile then shows
 // up in both lists, rather than in neither.
 func (s *Snapshot) page(q *index.Query, size int) (page []item.Stamp, more bool, err error) {
+	if err := s.interrupted(); err != nil {
+		return nil, false, err
+	}
 	dirty, err := s.Cache.Dirty(s.Pin, q.Keys, q.From, size)
 	if err != nil {
 		return nil, false, err

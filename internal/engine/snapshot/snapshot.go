@@ -15,7 +15,18 @@ type Snapshot struct {
 	Source Source
 	Pin    *cache.Pin
 
+	// Interrupt, if it is set, is asked before each listing and each read that is more than a
+	// cache hit. Its error fails the read, which ends even a search that finds nothing.
+	Interrupt func() error
+
 	Hits, Misses uint64 // of Get
+}
+
+func (s *Snapshot) interrupted() error {
+	if s.Interrupt == nil {
+		return nil
+	}
+	return s.Interrupt()
 }
 
 // Get returns an item's value, or nil if it is absent.
@@ -162,6 +173,9 @@ func (s *Snapshot) readWith(k item.Key, loader Loader) (result cache.State, from
 // returns the commit that it found. If that is too new, a checkpoint has overwritten
 // the item meanwhile, and has first preserved the old one in the cache.
 func (s *Snapshot) lookUp(k item.Key, complete func(cache.State) (commit uint64, err error)) error {
+	if err := s.interrupted(); err != nil {
+		return err
+	}
 	for range 2 {
 		v, err := s.Cache.Find(k, s.Pin)
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 // layers is every public package. Each may reach only those before it.
 var layers = []string{
 	"voxel", "chunk", "region", "heightmap", "components", "schema",
-	"store", "store/history", "store/lattice", "store/backup", "store/repair", "store/admin", "store/postgres",
+	"store", "store/history", "store/lattice", "store/backup", "store/repair", "store/admin", "store/viewer", "store/postgres",
 	"migrate", "migrate/hytopia", "migrate/chunkstories", "migrate/anvil/nbt", "migrate/anvil",
 }
 

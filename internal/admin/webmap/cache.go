@@ -1,0 +1,114 @@
+package webmap
+
+import (
+	"container/list"
+	"fmt"
+	"image/color"
+	"net/http"
+	"sync"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
+	"github.com/voxeldb/voxeldb/internal/base/compress"
+	"github.com/voxeldb/voxeldb/schema"
+	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/voxel"
+)
+
+// A tile is what has been read and drawn for one position of a layer or a highlight. Nothing
+// invalidates it: each request asks what has changed since its cursor, and reads that again.
+//
+// A request works on a copy, and never changes what the fields of a cached tile refer to.
+type tile struct {
+	cursor store.Cursor
+	shape  schema.Shape
+	packed []byte // the pixels of its frame, compressed; nil if they are all zero
+	png    []byte // nil if there is nothing to draw
+
+	// Of a layer:
+	unread, damaged []mapdata.Area
+	colors          map[voxel.BlockID]color.RGBA
+
+	// Of a highlight:
+	unsearched []search
+	oldest     uint64 // the first commit of the history
+}
+
+func (t *tile) unpack(pixelBytes int) ([]byte, error) {
+	size := frameSide * frameSide * pixelBytes
+	if t.packed == nil {
+		return make([]byte, size), nil
+	}
+	return compress.Unpack(nil, t.packed, size)
+}
+
+func (t *tile) pack(pixels []byte) {
+	t.packed = append([]byte(nil), compress.Pack(nil, pixels, compress.Fast)...) // without spare capacity
+}
+
+func (t *tile) memoryBytes() int64 {
+	const overhead, areaBytes, colorBytes = 512, 48, 16
+	return int64(overhead + cap(t.packed) + cap(t.png) + areaBytes*(cap(t.unread)+cap(t.damaged)+cap(t.unsearched)) + colorBytes*len(t.colors))
+}
+
+func (t *tile) response() response {
+	r := response{status: http.StatusNoContent, partial: len(t.unread)+len(t.unsearched) > 0, damaged: len(t.damaged) > 0}
+	if t.png != nil {
+		r.status, r.contentType, r.body = http.StatusOK, "image/png", t.png
+	}
+	return r
+}
+
+// A cache keeps the tiles that were last used, within a limit of memory.
+type cache struct {
+	mu           sync.Mutex
+	limit, bytes int64
+	byKey        map[string]*list.Element
+	byUse        list.List // of *cached, from the newest
+}
+
+type cached struct {
+	key  string
+	tile tile
+}
+
+func (c *cached) memoryBytes() int64 { return int64(len(c.key)) + c.tile.memoryBytes() }
+
+func newCache(limit int64) *cache { return &cache{limit: limit, byKey: map[string]*list.Element{}} }
+
+// get returns the zero tile if there is none.
+func (c *cache) get(key string) tile {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.byKey[key]; e != nil {
+		return e.Value.(*cached).tile
+	}
+	return tile{}
+}
+
+// put always keeps the newest tile, so that a partial one can be finished.
+func (c *cache) put(key string, t tile) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.byKey[key]; e != nil {
+		c.remove(e)
+	}
+	entry := &cached{key, t}
+	c.byKey[key], c.bytes = c.byUse.PushFront(entry), c.bytes+entry.memoryBytes()
+	for c.bytes > c.limit && c.byUse.Len() > 1 {
+		c.remove(c.byUse.Back())
+	}
+}
+
+func (c *cache) remove(e *list.Element) {
+	entry := c.byUse.Remove(e).(*cached)
+	delete(c.byKey, entry.key)
+	c.bytes -= entry.memoryBytes()
+}
+
+// keyOf returns the key of a tile of a layer or a selection.
+func keyOf[T mapdata.Layer | mapdata.Selection](what T, p position) (string, error) {
+	encoded, err := msgpack.Marshal(what)
+	return fmt.Sprint(p, string(encoded)), err
+}

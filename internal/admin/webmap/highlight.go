@@ -1,0 +1,88 @@
+package webmap
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
+)
+
+// A search is an area, and the commits in (after, through] whose edits in it have not been marked yet.
+type search struct {
+	area           mapdata.Area
+	after, through uint64
+}
+
+// highlight brings the tile of an actor's edits up to date, as far as one request may. The newest come first.
+func (h *Handler) highlight(ctx context.Context, p *params) (response, error) {
+	selection, at := p.selection(), p.position()
+	key, err := keyOf(selection, at)
+	if err = cmp.Or(p.err, err); err != nil {
+		return response{}, err
+	}
+	t := h.cache.get(key)
+	if err := h.findUnsearched(ctx, &t, selection.Dimension, at); err != nil {
+		return response{}, err
+	}
+	if err := h.searchAndDraw(ctx, &t, selection, newFrame(at, t.shape)); err != nil {
+		return response{}, err
+	}
+	h.cache.put(key, t)
+	return t.response(), nil
+}
+
+// findUnsearched moves a tile's cursor to the newest commit, and adds searches for the commits in between.
+func (h *Handler) findUnsearched(ctx context.Context, t *tile, dimension string, at position) error {
+	changed, err := mapdata.Changes.Ask(ctx, h.source, mapdata.ChangesRequest{Dimension: dimension, Since: t.cursor})
+	if err != nil {
+		return err
+	}
+	now, kept := changed.State.Cursor, changed.State.History
+	if changed.Reset || kept == nil || kept.Commit != t.oldest { // Without history, the search will say why.
+		*t = tile{shape: changed.Shape, oldest: cmp.Or(kept, new(mapdata.History)).Commit}
+	}
+	t.unsearched = slices.Clone(t.unsearched)
+	for _, a := range newFrame(at, t.shape).areas() {
+		adjoins := func(s search) bool { return s.area == a && s.through == t.cursor.Commit }
+		if i := slices.IndexFunc(t.unsearched, adjoins); i >= 0 {
+			t.unsearched[i].through = now.Commit
+		} else if now != t.cursor {
+			t.unsearched = append(t.unsearched, search{a, t.cursor.Commit, now.Commit})
+		}
+	}
+	t.cursor = now
+	return nil
+}
+
+func (h *Handler) searchAndDraw(ctx context.Context, t *tile, selection mapdata.Selection, f *frame) error {
+	var marks []byte
+	changed := false
+	for i := 0; i < queriesPerRequest && len(t.unsearched) > 0; i++ {
+		s := t.unsearched[0]
+		answer, err := mapdata.Mark.Ask(ctx, h.source, mapdata.MarkRequest{Selection: selection, Zoom: f.zoom, Area: s.area, After: s.after, Through: s.through})
+		if err == nil && answer.Pixels != nil && marks == nil {
+			marks, err = t.unpack(1)
+		}
+		if err = cmp.Or(err, f.checkSize(s.area, answer.Pixels, 1)); err != nil {
+			return err
+		}
+		if t.unsearched[0].through = answer.Through; answer.Through == 0 {
+			t.unsearched = t.unsearched[1:]
+		}
+		if answer.Pixels != nil {
+			f.each(s.area, func(inFrame, inArea int) {
+				if answer.Pixels[inArea] > marks[inFrame] {
+					marks[inFrame], changed = answer.Pixels[inArea], true
+				}
+			})
+		}
+	}
+	if !changed {
+		return nil
+	}
+	t.pack(marks)
+	var err error
+	t.png, err = encode(drawMarks(marks, f.zoom))
+	return err
+}
