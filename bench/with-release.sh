@@ -17,7 +17,7 @@ build() (
   mkdir -p .release/adapter
   git -C .. archive "$commit" -- '*.go' ':!*_test.go' ':!bench' ':!cmd' ':!examples' ':!voxel' | tar -x -C .release
   cp internal/adapter/*.go .release/adapter
-  rm .release/adapter/{history*,postgres}.go
+  rm .release/adapter/{history*,postgres,viewer}.go
 
   # Point imports at the copy. Package voxel stays shared, so that both versions take the same cells.
   find .release -name '*.go' -exec sed -E -i.orig \

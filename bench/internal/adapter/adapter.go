@@ -1,7 +1,7 @@
 // Package adapter makes voxeldb a contestant.
 //
-// with-release.sh compiles a copy of it, without the files about history and PostgreSQL,
-// against the first release. So the others use only the API of that release, and of voxeldb's
+// with-release.sh compiles a copy of it, without the files about history, PostgreSQL and
+// the viewer, against the first release. So the others use only the API of that release, and of voxeldb's
 // types they take and return only those of package voxel, which the two versions share.
 package adapter
 

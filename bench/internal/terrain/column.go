@@ -20,7 +20,7 @@ type Column struct {
 // Split returns all of w as columns in row order: x fastest, then z. Each reaches
 // from the lowest chunk of the world to the highest, and is empty where there is none.
 func (w *World) Split() (columns []Column) {
-	extent := w.extent()
+	extent := w.Extent()
 	size := voxel.At(ColumnWidth, extent.Size().Y, ColumnWidth)
 	for _, chunks := range w.Columns() {
 		origin := chunks[0].Origin()

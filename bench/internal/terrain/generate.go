@@ -61,7 +61,9 @@ func Generate(width, depth int) *World {
 			chunks[chunk.Pos{X: c.at.X, Y: y, Z: c.at.Z}] = (*Cells)(c.cells[y*chunk.Volume:])
 		}
 	}
-	return newWorld(schema.Shape{}, chunks)
+	w := newWorld(schema.Shape{}, chunks)
+	w.Names = map[voxel.BlockID]string{water: "water"}
+	return w
 }
 
 // A column is chunks above each other while they are generated.

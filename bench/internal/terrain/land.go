@@ -26,7 +26,7 @@ type plot struct {
 func newLand(w *World) *land {
 	columns := w.Columns()
 	slices.SortFunc(columns, func(a, b []chunk.Pos) int { return cmp.Or(a[0].Z-b[0].Z, a[0].X-b[0].X) })
-	return &land{w, columns, w.extent().Size().X / chunk.Size, map[chunk.Pos]*plot{}}
+	return &land{w, columns, w.Extent().Size().X / chunk.Size, map[chunk.Pos]*plot{}}
 }
 
 // columnUnder returns the source's column that is repeated at p. A source that is not

@@ -21,7 +21,15 @@ func Load(path string) (*World, error) {
 	}
 	allowed := voxel.Box{Min: voxel.At(-reach, -reach, -reach), Max: voxel.At(reach, reach, reach)}
 	chunks := map[chunk.Pos]*Cells{}
+	names := map[voxel.BlockID]string{}
 	err = w.View(func(tx *store.Tx) error {
+		blocks, err := tx.BlockTable()
+		if err != nil {
+			return err
+		}
+		for t := range blocks.All() {
+			names[t.ID] = t.Name
+		}
 		for p, err := range tx.Chunks(tx.Shape().Bounds()) {
 			if err != nil {
 				return err
@@ -48,5 +56,7 @@ func Load(path string) (*World, error) {
 	if len(chunks) == 0 {
 		return nil, fmt.Errorf("%s: the world has no chunks", path)
 	}
-	return newWorld(shape, chunks), nil
+	loaded := newWorld(shape, chunks)
+	loaded.Names = names
+	return loaded, nil
 }

@@ -19,12 +19,14 @@ type ChunkPos = chunk.Pos
 // Cells is a chunk as a plain array, in the order of [chunk.Index].
 type Cells [chunk.Volume]voxel.Cell
 
-// A World is cells and nothing else. It never changes.
+// A World is cells. It never changes.
 type World struct {
 	Shape schema.Shape
 	// Positions lists the chunks. Those of a column are together, lowest first,
 	// and so are the columns of a region.
 	Positions []chunk.Pos
+	// Names has the names of blocks, in a world that was loaded or generated. Only maps use them.
+	Names map[voxel.BlockID]string
 
 	chunks map[chunk.Pos]*Cells
 }
@@ -92,8 +94,8 @@ func ChunksIn(box voxel.Box) (positions []chunk.Pos) {
 	return positions
 }
 
-// extent returns the smallest box that holds every chunk.
-func (w *World) extent() (b voxel.Box) {
+// Extent returns the smallest box that holds every chunk.
+func (w *World) Extent() (b voxel.Box) {
 	for _, p := range w.Positions {
 		b = b.Union(p.Box())
 	}
@@ -115,7 +117,7 @@ func (w *World) Tile(n int) *World {
 	if n == 1 {
 		return w
 	}
-	extent := w.extent()
+	extent := w.Extent()
 	const region = chunk.Size << regionShift
 	stride := func(wrap, width int) int { return cmp.Or(wrap, (width+region-1)/region*region) / chunk.Size }
 	dx, dz := stride(w.Shape.SizeX, extent.Size().X), stride(w.Shape.SizeZ, extent.Size().Z)

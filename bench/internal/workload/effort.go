@@ -20,6 +20,9 @@ type Effort struct {
 	historySpan                    time.Duration // of the reference workload
 	lookups, grieferEdits, toggles int
 
+	mapBytes              float64 // of the viewer's tiled world
+	panSpells, spellTicks int
+
 	heldWidth, openWorlds int           // in PostgreSQL: of a box, in chunks; and on one pool
 	lease                 time.Duration // of those worlds
 }
@@ -33,6 +36,7 @@ var (
 		pokes: 1 << 21, peeks: 1 << 20, churnEdits: 1_000_000, checkpointChunks: 5000,
 		ticks: 500, editedSpells: 16, forks: 200,
 		historySpan: 30 * 24 * time.Hour, lookups: 300, grieferEdits: 100_000, toggles: 1_500_000,
+		mapBytes: 100e6, panSpells: 4, spellTicks: 20,
 		heldWidth: 7, openWorlds: 500, lease: 10 * time.Second,
 	}
 	// Smoke only shows that everything runs and gives the right results.
@@ -42,6 +46,7 @@ var (
 		pokes:            1 << 14, peeks: 1 << 14, churnEdits: 5000, checkpointChunks: 100,
 		ticks: 5, editedSpells: 2, forks: 3,
 		historySpan: 70 * time.Minute, lookups: 5, grieferEdits: 500, toggles: 2000,
+		panSpells: 1, spellTicks: 3,
 		heldWidth: 2, openWorlds: 15, lease: 300 * time.Millisecond,
 	}
 )

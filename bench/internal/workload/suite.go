@@ -69,6 +69,9 @@ var all = []Workload{
 	{"history/undo", (*Suite).historyUndo},
 	{"history/past", (*Suite).historyPast},
 	{"history/toggle", (*Suite).historyToggle},
+	{"viewer/screen", (*Suite).viewerScreen},
+	{"viewer/cache", (*Suite).viewerCache},
+	{"viewer/tick", (*Suite).viewerTick},
 	onServer("postgres/scattered", (*Suite).postgresScattered),
 	onServer("postgres/cold", (*Suite).postgresCold),
 	onServer("postgres/cached", (*Suite).postgresCached),
@@ -110,6 +113,8 @@ type Suite struct {
 
 	reference *terrain.Log
 	played    map[playedKey]string
+
+	mapped *mapWorlds
 }
 
 // NewSuite returns a suite that stops between two runs once ctx is done.
