@@ -126,7 +126,7 @@ var writingUses = []string{
 }
 
 func allUses() []string {
-	lines := slices.Clone(writingUses)
+	lines := append(slices.Clone(writingUses), "view @lobby") // which does not end, and so has a test of its own
 	for _, u := range readingUses {
 		lines = append(lines, u.line)
 	}

@@ -35,9 +35,10 @@ func worldFlags(cmd *cobra.Command, names ...string) {
 }
 
 // refuseURLs makes every other flag refuse one, so that it is never taken for a file's name, or printed.
+// Players choose their own names, so --actor must take any.
 func refuseURLs(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if f.Annotations[worldAnnotation] == nil {
+		if f.Annotations[worldAnnotation] == nil && f.Name != "actor" {
 			f.Value = notURL{f.Value}
 		}
 	})

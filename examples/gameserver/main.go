@@ -4,6 +4,8 @@
 // Each tick is one transaction. It never waits for the disk: tokens load the
 // terrain around each player in the background, and commits are synced there too.
 //
+// It serves a live map of the world, and prints its URL.
+//
 // The world keeps a history. A griefer burns the ground and the chests at first,
 // and is then undone while the players go on digging. The admin socket
 // allows writes, so an operator can do the same while the game runs:
@@ -39,6 +41,7 @@ var shape = schema.Shape{SizeX: 4096, SizeZ: 4096, MaxY: 128}
 
 type config struct {
 	path     string
+	listen   string
 	players  int
 	cacheMiB int64
 	duration time.Duration
@@ -49,6 +52,7 @@ type config struct {
 func main() {
 	var c config
 	flag.StringVar(&c.path, "world", "", "the world's file, to keep and continue (default: a temporary one)")
+	flag.StringVar(&c.listen, "map", "127.0.0.1:0", "the address of the map; empty for none")
 	flag.IntVar(&c.players, "players", 100, "how many players")
 	flag.Int64Var(&c.cacheMiB, "cache", 16, "the cache, in MiB")
 	flag.DurationVar(&c.duration, "duration", 30*time.Second, "how long to run")
@@ -79,6 +83,14 @@ func run(c config, out io.Writer) (err error) {
 		defer func() { err = errors.Join(err, server.Close()) }()
 	case !errors.Is(failure, errors.ErrUnsupported): // Windows has no admin socket
 		return failure
+	}
+	if c.listen != "" {
+		server, url, failure := serveMap(world, c.listen)
+		if failure != nil {
+			return failure
+		}
+		defer func() { err = errors.Join(err, server.Close()) }()
+		fmt.Fprintln(out, "map:", url)
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

@@ -1,8 +1,8 @@
 // Package admin lets the voxeldb command reach a world that a server holds open.
 //
 // A world that is open for writing is locked against other processes. After one
-// call to [Serve], the commands backup, blocks, copy, diff, digest, export, info, log, peek
-// and render work on it all the same, with no extra flags, as do a dry run of undo and the
+// call to [Serve], the commands backup, blocks, copy, diff, digest, export, info, log, peek,
+// render and view work on it all the same, with no extra flags, as do a dry run of undo and the
 // reports of dimensions and history. With [Options.AllowWrites], so do the commands that edit it.
 //
 // They ask the server through a Unix socket beside the world's file, named like

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
@@ -38,6 +39,7 @@ func TestAReleasedServerRefusesEveryNewCall(t *testing.T) {
 	for i, err := range []error{
 		st.Err(then.Peek(ctx, voxel.Pos{})), st.Err(then.Blocks(ctx, false, nil)), st.Err(then.Render(ctx, View{}, nil)),
 		st.Err(c.History(ctx)), st.Err(c.Log(ctx, "", inspect.Filter{}, 0, nil)), st.Err(c.PlanUndo(ctx, "", inspect.Filter{}, false)),
+		st.Err(mapdata.Describe.Ask(ctx, c, struct{}{})),
 		c.Read(ctx, Part{}, nil), st.Err(c.Poke(ctx, Author{}, voxel.Pos{}, "1")), st.Err(c.Apply(ctx, Author{}, "", strings.NewReader(pokeLine))),
 	} {
 		if !strings.Contains(fmt.Sprint(err), "upgrade the server") {

@@ -76,8 +76,8 @@ func (q Query[Request, Answer]) Ask(ctx context.Context, s Source, req Request) 
 // Open is the [Source] of a world that this process has open.
 type Open struct{ World *store.World }
 
-// timeout ends a query that has found no place to stop, such as a search of a long history that matches nothing.
-const timeout = 10 * time.Second
+// Timeout ends a query that has found no place to stop, such as a search of a long history that matches nothing.
+const Timeout = 10 * time.Second
 
 // Ask implements [Source].
 func (o Open) Ask(ctx context.Context, name string, request []byte) ([]byte, error) {
@@ -85,11 +85,11 @@ func (o Open) Ask(ctx context.Context, name string, request []byte) ([]byte, err
 	if answerer == nil {
 		return nil, fmt.Errorf("%w: the server does not know the map query %.64q; upgrade the server", errors.ErrUnsupported, name)
 	}
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	answer, err := answerer(limited, o.World, request)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = fmt.Errorf("the request is %w: it was stopped after %v; try a smaller area or period", store.ErrTooLarge, timeout)
+		err = fmt.Errorf("the request is %w: it was stopped after %v; try a smaller area or period", store.ErrTooLarge, Timeout)
 	}
 	return answer, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
@@ -41,11 +42,18 @@ func (f *file) Ask(ctx context.Context, name string, request []byte) (answer []b
 }
 
 func (f *file) askServer(ctx context.Context, name string, request []byte) ([]byte, error) {
-	server, err := access.MapServer(ctx, f.path)
+	const patience = mapdata.Timeout + 5*time.Second // A game that is running has answered by then.
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	server, err := access.MapServer(limited, f.path)
 	if err != nil {
 		return nil, err
 	}
-	return server.Ask(ctx, name, request)
+	answer, err := server.Ask(limited, name, request)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		err = fmt.Errorf("%w: the server of %s has not answered for %v", mapdata.ErrGone, f.path, patience)
+	}
+	return answer, err
 }
 
 func (f *file) read(ctx context.Context, name string, request []byte) ([]byte, error) {
