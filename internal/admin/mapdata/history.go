@@ -97,7 +97,7 @@ type Marked struct {
 	Through uint64
 }
 
-const mostMarkSteps = 1 << 17
+const mostMarkSteps = 1 << 19
 
 func mark(ctx context.Context, w *store.World, req MarkRequest) (Marked, error) {
 	if err := req.Zoom.check(req.Area); err != nil {
@@ -108,10 +108,14 @@ func mark(ctx context.Context, w *store.World, req MarkRequest) (Marked, error) 
 		if err != nil || f.Until.Commit <= f.Since.Commit {
 			return m, err
 		}
-		b, more, last := newBudget(mostMarkSteps, slice), true, uint64(0)
+		var b *budget
+		start, more, last := time.Now(), true, uint64(0)
 		for e, err := range history.Edits(tx, f) {
 			if err != nil {
 				return m, err
+			}
+			if b == nil { // Each request finds its place in the history again, and that must not be most of its work.
+				b = newBudget(mostMarkSteps, min(max(slice, 3*time.Since(start)), whole))
 			}
 			if !more && e.Cursor.Commit != last { // A search can only go on from the start of a commit.
 				m.Through = e.Cursor.Commit

@@ -58,7 +58,7 @@ func (h *Handler) findUnsearched(ctx context.Context, t *tile, dimension string,
 func (h *Handler) searchAndDraw(ctx context.Context, t *tile, selection mapdata.Selection, f *frame) error {
 	var marks []byte
 	changed := false
-	for i := 0; i < queriesPerRequest && len(t.unsearched) > 0; i++ {
+	for finished := true; finished && len(t.unsearched) > 0; { // A search that is cut short ends the request.
 		s := t.unsearched[0]
 		answer, err := mapdata.Mark.Ask(ctx, h.source, mapdata.MarkRequest{Selection: selection, Zoom: f.zoom, Area: s.area, After: s.after, Through: s.through})
 		if err == nil && answer.Pixels != nil && marks == nil {
@@ -67,7 +67,7 @@ func (h *Handler) searchAndDraw(ctx context.Context, t *tile, selection mapdata.
 		if err = cmp.Or(err, f.checkSize(s.area, answer.Pixels, 1)); err != nil {
 			return err
 		}
-		if t.unsearched[0].through = answer.Through; answer.Through == 0 {
+		if t.unsearched[0].through, finished = answer.Through, answer.Through == 0; finished {
 			t.unsearched = t.unsearched[1:]
 		}
 		if answer.Pixels != nil {

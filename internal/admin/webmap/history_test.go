@@ -93,14 +93,13 @@ func TestAnActorsEditsInAPeriodAreHighlightedAndCounted(t *testing.T) {
 
 func TestManyEditsAreSearchedInParts(t *testing.T) {
 	p := play(t, schema.Shape{})
-	const commits, side = 40, 64
+	const commits, side = 40, 128
+	cells := make([]voxel.Cell, side*side)
+	for i := range cells {
+		cells[i] = voxel.Block(voxel.BlockID(1 + i)) // so that no two edits are folded
+	}
 	for i := range commits {
-		p.edit(2000, "bot", func(tx *store.Tx) (err error) {
-			for at := range st.Box(0, 100+i, i, side, 101+i, side+i).All() {
-				err = cmp.Or(err, tx.Poke(at, dirt))
-			}
-			return err
-		})
+		p.edit(2000, "bot", func(tx *store.Tx) error { return tx.WriteBox(st.Box(0, 100+i, i, side, 101+i, side+i), cells) })
 	}
 	p.wantOpaque("highlight?actor=bot&zoom=0&x=0&z=0", side*(side+commits-1))
 	st.Equal(t, "more than one search", p.queries > 2, true)
