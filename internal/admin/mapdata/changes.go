@@ -19,6 +19,8 @@ type ChangesRequest struct {
 	Dimension string
 	Since     store.Cursor
 	Within    []Area
+	// Read are other commits that the viewer has drawn from. A crash or a restore may lose those, and keep Since.
+	Read []store.Cursor
 }
 
 // Changed is the answer to [Changes].
@@ -27,7 +29,7 @@ type Changed struct {
 	Shape schema.Shape
 	Areas []Area // they may hold more than what changed
 
-	// Reset is set if anything may look different: the cursor is not one of this world's,
+	// Reset is set if anything may look different: a cursor is not one of this world's,
 	// the block table has changed, or the dimension's name may be another's.
 	Reset      bool
 	Dimensions bool // the table of them has changed
@@ -41,7 +43,7 @@ const (
 func changes(ctx context.Context, w *store.World, req ChangesRequest) (Changed, error) {
 	return view(ctx, w, Layer{Dimension: req.Dimension}, func(tx *store.Tx) (c Changed, err error) {
 		c.Shape = tx.Shape()
-		if c.State, err = stateOf(tx); err != nil || req.Since == c.State.Cursor {
+		if c.State, err = stateOf(tx); err != nil || req.Since == c.State.Cursor && len(req.Read) == 0 {
 			return c, err
 		}
 		if err = c.find(tx, req); errors.Is(err, store.ErrUnknownCursor) {
@@ -55,8 +57,10 @@ func (c *Changed) find(tx *store.Tx, req ChangesRequest) error {
 	if req.Since.Epoch == 0 {
 		return store.ErrUnknownCursor
 	}
-	if err := bridge.CheckCursor(tx, req.Since.Epoch, req.Since.Commit); err != nil {
-		return err
+	for _, known := range append(req.Read, req.Since) {
+		if err := bridge.CheckCursor(tx, known.Epoch, known.Commit); err != nil {
+			return err
+		}
 	}
 	snap, since := bridge.SnapshotOf(tx), req.Since.Commit
 	hasChanged := func(k item.Key) bool {

@@ -30,6 +30,7 @@ type SampleRequest struct {
 
 // Sampled is the answer to [Sample].
 type Sampled struct {
+	Cursor store.Cursor // the commit that was read
 	Pieces []Piece
 	Left   []Area // the rest of the request, which is for another
 	Colors map[voxel.BlockID]color.RGBA
@@ -87,7 +88,7 @@ func sample(ctx context.Context, w *store.World, req SampleRequest) (Sampled, er
 			return Sampled{}, err
 		}
 		s := sampler{ctx: ctx, tx: tx, zoom: req.Zoom, viewer: bridge.ViewerOf(tx, blocks, req.Layer.Below, req.Zoom <= maxDepthZoom)}
-		s.Left = req.Areas
+		s.Cursor, s.Left = tx.Cursor(), req.Areas
 		slices.Reverse(s.Left) // It is a stack, whose top is last.
 		for b, more := newBudget(mostSampleSteps, slice), true; more && len(s.Left) > 0; more = b.spend() {
 			if err := s.step(); err != nil {

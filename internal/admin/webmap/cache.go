@@ -28,6 +28,7 @@ type tile struct {
 
 	// Of a layer:
 	unread, damaged []mapdata.Area
+	read            []store.Cursor // the commits besides cursor that its last request read
 	colors          map[voxel.BlockID]color.RGBA
 
 	// Of a highlight:

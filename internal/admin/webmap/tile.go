@@ -41,7 +41,7 @@ func (h *Handler) tile(ctx context.Context, p *params) (response, error) {
 
 // findUnread moves a tile's cursor to the newest commit, and adds what has changed to its unread areas.
 func (h *Handler) findUnread(ctx context.Context, t *tile, layer mapdata.Layer, at position) error {
-	req := mapdata.ChangesRequest{Dimension: layer.Dimension, Since: t.cursor}
+	req := mapdata.ChangesRequest{Dimension: layer.Dimension, Since: t.cursor, Read: t.read}
 	shown := newFrame(at, t.shape).areas()
 	if layer.At == nil {
 		req.Within = shown
@@ -55,7 +55,7 @@ func (h *Handler) findUnread(ctx context.Context, t *tile, layer mapdata.Layer, 
 		*t = tile{cursor: changed.State.Cursor, shape: changed.Shape, unread: newFrame(at, changed.Shape).areas()}
 		return nil
 	}
-	t.cursor, t.unread = changed.State.Cursor, slices.Clone(t.unread)
+	t.cursor, t.read, t.unread = changed.State.Cursor, nil, slices.Clone(t.unread)
 	if len(t.unread) == 0 { // The damage may have been repaired.
 		t.unread, t.damaged = slices.Clone(t.damaged), nil
 	}
@@ -89,6 +89,9 @@ func (h *Handler) readAndDraw(ctx context.Context, t *tile, layer mapdata.Layer,
 			return err
 		}
 		t.unread = slices.Concat(answer.Left, t.unread[asked:])
+		if answer.Cursor != t.cursor {
+			t.read = append(t.read, answer.Cursor)
+		}
 		maps.Copy(t.colors, answer.Colors)
 		for _, piece := range answer.Pieces {
 			if samples == nil && t.packed == nil && piece.Pixels == nil && !piece.Damaged {

@@ -190,3 +190,23 @@ func TestWrongParametersAreRefused(t *testing.T) {
 		b.wantError(call, HistoryOff)
 	}
 }
+
+// A tile may read commits that are newer than its cursor, and a crash may lose only those.
+func TestATileDoesNotKeepACommitThatWasLost(t *testing.T) {
+	crashed, path := st.Open(t, st.Path(t, "world.db"), nil), st.Path(t, "survivor.db")
+	st.Check(t, crashed.Update(hills))
+	st.Check(t, os.WriteFile(path, st.ReadFile(t, crashed.Path()), 0o600))
+	survivor := st.Open(t, path, nil)
+	b := mount(t, crashed)
+	b.onQuery = func() {
+		if b.queries == 2 { // between asking what has changed, and reading it
+			st.Check(t, crashed.Update(pokes(voxel.At(200, 5, 200))))
+		}
+	}
+	st.Equal(t, "alpha of the new block", b.tile("tile?zoom=0&x=0&z=0").NRGBAAt(200, 200).A, 255)
+	b.source = mapdata.Open{World: survivor}
+	b.wantRendered(survivor, position{}, nil, "")
+	b.sampled = 0
+	b.wantRendered(survivor, position{}, nil, "")
+	st.Equal(t, "chunks that are read a third time", b.sampled, 0)
+}
