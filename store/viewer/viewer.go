@@ -28,7 +28,7 @@ type Options struct {
 	// Hosts are the names by which browsers or a proxy reach the game, such as "map.example.com". A
 	// request for any other is refused, except localhost and IP addresses. Ports are ignored.
 	Hosts []string
-	// CacheBytes is the memory for tiles: 64 MiB by default.
+	// CacheBytes is the memory for tiles: 64 MiB by default, and at least 16 MiB.
 	CacheBytes int64
 }
 
@@ -36,9 +36,16 @@ type Options struct {
 // is safe for concurrent use, and needs no closing. Once the world is closed, the page says so.
 type Handler struct{ handler *webmap.Handler }
 
+// minCacheBytes holds a screen of tiles. One that takes several requests is never finished if
+// the rest of the screen evicts it in between, and the page would ask for ever.
+const minCacheBytes = 16 << 20
+
 // New returns the map of w. Given a handle on a dimension, it shows the whole world.
 func New(w *store.World, opts *Options) (*Handler, error) {
 	o := cmp.Or(opts, new(Options))
+	if o.CacheBytes != 0 && o.CacheBytes < minCacheBytes {
+		return nil, fmt.Errorf("viewer: CacheBytes is %d, and must be at least 16 MiB, or 0 for the default", o.CacheBytes)
+	}
 	w, err := w.Dimension("", nil)
 	if err != nil {
 		return nil, err

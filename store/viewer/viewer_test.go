@@ -64,7 +64,7 @@ func TestTokensDifferAndBadOptionsAreRefused(t *testing.T) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
 	first, second := newViewer(t, w, nil), newViewer(t, w, nil)
 	st.Equal(t, "same token", first.Token() == second.Token(), false)
-	for _, o := range []viewer.Options{{Token: "short"}, {Token: token + "/"}, {Hosts: []string{""}}, {Hosts: []string{"https://example.com/"}}, {CacheBytes: -1}} {
+	for _, o := range []viewer.Options{{Token: "short"}, {Token: token + "/"}, {Hosts: []string{""}}, {Hosts: []string{"https://example.com/"}}, {CacheBytes: -1}, {CacheBytes: 16<<20 - 1}} {
 		if _, err := viewer.New(w, &o); err == nil {
 			t.Errorf("%+v was accepted", o)
 		}

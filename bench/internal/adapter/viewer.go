@@ -4,9 +4,10 @@ import (
 	"errors"
 
 	"github.com/voxeldb/voxeldb/bench/internal/contestant"
+	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
+	"github.com/voxeldb/voxeldb/internal/admin/webmap"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
-	"github.com/voxeldb/voxeldb/store/viewer"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -32,7 +33,8 @@ func WithNames(name string, names map[voxel.BlockID]string) contestant.Kind {
 	return k
 }
 
-// Viewer returns the map of a store of [Kind], as a game would mount it.
-func Viewer(st contestant.Store, cacheBytes int64) (*viewer.Handler, error) {
-	return viewer.New(st.(world).World, &viewer.Options{CacheBytes: cacheBytes})
+// Viewer returns the handler that package viewer would make for a store of [Kind], but allows a smaller cache.
+func Viewer(st contestant.Store, cacheBytes int64) (*webmap.Handler, error) {
+	w := st.(world).World
+	return webmap.New(webmap.Config{Source: mapdata.Open{World: w}, Path: w.Path(), CacheBytes: cacheBytes})
 }

@@ -27,12 +27,6 @@ const (
 	pollInterval = 500 * time.Millisecond
 )
 
-// A Map is a viewer's handler.
-type Map interface {
-	http.Handler
-	Token() string
-}
-
 // A Tab shows one map.
 type Tab struct {
 	ctx    context.Context
@@ -42,7 +36,7 @@ type Tab struct {
 }
 
 // Visit serves m while fn uses it.
-func Visit(ctx context.Context, m Map, fn func(*Tab) error) error {
+func Visit(ctx context.Context, m *webmap.Handler, fn func(*Tab) error) error {
 	server := httptest.NewServer(m)
 	defer server.Close()
 	server.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = TileRequests + 1

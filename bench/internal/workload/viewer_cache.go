@@ -95,6 +95,6 @@ func (s *Suite) tileHeap(w mapWorld, tiles []browser.Tile) (report.Row, error) {
 		Series: slices.Concat(r[cost], []report.Series{once(allowance, 1.25*cacheBytes)}, r.as(unlimited, unlimited, defaultMode)),
 		Unit:   report.Bytes, Rivals: []string{allowance}, Target: report.AtMost(1),
 		Method: fmt.Sprintf("The most that the live heap grows while a game's viewer serves those tiles, sampled after each zoom. Its "+
-			"`CacheBytes` is %s, and the allowance is 1.25× that. The world's own cache was filled beforehand.", report.Bytes.Format(cacheBytes)),
+			"cache is cut to %s, and the allowance is 1.25× that. The world's own cache was filled beforehand.", report.Bytes.Format(cacheBytes)),
 	}, err
 }

@@ -73,9 +73,6 @@ func New(c Config) (*Handler, error) {
 	if !validToken.MatchString(h.token) {
 		return nil, errors.New("the token must be at least 16 letters, digits, dashes or underscores")
 	}
-	if c.CacheBytes < 0 {
-		return nil, errors.New("the size of the cache cannot be negative")
-	}
 	for _, host := range c.Hosts {
 		if hostName(host) == "" || strings.ContainsAny(host, "/*@ ") {
 			return nil, fmt.Errorf("%.64q is not a host name, such as map.example.com", host)
