@@ -8,5 +8,6 @@
 // Minecraft's chunks, 16 blocks wide and as high as the world, are called columns
 // here. [ColumnComponent] says where their biomes, status and entities are kept.
 // Package [github.com/voxeldb/voxeldb/migrate/anvil/nbt] recovers the NBT types of
-// stored values, and docs/anvil.md has the details and the limits.
+// stored values, and docs/anvil.md and docs/anvil-export.md have the details
+// and the limits.
 package anvil

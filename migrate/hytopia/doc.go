@@ -3,5 +3,5 @@
 // An imported world is unbounded. Blocks keep their positions and ids, with their
 // rotation in meta, and block types go into the block table. The rest of the map
 // is kept in records and components whose names start with "hytopia/", which
-// docs/interchange.md describes, along with the limits.
+// docs/hytopia.md describes, along with the limits.
 package hytopia
