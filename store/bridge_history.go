@@ -76,7 +76,7 @@ func (db *database) checkPast(c Cursor, head uint64) error {
 
 func (w *World) checkExistedAt(c Cursor, head uint64) error {
 	if c.Commit < w.dimension.Created {
-		return fmt.Errorf("%w %.64q at commit %d: it was created by commit %d", ErrNoDimension, w.Name(), c.Commit, w.dimension.Created)
+		return fmt.Errorf("%w %.64q at commit %d: it was created by commit %d", ErrNoDimension, w.DimensionName(), c.Commit, w.dimension.Created)
 	}
 	return w.checkPast(c, head)
 }

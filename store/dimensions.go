@@ -61,8 +61,9 @@ func (w *World) Dimension(name string, opts *DimensionOptions) (*World, error) {
 	}
 }
 
-// Name returns the name of the dimension, which is "" for the World that [Open] returns.
-func (w *World) Name() string {
+// DimensionName returns the name of the dimension that w is a handle on. It is "" for the
+// main dimension, which is the World that [Open] returns.
+func (w *World) DimensionName() string {
 	if w != w.main {
 		table, _ := w.dimensionTable()
 		if now, found := table.Numbered(w.dimension.Number); found && now.Created == w.dimension.Created {

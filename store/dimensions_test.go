@@ -75,7 +75,7 @@ func TestDimensionsHaveTheirOwnCellsAndShareRecords(t *testing.T) {
 		wantErr(t, below.Poke(voxel.At(0, 128, 0), stone), store.ErrOutOfBounds)
 		equal(t, "the way back", in(t, below, ""), tx)
 	})
-	equal(t, "name and shape", fmt.Sprint(nether.Name(), nether.Shape()), fmt.Sprint("nether", shape))
+	equal(t, "name and shape", fmt.Sprint(nether.DimensionName(), nether.Shape()), fmt.Sprint("nether", shape))
 
 	for _, w := range []*store.World{tap.crash(t, nil), tap.crash(t, &store.Options{ReadOnly: true}), reopen(t, w, nil)} {
 		view(t, dimension(t, w, "nether", nil), func(below *store.Tx) {
@@ -235,7 +235,7 @@ func TestADroppedDimensionIsNeverTakenForItsSuccessor(t *testing.T) {
 	check(t, err)
 
 	check(t, w.RenameDimension("end", "old end"))
-	equal(t, "name", end.Name(), "old end")
+	equal(t, "name", end.DimensionName(), "old end")
 	check(t, w.DropDimension("old end"))
 	equal(t, "items left", spatialItems(t, w), 0)
 	fresh := dimension(t, w, "end", nil)

@@ -258,7 +258,7 @@ func TestForkOfADimensionIsThatDimensionOfAWholeFork(t *testing.T) {
 	check(t, errors.Join(template.Poke(corner, stone), nether.Poke(corner, dirt)))
 	fork := forkOf(t, nether, &store.Options{Shape: modelShapes[1]})
 	check(t, template.DropDimension("nether"))
-	equal(t, "name", fork.Name(), "nether")
+	equal(t, "name", fork.DimensionName(), "nether")
 	wantCell(t, fork, corner, dirt)
 	main, err := fork.Dimension("", nil)
 	check(t, err)

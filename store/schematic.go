@@ -77,8 +77,10 @@ func (c *Clipboard) usedIDs() *idset.Set {
 	return used
 }
 
-// LoadOptions say how [LoadClipboard] works. Nil is the zero value.
-type LoadOptions struct {
+// LoadClipboardOptions say how [LoadClipboard] works. Nil is the zero value.
+type LoadClipboardOptions struct {
+	_ [0]func() // forbids == and unkeyed literals, so that fields can be added
+
 	// MaxBytes limits both the size of the file and the memory that the clipboard
 	// takes: 1 GiB by default. More is [ErrTooLarge].
 	MaxBytes int64
@@ -86,9 +88,9 @@ type LoadOptions struct {
 
 // LoadClipboard reads a file that [Clipboard.Save] wrote. Any other is [ErrNotSchematic],
 // and a damaged one is [ErrCorrupt]. The clipboard is pasted by the names of its blocks.
-func LoadClipboard(path string, opts *LoadOptions) (c *Clipboard, err error) {
+func LoadClipboard(path string, opts *LoadClipboardOptions) (c *Clipboard, err error) {
 	const cacheBytes = 8 << 20
-	limit := cmp.Or(cmp.Or(opts, new(LoadOptions)).MaxBytes, defaultTxBytes)
+	limit := cmp.Or(cmp.Or(opts, new(LoadClipboardOptions)).MaxBytes, defaultTxBytes)
 	if limit < 0 {
 		return nil, named(path, errors.New("options: MaxBytes cannot be negative"))
 	}

@@ -26,7 +26,7 @@ func load(t *testing.T, path string) *store.Clipboard {
 	return c
 }
 
-func wantLoadErr(t *testing.T, path string, o *store.LoadOptions, want error) {
+func wantLoadErr(t *testing.T, path string, o *store.LoadClipboardOptions, want error) {
 	t.Helper()
 	_, err := store.LoadClipboard(path, o)
 	wantErr(t, err, want)
@@ -54,7 +54,7 @@ func TestAForeignOrHugeSchematicIsRefused(t *testing.T) {
 	wantLoadErr(t, path, nil, fs.ErrNotExist)
 	check(t, os.WriteFile(path, bytes.Repeat([]byte("text"), 5000), 0o600))
 	wantLoadErr(t, path, nil, store.ErrNotSchematic)
-	wantLoadErr(t, path, &store.LoadOptions{MaxBytes: 1000}, store.ErrTooLarge)
+	wantLoadErr(t, path, &store.LoadClipboardOptions{MaxBytes: 1000}, store.ErrTooLarge)
 
 	for _, c := range []struct {
 		size any
@@ -78,7 +78,7 @@ func TestAForeignOrHugeSchematicIsRefused(t *testing.T) {
 		compact := tempPath(t)
 		_, err := w.CopyTo(t.Context(), compact, nil)
 		check(t, err)
-		wantLoadErr(t, compact, &store.LoadOptions{MaxBytes: 1 << 20}, c.want)
+		wantLoadErr(t, compact, &store.LoadClipboardOptions{MaxBytes: 1 << 20}, c.want)
 	}
 }
 

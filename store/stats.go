@@ -52,7 +52,7 @@ type Stats struct {
 type Latency struct {
 	Count   uint64
 	Total   time.Duration
-	Buckets [latency.Buckets]LatencyBucket // the bounds double from 1 µs to about 34 s
+	Buckets []LatencyBucket // in order; the bounds double from 1 µs to about 34 s
 }
 
 // A LatencyBucket counts the durations of at most UpTo, those of earlier buckets included.
@@ -62,7 +62,7 @@ type LatencyBucket struct {
 }
 
 func latencyOf(s latency.Summary) Latency {
-	l := Latency{Count: s.Count, Total: s.Total}
+	l := Latency{Count: s.Count, Total: s.Total, Buckets: make([]LatencyBucket, len(s.Within))}
 	for i, count := range s.Within {
 		l.Buckets[i] = LatencyBucket{latency.Bound(i), count}
 	}

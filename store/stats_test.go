@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"syscall"
@@ -17,7 +18,7 @@ import (
 
 func wantLatency(t *testing.T, what string, got store.Latency, durations ...time.Duration) {
 	t.Helper()
-	want := store.Latency{Count: uint64(len(durations))}
+	want := store.Latency{Count: uint64(len(durations)), Buckets: make([]store.LatencyBucket, 26)}
 	for i := range want.Buckets {
 		want.Buckets[i].UpTo = time.Microsecond << i
 	}
@@ -29,7 +30,7 @@ func wantLatency(t *testing.T, what string, got store.Latency, durations ...time
 			}
 		}
 	}
-	equal(t, what, got, want)
+	equal(t, what, fmt.Sprint(got), fmt.Sprint(want))
 }
 
 func TestStatsTimeEachStepOfACommitApart(t *testing.T) {
@@ -98,6 +99,6 @@ func TestStatsKeepTheLastBackgroundErrorThroughJSON(t *testing.T) {
 		equal(t, "errors", s.BackgroundErrors, 1)
 		equal(t, s.LastBackgroundError, strings.Contains(s.LastBackgroundError, syscall.ENOSPC.Error()), true)
 		equal(t, "its age", time.Since(s.LastBackgroundErrorAt), 0)
-		equal(t, "a histogram", s.CommitLatency, w.Stats().CommitLatency)
+		equal(t, "a histogram", fmt.Sprint(s.CommitLatency), fmt.Sprint(w.Stats().CommitLatency))
 	})
 }

@@ -51,10 +51,10 @@ func (x *exporter) plan(w *store.World, tx *store.Tx) error {
 }
 
 func (x *exporter) chooseDimensions(w *store.World, tx *store.Tx) ([]string, error) {
-	if w.Name() == "" && x.opts.Box == nil && !x.opts.OneDimension {
+	if w.DimensionName() == "" && x.opts.Box == nil && !x.opts.OneDimension {
 		return tx.Dimensions()
 	}
-	return []string{w.Name()}, x.report.SkipOtherDimensions(w, tx)
+	return []string{w.DimensionName()}, x.report.SkipOtherDimensions(w, tx)
 }
 
 // placeDimensions gives each dimension its title, its folder and its height.

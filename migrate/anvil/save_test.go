@@ -271,7 +271,7 @@ func TestAWorldFromElsewhereBecomesASave(t *testing.T) {
 	st.Equal(t, "entries for two ids of one state, and air", len(states.(nbt.Compound).Get("palette").(nbt.List)), 2)
 
 	for name, want := range map[string]string{"a:../../b": "does not allow", "Lobby 1": "does not allow", "minecraft:overworld": "would both be"} {
-		check(w.RenameDimension(arena.Name(), name))
+		check(w.RenameDimension(arena.DimensionName(), name))
 		wantWords(t, notExported(t, w, nil).Error(), want)
 		exported(t, arena, nil).wantFiles("level.dat region/r.0.0.mca")
 	}

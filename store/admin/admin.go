@@ -32,6 +32,8 @@ type Server struct {
 
 // Options say what a server allows. Nil is the zero value.
 type Options struct {
+	_ [0]func() // forbids == and unkeyed literals, so that fields can be added
+
 	// AllowWrites accepts the commands undo, poke, fill, apply, paste and restore --into.
 	// Each is an ordinary Update, which the game hears of through [store.World.Subscribe].
 	// That starts only once the whole request has arrived. Its data, of up to 256 MiB, waits

@@ -21,11 +21,11 @@ import (
 
 // RestoreBoxOptions say how [RestoreBox] works. Nil is the zero value.
 type RestoreBoxOptions struct {
-	// Dimension names the chain's dimension to take the box from, which is "" for the
-	// main one. If it is nil, that is the one with the same name as the dimension restored to.
-	Dimension *string
-	Actor     string         // who restores it, as for [store.Tx.SetActor]
-	Progress  store.Progress // may be nil
+	// SourceDimension names the dimension of the backup to take the box from, where "" is
+	// the main one. Nil means the one with the same name as the dimension restored to.
+	SourceDimension *string
+	Actor           string         // who restores it, as for [store.Tx.SetActor]
+	Progress        store.Progress // may be nil
 }
 
 // RestoreBox makes a box of a running world what it is in a chain, in one
@@ -55,7 +55,7 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 		return Info{}, err
 	}
 	defer c.close()
-	name := *cmp.Or(o.Dimension, new(w.Name()))
+	name := *cmp.Or(o.SourceDimension, new(w.DimensionName()))
 	source, found := c.layout.Named(name)
 	if !found {
 		return Info{}, c.newest().wrap(fmt.Errorf("%w %.64q; the backup has %.64q", store.ErrNoDimension, name, c.layout.Table.Names()))

@@ -118,7 +118,7 @@ func TestRestoreBoxMatchesDimensionsByName(t *testing.T) {
 		w := newWorld(t, nil)
 		nether, end := st.Dimension(t, w, "nether", schema.Shape{}), st.Dimension(t, w, "end", low)
 		restoreTo := func(w *store.World, source *string) error {
-			return st.Err(backup.RestoreBox(t.Context(), links, w, voxel.Span(p, p), &backup.RestoreBoxOptions{Dimension: source}))
+			return st.Err(backup.RestoreBox(t.Context(), links, w, voxel.Span(p, p), &backup.RestoreBoxOptions{SourceDimension: source}))
 		}
 		err := restoreTo(end, nil)
 		if st.WantErr(t, err, store.ErrNoDimension); !strings.Contains(err.Error(), `"end"; the backup has ["" "caves" "nether"]`) {

@@ -99,9 +99,9 @@ func Disable(tx *store.Tx) error { return bridge.ChangeHistory(tx, (*history.Kee
 // Info describes a world's history.
 type Info struct {
 	Options
-	Oldest store.Cursor // the first commit that [ViewAt] can show
-	Since  time.Time    // the first time that [CursorAt] knows
-	Bytes  int64        // about how much of the file it takes
+	Oldest     store.Cursor // the first commit that [ViewAt] can show
+	OldestTime time.Time    // the first time that [CursorAt] knows
+	Bytes      int64        // about how much of the file it takes
 }
 
 // Stat describes the history, or returns [ErrOff].

@@ -454,7 +454,7 @@ func (m *machine) checkPast(s state) {
 	}
 	switch m.rand.IntN(8) {
 	case 0:
-		then := must(history.WorldAt(m.w, s.cursor, &history.WorldOptions{NotKept: pick(m, history.LeaveOut, history.UseToday)}))(t)
+		then := must(history.WorldAt(m.w, s.cursor, &history.WorldAtOptions{NotKept: pick(m, history.LeaveOut, history.UseToday)}))(t)
 		path := storetest.Path(t, "then.db")
 		check(t, errors.Join(storetest.Err(then.CopyTo(t.Context(), path, nil)), then.Close()))
 		storetest.Read(t, path, compare)

@@ -19,6 +19,8 @@ import (
 
 // UndoOptions say how [Undo] works. Nil is the zero value.
 type UndoOptions struct {
+	_ [0]func() // forbids == and unkeyed literals, so that fields can be added
+
 	// DryRun writes nothing, and only reports. It also works in a View.
 	DryRun bool
 	// Force also undoes the edits that conflict, along with whatever came after them.

@@ -50,16 +50,18 @@ const (
 	LeaveOut
 )
 
-// WorldOptions say how [WorldAt] works. Nil is the zero value.
-type WorldOptions struct {
+// WorldAtOptions say how [WorldAt] works. Nil is the zero value.
+type WorldAtOptions struct {
+	_ [0]func() // forbids == and unkeyed literals, so that fields can be added
+
 	NotKept NotKept
 }
 
 // WorldAt returns the world as it was at a commit, as a read-only fork with no history:
 // see [store.World.Fork]. It can be copied, backed up or exported like any world, and has a
 // new identity. It must be closed.
-func WorldAt(w *store.World, at store.Cursor, opts *WorldOptions) (*store.World, error) {
-	notKept := cmp.Or(opts, new(WorldOptions)).NotKept
+func WorldAt(w *store.World, at store.Cursor, opts *WorldAtOptions) (*store.World, error) {
+	notKept := cmp.Or(opts, new(WorldAtOptions)).NotKept
 	then, err := bridge.ForkAt(w, at.Epoch, at.Commit, func(r *history.Reader) (*history.Past, error) {
 		if notKept > LeaveOut {
 			return nil, fmt.Errorf("%d is not a value of NotKept", notKept)

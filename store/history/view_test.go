@@ -68,7 +68,7 @@ func TestAWorldOfThePastIsRefusedUntilTheCallerChooses(t *testing.T) {
 		history.UseToday: "items=old mob=new player/ada=old time=new ",
 		history.LeaveOut: "items=old player/ada=old ",
 	} {
-		then := must(history.WorldAt(w, at, &history.WorldOptions{NotKept: choice}))(t)
+		then := must(history.WorldAt(w, at, &history.WorldAtOptions{NotKept: choice}))(t)
 		view(t, then, func(tx *store.Tx) { storetest.Equal(t, "values", valuesOf(t, tx), want) })
 		wantErr(t, editsErr(then, history.Filter{}), history.ErrOff)
 		check(t, then.Close())

@@ -61,6 +61,8 @@ var (
 // share a few connections. When one is lost, the pool is reset. A Cluster is safe for concurrent
 // use while its fields do not change.
 type Cluster struct {
+	_ [0]func() // forbids == and unkeyed literals, so that fields can be added
+
 	Pool *pgxpool.Pool
 	// Holder names this process to those who find its worlds in use. By default it is the
 	// host's name and the process id.

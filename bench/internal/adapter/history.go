@@ -94,7 +94,7 @@ func CheckStart(dir string, want *terrain.World) error {
 	info, err := statHistory(w)
 	var past *store.World
 	if err == nil {
-		past, err = history.WorldAt(w, info.Oldest, &history.WorldOptions{NotKept: history.LeaveOut})
+		past, err = history.WorldAt(w, info.Oldest, &history.WorldAtOptions{NotKept: history.LeaveOut})
 	}
 	if err == nil {
 		err = errors.Join(want.Check(world{World: past}, nil), past.Close())

@@ -96,7 +96,7 @@ func (l local) RestoreBox(ctx context.Context, by Author, chain []backup.Link, s
 		return r, err
 	}
 	defer bridge.TrySync(l.world)
-	r.Info, err = backup.RestoreBox(ctx, chain, w, b, &backup.RestoreBoxOptions{Dimension: &source, Actor: by.Actor, Progress: progress})
+	r.Info, err = backup.RestoreBox(ctx, chain, w, b, &backup.RestoreBoxOptions{SourceDimension: &source, Actor: by.Actor, Progress: progress})
 	return r, err
 }
 

@@ -28,7 +28,7 @@ func (p *Past) open(w *store.World) (*store.World, error) {
 	if err != nil {
 		return nil, err
 	}
-	then, err := history.WorldAt(w, at, &history.WorldOptions{NotKept: p.NotKept})
+	then, err := history.WorldAt(w, at, &history.WorldAtOptions{NotKept: p.NotKept})
 	if errors.Is(err, history.ErrNotKept) && history.ViewAt(w, at, func(*store.Tx) error { return nil }) == nil {
 		err = fmt.Errorf("%w, %w", err, ErrNotWhole)
 	}

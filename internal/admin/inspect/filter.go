@@ -32,7 +32,7 @@ func (m Moment) precedes(info history.Info) bool {
 	if m.Commit != nil {
 		return *m.Commit < info.Oldest.Commit
 	}
-	return m.Time.Before(info.Since)
+	return m.Time.Before(info.OldestTime)
 }
 
 // previous returns the commit or the second before m.

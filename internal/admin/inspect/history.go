@@ -39,7 +39,7 @@ func HistoryOf(tx *store.Tx) (History, error) {
 		return History{}, err
 	}
 	return History{true, &Kept{
-		Since: info.Since, OldestCommit: info.Oldest.Commit, Commit: tx.Cursor().Commit, Bytes: info.Bytes,
+		Since: info.OldestTime, OldestCommit: info.Oldest.Commit, Commit: tx.Cursor().Commit, Bytes: info.Bytes,
 		MaxAgeSeconds: int64(info.MaxAge / time.Second), MaxBytes: info.MaxBytes,
 		Records: append([]string{}, info.Records...), SkipComponents: append([]string{}, info.SkipComponents...),
 	}}, nil

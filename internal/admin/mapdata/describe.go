@@ -26,7 +26,7 @@ func stateOf(tx *store.Tx) (State, error) {
 	s := State{Cursor: tx.Cursor()}
 	switch info, err := history.Stat(tx); {
 	case err == nil:
-		s.History = &History{info.Oldest.Commit, info.Since.Unix()}
+		s.History = &History{info.Oldest.Commit, info.OldestTime.Unix()}
 	case errors.Is(err, store.ErrCorrupt):
 		s.Damage = err.Error()
 	case !errors.Is(err, history.ErrOff):

@@ -30,6 +30,10 @@ func TestTheAPIIsAsRecorded(t *testing.T) {
 		if strings.Contains(line, "internal/") {
 			t.Errorf("the API has a type that users cannot name: %s", line)
 		}
+		// ReshapeOptions has been released that way.
+		if strings.HasSuffix(line, "Options, comparable") && !strings.Contains(line, "ReshapeOptions") {
+			t.Errorf("these options could never gain a slice or a function; give them a field _ [0]func(): %s", line)
+		}
 	}
 	release.Compare(t, "testdata/api.txt", lines)
 }

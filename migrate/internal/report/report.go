@@ -60,7 +60,7 @@ func (b *Builder) SkipFirst(place, cause string) {
 // the export's View.
 func (b *Builder) SkipOtherDimensions(w *store.World, tx *store.Tx) error {
 	names, err := tx.Dimensions()
-	own := w.Name()
+	own := w.DimensionName()
 	var others Examples
 	for _, name := range names {
 		if name != own {

@@ -61,7 +61,7 @@ func (r *Request) Steps(w *store.World) ([]migrate.Step, error) {
 	for _, name := range r.DropComponents {
 		step := migrate.DropComponents(name)
 		if r.OneDimension {
-			step = step.In(w.Name())
+			step = step.In(w.DimensionName())
 		}
 		p.steps = append(p.steps, step)
 	}
@@ -69,7 +69,7 @@ func (r *Request) Steps(w *store.World) ([]migrate.Step, error) {
 		p.steps = append(p.steps, migrate.DropRecords(prefix))
 	}
 	if r.Reshapes() {
-		p.steps = append(p.steps, r.reshape(w.Shape()).In(w.Name()))
+		p.steps = append(p.steps, r.reshape(w.Shape()).In(w.DimensionName()))
 	}
 	return p.steps, nil
 }

@@ -167,7 +167,7 @@ func readPast(w *store.World) {
 			}
 		}
 		info, err := history.Stat(tx)
-		_, _ = history.CursorAt(tx, info.Since)
+		_, _ = history.CursorAt(tx, info.OldestTime)
 		for commit := range tx.Cursor().Commit {
 			at, _ := history.CursorOf(tx, commit)
 			_ = history.ViewAt(w, at, func(then *store.Tx) error {
