@@ -2,12 +2,9 @@ package compat_test
 
 import (
 	"errors"
-	"flag"
-	"fmt"
 	"image/color"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -76,8 +73,7 @@ func second(tx *store.Tx) error {
 }
 
 func TestVersion1FilesOpenWhole(t *testing.T) {
-	dir := t.TempDir()
-	st.Check(t, os.CopyFS(dir, os.DirFS("testdata/v1")))
+	dir := unpack(t, "testdata/v1")
 	in := func(name string) string { return filepath.Join(dir, name) }
 	st.Check(t, st.Err(backup.Restore(t.Context(), backup.Files(in("incremental.backup"), in("full.backup")), in("restored.db"), nil)))
 	since, err := backup.Stat(in("full.backup"))
@@ -119,16 +115,9 @@ func checkV1(t *testing.T, tx *store.Tx) {
 	}
 }
 
-var write = flag.String("write", "", "write files in the current format to this new folder")
-
-// TestWriteFiles is how testdata is made for a new format version.
-func TestWriteFiles(t *testing.T) {
-	dir := *write
-	if dir == "" {
-		dir = t.TempDir()
-	} else {
-		st.Check(t, os.Mkdir(dir, 0o777)) // refuses to overwrite the files of a released version
-	}
+// These are the steps that made testdata/v1.
+func TestTheWritesOfVersion1StillGiveItsDigest(t *testing.T) {
+	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	w, err := migrate.Open(t.Context(), in("closed.db"), &migrate.OpenOptions{Store: store.Options{Shape: v1Shape}}, v1Migrations...)
 	st.Check(t, err)
@@ -137,9 +126,7 @@ func TestWriteFiles(t *testing.T) {
 	full, err := backup.WriteFile(t.Context(), w, in("full.backup"), nil)
 	st.Check(t, errors.Join(err, w.Update(second), st.Err(backup.WriteFile(t.Context(), w, in("incremental.backup"), &backup.Options{Since: &full}))))
 	st.Equal(t, "the journal is pending", w.Stats().JournalBytes > 0 && w.Stats().Checkpoints == 0, true)
-	// The end of the file is reserved room, all zeros, that a crash need not keep.
-	image := strings.TrimRight(string(st.ReadFile(t, w.Path())), "\x00")
-	st.Check(t, os.WriteFile(in("crashed.db"), fmt.Append(nil, image, strings.Repeat("\x00", 4096+(-len(image)&4095))), 0o600))
+	st.Check(t, os.WriteFile(in("crashed.db"), st.ReadFile(t, w.Path()), 0o600))
 	st.Check(t, w.Close())
 	st.Equal(t, "digest", st.FileDigest(t, in("crashed.db")), v1Digest)
 }
