@@ -95,10 +95,17 @@ func newJob(path string, opts *Options) *job {
 	if opts != nil {
 		j.Options = *opts
 	}
+	if j.mustCloseFirst() && !j.readOnly() {
+		stage.Tidy(path)
+	}
 	return j
 }
 
 func (j *job) inPlace() bool { return j.Output == "" }
+
+// mustCloseFirst reports whether the world's file can be replaced, or a link to it removed,
+// only while it is closed.
+func (j *job) mustCloseFirst() bool { return runtime.GOOS == "windows" && !dburl.Is(j.path) }
 
 // readOnly reports whether the job leaves its world alone.
 func (j *job) readOnly() bool { return j.DryRun || !j.inPlace() }
@@ -120,7 +127,7 @@ func runJob(ctx context.Context, path string, opts *Options, work func(*job, *st
 // holdLock records that the job has locked the world, and how to unlock it. With
 // an exclusive lock it is safe to remove what killed runs left behind.
 func (j *job) holdLock(unlock func() error) {
-	if j.unlock = unlock; !j.readOnly() {
+	if j.unlock = unlock; !j.mustCloseFirst() && !j.readOnly() {
 		stage.Tidy(j.path)
 	}
 }
@@ -163,6 +170,13 @@ func (j *job) nextFile() string {
 
 // publish moves the latest file to the destination, unless this is a dry run.
 func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
+	if j.mustCloseFirst() {
+		// If a game opens the world meanwhile, the replacement fails. Closing also cuts off
+		// the padding that an open file has on Windows, so it comes before measuring.
+		if err := j.unlock(); err != nil {
+			return nil, err
+		}
+	}
 	before, errBefore := backend.Size(ctx, j.path)
 	after, errAfter := j.stage.Size(j.latest())
 	if err := errors.Join(errBefore, errAfter, ctx.Err()); err != nil {
@@ -171,13 +185,6 @@ func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
 	j.Rewritten, j.BytesBefore, j.BytesAfter = true, before, after
 	if j.DryRun {
 		return &j.Result, nil
-	}
-	if runtime.GOOS == "windows" && !dburl.Is(j.path) {
-		// Windows cannot replace an open file, so the world must be closed first. If another
-		// process opens it meanwhile, the replacement fails for the same reason.
-		if err := j.unlock(); err != nil {
-			return nil, err
-		}
 	}
 	var err error
 	if j.inPlace() && keepOriginal && !j.DiscardOriginal {

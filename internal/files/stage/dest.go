@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/files/flock"
 )
 
@@ -113,11 +114,23 @@ func (s *Stage) lockDest() (oldFile, error) {
 	case err != nil:
 		return oldFile{}, err
 	case runtime.GOOS == "windows":
-		// Windows refuses to replace an open file, so the lock must go and is not needed.
-		return oldFile{info: info}, flock.Close(lock)
+		// Windows refuses to replace an open file, so the lock must go.
+		info, err = lock.Stat()
+		return oldFile{info: info}, errors.Join(err, flock.Close(lock))
 	default:
 		return oldFile{info: info, lock: lock}, nil
 	}
+}
+
+// replace renames from over the old file at dest. On Windows that is not locked, so a
+// game may have opened it, committed and closed it since it was last seen.
+func (o oldFile) replace(from, dest string) error {
+	if runtime.GOOS == "windows" {
+		if now, err := os.Lstat(dest); err == nil && (now.Size() != o.info.Size() || !now.ModTime().Equal(o.info.ModTime())) {
+			return errs.ErrLocked
+		}
+	}
+	return os.Rename(from, dest)
 }
 
 func (o oldFile) release() {

@@ -151,7 +151,7 @@ func (f *Folder) Publish() (leftBehind string, err error) {
 	case replacing:
 		leftBehind, err = f.replace()
 	default:
-		if err = os.Rename(f.path(""), f.dest); err == nil {
+		if err = rename(f.path(""), f.dest); err == nil {
 			err = dirsync.Sync(filepath.Dir(f.dest))
 		}
 	}
@@ -167,11 +167,11 @@ func (f *Folder) replace() (leftBehind string, err error) {
 	}
 	defer func() { _ = os.Remove(aside) }() // only if it is empty
 	old := filepath.Join(aside, f.Name())
-	if err := os.Rename(f.dest, old); err != nil {
+	if err := rename(f.dest, old); err != nil {
 		return "", err
 	}
-	if err := os.Rename(f.path(""), f.dest); err != nil {
-		if os.Rename(old, f.dest) != nil {
+	if err := rename(f.path(""), f.dest); err != nil {
+		if rename(old, f.dest) != nil {
 			return "", fmt.Errorf("%w; what was there is now in %s", errors.Unwrap(err), old)
 		}
 		return "", err

@@ -29,7 +29,7 @@ func (s *Stage) publish(path string) error {
 		return err
 	}
 	if old.info != nil {
-		err = os.Rename(path, s.dest)
+		err = retryWhileBusy(func() error { return old.replace(path, s.dest) })
 	} else if err = moveNew(path, s.dest, os.Link); s.overwrite && errors.Is(err, fs.ErrExist) {
 		return s.publish(path) // Another process created the file meanwhile, so lock it and retry.
 	}
@@ -83,7 +83,7 @@ func moveNew(from, to string, link func(from, to string) error) error {
 		return err
 	}
 	_ = placeholder.Close() // nothing was written
-	if err := os.Rename(from, to); err != nil {
+	if err := rename(from, to); err != nil {
 		_ = os.Remove(to)
 		return err
 	}

@@ -23,17 +23,20 @@ func BeginReplace(dest string) (*Stage, error) {
 	return s, nil
 }
 
-// Tidy removes what killed replacements of dest have left, as far as it can. The
-// caller has dest locked.
+// Tidy removes what killed replacements of dest have left, as far as it can. The caller has
+// dest locked, except on Windows, which removes no name of a file that is open.
 func Tidy(dest string) {
 	dest, err := resolve(dest, true)
 	if err != nil {
 		return
 	}
-	sweep(dest)
 	// A replacement that was killed between KeepOriginal and Publish leaves a .bak
-	// that is a hard link to the live world, and so no backup at all.
+	// that is a hard link to the live world, and so no backup at all. The names are listed
+	// before the sweep, which then finds any running replacement that made one of them.
 	entries, _ := os.ReadDir(filepath.Dir(dest))
+	if inUse := sweep(dest); inUse {
+		return
+	}
 	for _, e := range entries {
 		path := filepath.Join(filepath.Dir(dest), e.Name())
 		if suffix, ok := strings.CutPrefix(path, dest); ok && backupSuffix.MatchString(suffix) && e.Type().IsRegular() && SameFile(path, dest) {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -151,6 +152,9 @@ func TestOneOfManyRacersWins(t *testing.T) {
 	for i, err := range results {
 		if i != winner {
 			wantError(t, err, fs.ErrExist)
+			if strings.Contains(err.Error(), "clean up") { // A directory that is not empty is an ErrExist too.
+				t.Error(err)
+			}
 		}
 	}
 	wantContent(t, dest, strconv.Itoa(winner))
@@ -220,4 +224,64 @@ func TestBeginRemovesOnlyAbandonedDirectories(t *testing.T) {
 	wantEntries(t, dir, filepath.Base(live.dir.path), filepath.Base(other.dir.path), lookalike, renamed)
 	wantContent(t, live.Path("f"), "new")
 	wantContent(t, filepath.Join(dir, lookalike, "notes"), "mine")
+}
+
+// openBriefly opens a file for a second of a bubble's time, and then calls last.
+func openBriefly(t *testing.T, path string, last func()) {
+	t.Helper()
+	f, err := os.Open(path)
+	must(t, err)
+	time.AfterFunc(time.Second, func() { last(); _ = f.Close() })
+	t.Cleanup(func() { time.Sleep(2 * time.Second) })
+}
+
+func TestFilesThatAreOpenForAMomentFailNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		dest := filepath.Join(dir, "w.db")
+		write(t, dest, "old")
+		s := staged(t, dest, true)
+		openBriefly(t, dest, func() {})
+		must(t, s.Publish("f"))
+		wantContent(t, dest, "new")
+		openBriefly(t, s.Path(lockName), func() {})
+		must(t, s.Close())
+
+		folder, err := BeginFolder(filepath.Join(dir, "save"), false, nil)
+		must(t, err)
+		must(t, folder.WriteFile("level", []byte("new")))
+		openBriefly(t, folder.path("level"), func() {})
+		_, err = folder.Publish()
+		must(t, err)
+		folder.Discard()
+		wantEntries(t, dir, "save", "w.db")
+	})
+}
+
+func TestAFileThatIsWrittenWhilePublishWaitsIsKept(t *testing.T) {
+	if runtime.GOOS != "windows" {
+		t.Skip("the file stays locked")
+	}
+	synctest.Test(t, func(t *testing.T) {
+		dest := filepath.Join(t.TempDir(), "w.db")
+		write(t, dest, "old")
+		s := staged(t, dest, true)
+		openBriefly(t, dest, func() { write(t, dest, "a commit") })
+		wantError(t, s.Publish("f"), errs.ErrLocked)
+		wantContent(t, dest, "a commit")
+	})
+}
+
+func TestTidyLeavesTheBackupOfARunningReplacement(t *testing.T) {
+	dir := t.TempDir()
+	dest := filepath.Join(dir, "w.db")
+	write(t, dest, "old")
+	s := staged(t, dest, true)
+	kept, err := s.KeepOriginal()
+	must(t, err)
+	Tidy(dest)
+	wantContent(t, kept, "old")
+	must(t, flock.Close(s.dir.lock))
+	Tidy(dest)
+	wantEntries(t, dir, "w.db")
 }

@@ -48,9 +48,9 @@ func newWorkDir(dest string) (*workDir, error) {
 		if err == nil || cannotLock(err) {
 			return &workDir{path: path, lock: lock}, nil
 		}
-		_ = os.RemoveAll(path)
+		removed := (&workDir{path: path}).remove() == nil
 		// Until it is locked, a sweep can take the directory for abandoned.
-		swept := errors.Is(err, fs.ErrNotExist) || errors.Is(err, errs.ErrLocked)
+		swept := errors.Is(err, fs.ErrNotExist) || errors.Is(err, errs.ErrLocked) || isBusy(err) && removed
 		if !swept || attempt == attempts {
 			return nil, err
 		}
@@ -62,6 +62,11 @@ func (d *workDir) remove() error {
 		return nil
 	}
 	d.removed = true
+	return retryWhileBusy(d.tryRemove)
+}
+
+// tryRemove releases the lock, even if it fails.
+func (d *workDir) tryRemove() error {
 	lockPath := filepath.Join(d.path, lockName)
 	err := d.removeContents()
 	// Unlink the lock file before releasing it, so that a newWorkDir that is about to
@@ -69,6 +74,7 @@ func (d *workDir) remove() error {
 	unlinked := err == nil && os.Remove(lockPath) == nil
 	if d.lock != nil {
 		_ = flock.Close(d.lock) // nothing was written
+		d.lock = nil
 	}
 	if err == nil {
 		if !unlinked {
@@ -93,8 +99,9 @@ func (d *workDir) removeContents() error {
 	return err
 }
 
-// sweep removes the abandoned staging directories of dest, as far as it can.
-func sweep(dest string) {
+// sweep removes the abandoned staging directories of dest, as far as it can. It reports
+// whether any is in use.
+func sweep(dest string) (inUse bool) {
 	parent, prefix := filepath.Dir(dest), namePrefix(dest)
 	entries, _ := os.ReadDir(parent)
 	for _, e := range entries {
@@ -108,9 +115,12 @@ func sweep(dest string) {
 		path := filepath.Join(parent, e.Name())
 		switch lock, err := flock.Open(filepath.Join(path, lockName), os.O_RDWR, flock.Exclusive, 0); {
 		case err == nil:
-			_ = (&workDir{path: path, lock: lock}).remove()
+			_ = (&workDir{path: path, lock: lock}).tryRemove()
+		case errors.Is(err, errs.ErrLocked):
+			inUse = true
 		case errors.Is(err, fs.ErrNotExist):
 			_ = os.Remove(path) // only if it is empty
 		}
 	}
+	return inUse
 }

@@ -15,3 +15,6 @@ func copyOwner(f *os.File, old fs.FileInfo) {
 		_ = f.Chown(-1, int(stat.Gid))
 	}
 }
+
+// isBusy is always false, since an open file can be removed and renamed.
+func isBusy(error) bool { return false }
