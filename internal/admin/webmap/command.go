@@ -25,7 +25,7 @@ func identify(path string) (name, shown string, err error) {
 		return u.World, u.String(), err
 	}
 	shown, err = filepath.Abs(path)
-	return filepath.Base(path), shown, err
+	return filepath.Base(path), filepath.ToSlash(shown), err // Windows takes slashes too, and they need no quoting.
 }
 
 func (h *Handler) historyHint() string {
