@@ -8,12 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"runtime"
 	"strconv"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/test/reliability/child"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
@@ -86,8 +86,11 @@ func TestCompactingKeepsContentAndReturnsSpace(t *testing.T) {
 	st.Check(t, w.Update(func(tx *store.Tx) error { return tx.Fill(st.Box(0, 0, 0, 320, 32, 256), voxel.Block(1)) }))
 	want := st.Digest(t, w)
 	st.Check(t, w.Close())
+	before := len(st.ReadFile(t, w.Path()))
 	result, err := migrate.Compact(t.Context(), w.Path(), nil)
 	st.Check(t, err)
+	st.Equal(t, "bytes before", int(result.BytesBefore), before)
+	st.Equal(t, "bytes after", int(result.BytesAfter), len(st.ReadFile(t, w.Path())))
 	st.Equal(t, "digest", st.FileDigest(t, w.Path()), want)
 	if result.BytesAfter > result.BytesBefore/2 {
 		t.Errorf("%d bytes became %d", result.BytesBefore, result.BytesAfter)
@@ -169,13 +172,13 @@ func TestAKilledRewriteLeavesOneWorldAndTheNextCleansUp(t *testing.T) {
 	rewrite(t, merged, merge)
 	for _, step := range []int{1, 2, 4, 10, 1000} { // the last races with the swap
 		path := village(t)
-		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), pathVar+"="+path, fmt.Sprint(stepVar, "=", step))
-		_, errIn := child.StdinPipe()
-		out, errOut := child.StdoutPipe()
-		st.Check(t, errors.Join(errIn, errOut, child.Start()))
+		cmd := child.Self(t, "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), pathVar+"="+path, fmt.Sprint(stepVar, "=", step))
+		_, errIn := cmd.StdinPipe()
+		out, errOut := cmd.StdoutPipe()
+		st.Check(t, errors.Join(errIn, errOut, cmd.Start()))
 		line, err := bufio.NewReader(out).ReadString('\n')
-		_, _ = child.Process.Kill(), child.Wait()
+		_, _ = cmd.Process.Kill(), cmd.Wait()
 		st.Check(t, err)
 		st.Equal(t, "the child's word", line, "now\n")
 		if got := st.FileDigest(t, path); got != original && (step < 1000 || got != st.FileDigest(t, merged)) {

@@ -43,7 +43,7 @@ func TestCommandsOnABoxCountTheColumnDataThatItLeaves(t *testing.T) {
 	const box = " --from 0,40,0 --to 15,99,15"
 	w := pigs(t)
 	server, err := admin.ServeWith(w, &admin.Options{AllowWrites: true})
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	succeed(t, "backup world.db -o saved.vxb")
 	check := func() {
 		prints(t, "copy world.db -f -o box.vxs"+box, "Left behind 2 components of whole chunks")

@@ -1,5 +1,3 @@
-//go:build unix
-
 package main
 
 import (
@@ -74,7 +72,7 @@ func liveThroughOperations(t *testing.T) {
 func backUpDuringPlay(t *testing.T) (commits []uint64) {
 	w := st.Open(t, "world.db", &store.Options{CacheBytes: 4 << 20})
 	server, err := admin.Serve(w)
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	ticks, ended := make(chan struct{}), make(chan error, 1)

@@ -1,5 +1,3 @@
-//go:build unix
-
 package main
 
 import (
@@ -19,9 +17,10 @@ func serve(t *testing.T, opts *admin.Options) *store.World {
 	t.Helper()
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
+	t.Setenv("TMP", temporary) // for Windows
 	w := st.Open(t, "world.db", nil)
 	server, err := admin.ServeWith(w, opts)
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	t.Cleanup(func() {
 		st.Check(t, server.Close())
 		left, err := os.ReadDir(temporary)

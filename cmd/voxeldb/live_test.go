@@ -1,5 +1,3 @@
-//go:build unix
-
 package main
 
 import (
@@ -10,9 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/test/reliability/child"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/admin"
@@ -49,7 +47,7 @@ func TestAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 	nether, err := st.Open(t, "world.db", nil).Dimension("nether", nil)
 	st.Check(t, err)
 	server, err := admin.Serve(nether)
-	st.Check(t, errors.Join(err, nether.Close()))
+	st.CheckServing(t, errors.Join(err, nether.Close()))
 	defer func() { st.Check(t, server.Close()) }()
 	for i, line := range lines {
 		st.Equal(t, line, succeed(t, line), printed[i])
@@ -66,6 +64,14 @@ func TestAWorldInUseReadsAsItDoesWhenClosed(t *testing.T) {
 	} {
 		refuse(t.Context(), t, line, nil, exitFailed, "world is in use; stop the server")
 	}
+}
+
+// needSocket skips the test where no world can be served.
+func needSocket(t *testing.T) {
+	t.Helper()
+	server, err := admin.Serve(st.Open(t, st.Path(t, "world.db"), nil))
+	st.CheckServing(t, err)
+	st.Check(t, server.Close())
 }
 
 const serverVariable = "VOXELDB_TEST_SERVER"
@@ -97,9 +103,7 @@ func TestServerProcess(t *testing.T) {
 // startServer runs [TestServerProcess], and returns once it has the world open.
 func startServer(t *testing.T) (serve, kill func()) {
 	t.Helper()
-	self, err := os.Executable()
-	st.Check(t, err)
-	game := exec.Command(self, "-test.run=^TestServerProcess$")
+	game := child.Self(t, "-test.run=^TestServerProcess$")
 	game.Env = append(os.Environ(), serverVariable+"=1")
 	stdin, errIn := game.StdinPipe()
 	stdout, errOut := game.StdoutPipe()
@@ -127,6 +131,7 @@ func commitIn(t *testing.T, line string) uint64 {
 
 func TestAnotherProcessIsLockedOutUntilItsServerOptsIn(t *testing.T) {
 	sample(t)
+	needSocket(t)
 	succeed(t, "poke world.db --at 32,9,9 --block 7")
 	for range 2 { // the second server finds the socket of the first, which was killed
 		serve, kill := startServer(t)

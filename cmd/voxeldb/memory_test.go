@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/internal/base/parallel"
+	"github.com/voxeldb/voxeldb/internal/test/reliability/child"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
@@ -24,12 +24,10 @@ func TestMemoryDoesNotGrowWithCoresBeyondTheCap(t *testing.T) {
 		fmt.Println(stats.TotalAlloc)
 		return
 	}
-	self, err := os.Executable()
-	st.Check(t, err)
 	allocated := func(line string, cores int) (bytes int64) {
-		child := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), measuredLineVariable+"="+line, fmt.Sprint("GOMAXPROCS=", cores))
-		out, err := child.CombinedOutput()
+		cmd := child.Self(t, "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), measuredLineVariable+"="+line, fmt.Sprint("GOMAXPROCS=", cores))
+		out, err := cmd.CombinedOutput()
 		if _, scanErr := fmt.Sscan(string(out), &bytes); err != nil || scanErr != nil {
 			t.Fatalf("%s: %v: %s", line, err, out)
 		}

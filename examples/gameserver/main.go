@@ -81,7 +81,7 @@ func run(c config, out io.Writer) (err error) {
 	switch server, failure := admin.ServeWith(world, &admin.Options{AllowWrites: true}); {
 	case failure == nil:
 		defer func() { err = errors.Join(err, server.Close()) }()
-	case !errors.Is(failure, errors.ErrUnsupported): // Windows has no admin socket
+	case !errors.Is(failure, errors.ErrUnsupported): // The game can run on a system without Unix sockets.
 		return failure
 	}
 	if c.listen != "" {

@@ -6,8 +6,8 @@
 // reports of dimensions and history. With [Options.AllowWrites], so do the commands that edit it.
 //
 // They ask the server through a Unix socket beside the world's file, named like
-// world.db.sock, which only the server's user and root can use. Unless it allows writes, the server
-// reads the world in Views, and never writes to it or to any file for a client. A client
+// world.db.sock, which only the server's user can use, and on Unix root. Unless it allows writes, the
+// server reads the world in Views, and never writes to it or to any file for a client. A client
 // that stalls or vanishes delays neither commits nor closing.
 package admin
 
@@ -49,8 +49,8 @@ type Options struct {
 //
 // A socket that a crash left is replaced. Anything else in its place, and a world
 // that is already being served, is an [io/fs.ErrExist]. The socket lies beside
-// the world's file, so a memory world or a fork is an [errors.ErrUnsupported], as is any
-// world on Windows.
+// the world's file, so a memory world or a fork is an [errors.ErrUnsupported]. So is a world
+// on Windows before version 1803 of Windows 10, or on a drive there that is not local NTFS.
 func Serve(w *store.World) (*Server, error) { return ServeWith(w, nil) }
 
 // ServeWith is [Serve] with options.

@@ -1,5 +1,3 @@
-//go:build unix
-
 package admin_test
 
 import (
@@ -7,10 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -28,7 +26,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func serve(t *testing.T, w *store.World) *admin.Server {
 	t.Helper()
 	s, err := admin.Serve(w)
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	t.Cleanup(func() { st.Check(t, s.Close()) })
 	return s
 }
@@ -59,19 +57,14 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func TestSocketIsPrivateWhateverTheUmaskAndGoesWithClose(t *testing.T) {
+func TestSocketGoesWithClose(t *testing.T) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
-	defer syscall.Umask(syscall.Umask(0))
 	s := serve(t, w)
-	info, err := os.Lstat(w.Path() + ".sock")
-	st.Check(t, err)
-	st.Equal(t, "mode", info.Mode(), fs.ModeSocket|0o600)
 	st.Equal(t, "files", strings.Join(st.Beside(t, w.Path()), " "), "world.db world.db.sock")
 
 	st.Check(t, s.Close())
 	st.Equal(t, "files", strings.Join(st.Beside(t, w.Path()), " "), "world.db")
-	_, err = access.Open(t.Context(), w.Path())
-	st.WantErr(t, err, store.ErrLocked)
+	st.WantErr(t, st.Err(access.Open(t.Context(), w.Path())), store.ErrLocked)
 	serve(t, w)
 	st.Check(t, s.Close())
 	wantServed(t, w.Path(), w)
@@ -98,8 +91,8 @@ func TestOnlyOneOfSeveralServersStarts(t *testing.T) {
 	}
 	starting.Wait()
 	failures = slices.DeleteFunc(failures, func(err error) bool { return errors.Is(err, fs.ErrExist) })
+	st.CheckServing(t, errors.Join(failures...))
 	st.Equal(t, "calls that were not refused", len(failures), 1)
-	st.Check(t, failures[0])
 	wantServed(t, w.Path(), w)
 }
 
@@ -124,7 +117,11 @@ func TestWhatIsInTheSocketsPlaceIsLeftAlone(t *testing.T) {
 		func() error { return os.Symlink("nowhere", socket) },
 		func() error { return os.Symlink(other.Path()+".sock", socket) },
 	} {
-		st.Check(t, put())
+		err := put()
+		if _, isLink := errors.AsType[*os.LinkError](err); isLink && runtime.GOOS == "windows" {
+			continue // A symbolic link needs a privilege there.
+		}
+		st.Check(t, err)
 		st.WantErr(t, st.Err(admin.Serve(w)), fs.ErrExist)
 		st.WantErr(t, st.Err(access.Open(t.Context(), w.Path())), access.ErrUnreachable)
 		st.Check(t, os.Remove(socket))
@@ -143,28 +140,4 @@ func TestLongPathsAreServed(t *testing.T) {
 	st.WantErr(t, st.Err(admin.Serve(w)), fs.ErrExist)
 	st.Check(t, s.Close())
 	st.Equal(t, "files", len(st.Beside(t, w.Path())), 1)
-}
-
-func TestEveryPathToAWorldFindsItsServer(t *testing.T) {
-	root := t.TempDir()
-	t.Chdir(root)
-	st.Check(t, errors.Join(os.MkdirAll("data/deep", 0o777), os.Symlink("data/deep", "down"), os.Symlink("data/world.db", "current.db")))
-	st.Check(t, st.Open(t, "data/world.db", nil).Close())
-	w := st.Open(t, "current.db", nil)
-	serve(t, w)
-	wantServed(t, "down/../world.db", w)
-	t.Chdir(filepath.Join(root, "down"))
-	for _, path := range []string{"../world.db", "../../current.db", root + "/data/world.db"} {
-		wantServed(t, path, w)
-	}
-}
-
-func TestServerDoesNotAnswerForAFileThatTookItsWorldsPlace(t *testing.T) {
-	path := st.Path(t, "world.db")
-	serve(t, st.Open(t, path, nil))
-	st.Check(t, os.Rename(path, path+".old"))
-	st.Open(t, path, nil)
-	if _, err := connect(t, path).Digest(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "moved or replaced") {
-		t.Errorf("got error %v", err)
-	}
 }

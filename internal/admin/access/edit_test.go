@@ -1,5 +1,3 @@
-//go:build unix
-
 package access
 
 import (
@@ -24,7 +22,7 @@ const pokeLine = `{"at":[0,0,0],"block":1}` + "\n"
 func serveWritable(t *testing.T) (*store.World, *Server, client) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
 	server, err := Serve(w, w.Path(), true)
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	return w, server, client{path: w.Path(), resolved: w.Path()}
 }
 

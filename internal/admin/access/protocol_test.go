@@ -1,5 +1,3 @@
-//go:build unix
-
 package access
 
 import (
@@ -24,7 +22,7 @@ func TestServerOutlivesCallsThatItDoesNotUnderstand(t *testing.T) {
 	path, err := stage.RealPath(w.Path())
 	st.Check(t, err)
 	server, err := Serve(w, path, false)
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	defer func() { st.Check(t, server.Close()) }()
 	c := client{path: path, resolved: path}
 
@@ -49,7 +47,7 @@ func listen(t *testing.T) (net.Listener, client) {
 	path := st.Path(t, "world.db")
 	st.Open(t, path, nil)
 	listener, err := socket.Listen(path)
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	t.Cleanup(func() { st.Check(t, listener.Close()) })
 	return listener, client{path: path, resolved: path}
 }
@@ -96,7 +94,7 @@ func TestADimensionsNameCrossesTheSocketExactly(t *testing.T) {
 	w := st.Open(t, st.Path(t, "world.db"), nil)
 	st.Check(t, st.Err(w.Dimension("\ufffd", nil)))
 	server, err := Serve(w, w.Path(), false)
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	defer func() { st.Check(t, server.Close()) }()
 	c := client{path: w.Path(), resolved: w.Path()}
 	st.Check(t, st.Err(c.In("\ufffd").Peek(t.Context(), voxel.Pos{})))

@@ -13,48 +13,22 @@ import (
 	"syscall"
 )
 
-// Dial connects to the socket beside a world that stage.RealPath has resolved. Since
-// anyone who can write to the folder could put a socket there, the listener must
-// run as this user, as the world's owner or as root.
-func Dial(ctx context.Context, world string) (net.Conn, error) {
-	file, err := os.Stat(world)
-	if err != nil {
-		return nil, err
-	}
-	path := Beside(world)
-	if info, err := os.Lstat(path); err == nil && info.Mode().Type() != fs.ModeSocket {
-		return nil, fmt.Errorf("%s: %w", path, ErrNoListener)
-	}
+// connectTrusted connects to a listener that runs as this user, as the world's owner or as root.
+func connectTrusted(ctx context.Context, path string, world fs.FileInfo) (net.Conn, error) {
 	conn, err := connect(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPeer(conn, os.Geteuid(), int(file.Sys().(*syscall.Stat_t).Uid)); err != nil {
+	if err := checkPeer(conn, os.Geteuid(), int(world.Sys().(*syscall.Stat_t).Uid)); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), conn.Close())
 	}
 	return conn, nil
 }
 
-func connect(ctx context.Context, path string) (*net.UnixConn, error) {
-	var conn net.Conn
-	short, release, err := shorten(path, 0)
-	if err == nil {
-		conn, err = new(net.Dialer).DialContext(ctx, "unix", short)
-		release()
-	}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) {
-		err = ErrNoListener
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, withoutAddress(err))
-	}
-	return conn.(*net.UnixConn), nil
-}
-
-// withoutAddress drops from an error the name that [shorten] made up.
-func withoutAddress(err error) error {
-	if e, ok := errors.AsType[*net.OpError](err); ok {
-		return e.Err
+// classify gives the error of a socket call the meaning that callers look for.
+func classify(err error) error {
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return ErrNoListener
 	}
 	return err
 }

@@ -3,10 +3,8 @@
 package socket
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,15 +12,9 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 )
 
-// Listen listens beside a world that stage.RealPath has resolved. It replaces a socket
-// that a crash left. Anything else in the way is an [fs.ErrExist], and is left alone.
-// Closing the listener removes the socket.
-func Listen(world string) (net.Listener, error) {
-	path := Beside(world)
-	if err := clearStale(path); err != nil {
-		return nil, err
-	}
-	// A new socket has whatever mode the umask gives it, so it starts in a private folder.
+// listenPrivately makes a socket that only this user and root can use. A new socket has
+// whatever mode the umask gives it, so it starts in a private folder.
+func listenPrivately(path string) (*listener, error) {
 	private, err := stage.Begin(path, false)
 	if err != nil {
 		return nil, err
@@ -39,29 +31,6 @@ func Listen(world string) (net.Listener, error) {
 	return l, nil
 }
 
-func clearStale(path string) error {
-	switch info, err := os.Lstat(path); {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case info.Mode().Type() != fs.ModeSocket:
-		return fmt.Errorf("%s: %w and is not a socket; move it out of the way", path, fs.ErrExist)
-	}
-	conn, err := connect(context.Background(), path)
-	if err == nil {
-		_ = conn.Close() // nothing was sent
-		return fmt.Errorf("%s: %w: the world is being served there", path, fs.ErrExist)
-	}
-	if errors.Is(err, ErrNoListener) {
-		err = os.Remove(path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
-}
-
 func bind(path string) (*net.UnixListener, error) {
 	dir, name := filepath.Split(path)
 	dir, release, err := shorten(filepath.Clean(dir), len("/")+len(name))
@@ -75,12 +44,6 @@ func bind(path string) (*net.UnixListener, error) {
 	}
 	l.SetUnlinkOnClose(false) // By the time of Close, the temporary name may belong to another file.
 	return l, nil
-}
-
-type listener struct {
-	*net.UnixListener
-	path string
-	file fs.FileInfo
 }
 
 func (l *listener) publish(staged string) (err error) {
@@ -105,14 +68,4 @@ func (l *listener) Accept() (net.Conn, error) {
 		}
 		_ = conn.Close() // nothing was sent
 	}
-}
-
-// Close removes the socket before it stops listening. In the other order, a new server
-// could replace the socket as stale, and Close would then remove the new one.
-func (l *listener) Close() error {
-	var err error
-	if now, statErr := os.Lstat(l.path); statErr == nil && os.SameFile(now, l.file) {
-		err = os.Remove(l.path)
-	}
-	return errors.Join(err, l.UnixListener.Close())
 }

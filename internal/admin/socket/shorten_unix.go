@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
-// longestAddress leaves room for the zero byte that ends sun_path.
-const longestAddress = len(syscall.RawSockaddrUnix{}.Path) - 1
+// longestName is that of any file, since [shorten] can replace a whole path.
+const longestName = 255
+
+// address returns a name by which to connect to the socket at path, as [shorten] does.
+func address(path string) (short string, release func(), err error) { return shorten(path, 0) }
 
 // shorten returns a name for the file at an absolute path that fits in a socket
 // address with room for extra more bytes. It is valid until release is called.

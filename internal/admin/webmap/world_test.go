@@ -64,10 +64,7 @@ func TestTheMapFollowsAFileAsItsGameStartsAndStops(t *testing.T) {
 	w := st.Open(t, path, nil)
 	b.wantError("changes?since="+cursor, Gone)
 	server, err := admin.Serve(w)
-	if errors.Is(err, errors.ErrUnsupported) {
-		t.Skip(err)
-	}
-	st.Check(t, err)
+	st.CheckServing(t, err)
 	b.wantFollows(&cursor, 64, w.Update)
 	b.wantError("extent?dimension=nether", NoDimension)
 	st.Check(t, errors.Join(server.Close(), w.Close()))

@@ -1,9 +1,11 @@
 package release_test
 
 import (
+	"errors"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +59,9 @@ func goCommand(t *testing.T, args ...string) []string {
 	cmd := exec.CommandContext(t.Context(), "go", args...)
 	cmd.Dir, cmd.Stderr = root, &stderr
 	out, err := cmd.Output()
+	if runtime.GOOS == "windows" && errors.Is(err, exec.ErrNotFound) {
+		t.Skip(err) // as under Wine
+	}
 	if err != nil {
 		t.Fatalf("go %s: %v\n%s", args[0], err, &stderr)
 	}

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -20,6 +22,16 @@ func Check(t testing.TB, err error) {
 	if err != nil {
 		t.Fatalf("unexpected error: %v", err)
 	}
+}
+
+// CheckServing is [Check] for the error of making an admin socket. It skips the test on a
+// Windows that has no Unix sockets, such as Wine.
+func CheckServing(t testing.TB, err error) {
+	t.Helper()
+	if runtime.GOOS == "windows" && errors.Is(err, errors.ErrUnsupported) && strings.Contains(err.Error(), "no Unix sockets") {
+		t.Skip(err)
+	}
+	Check(t, err)
 }
 
 // WantErr fails the test unless err is a want.

@@ -16,13 +16,23 @@ import (
 
 const roleVariable = "VOXELDB_TEST_CHILD"
 
-func command(t *testing.T, role string, args ...string) *exec.Cmd {
+// Self returns a command that runs the test program again: through the emulator that
+// VOXELDB_TEST_EMULATOR names, if the program is for another processor.
+func Self(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command(self, args...)
+	if emulator := os.Getenv("VOXELDB_TEST_EMULATOR"); emulator != "" {
+		return exec.Command(emulator, append([]string{self}, args...)...)
+	}
+	return exec.Command(self, args...)
+}
+
+func command(t *testing.T, role string, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := Self(t, args...)
 	// A goroutine that waits in a system call keeps its processor for a while.
 	cmd.Env = append(os.Environ(), roleVariable+"="+role, "GOMAXPROCS=4", "GORACE=atexit_sleep_ms=0")
 	if _, err := cmd.StdinPipe(); err != nil {
