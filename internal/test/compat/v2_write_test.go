@@ -115,7 +115,7 @@ func (v *v2Writer) expireSomeHistory() {
 func (v *v2Writer) buildAndGrief() {
 	t := v.t
 	v.update(101, "", func(tx *store.Tx) error { return history.Enable(tx, &v2History) })
-	nether := st.Dimension(t, v.w, "nether", v2Shapes["nether"])
+	st.Dimension(t, v.w, "nether", v2Shapes["nether"])
 	arena := st.Dimension(t, v.w, "arena", schema.Shape{MaxY: 32})
 	sky, err := v.w.Dimension("sky", &store.DimensionOptions{Shape: v2Shapes["end"], Generator: func(_ context.Context, c *store.NewChunk) error {
 		c.Cells.Set(0, stone)
@@ -123,7 +123,7 @@ func (v *v2Writer) buildAndGrief() {
 	}})
 	st.Check(t, errors.Join(err, arena.Poke(voxel.At(1, 1, 1), glass)))
 	v.update(102, "ada", func(tx *store.Tx) error {
-		inNether, err := tx.In(nether.Name())
+		inNether, err := tx.In("nether")
 		if err != nil {
 			return err
 		}
