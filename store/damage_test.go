@@ -10,6 +10,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -126,7 +127,7 @@ func TestADamagedChunkWithDamagedComponentsCanBeDeleted(t *testing.T) {
 		wantErr(t, tx.SetChunk(chunk.Pos{}, chunk.New(dirt)), store.ErrCorrupt) // it would hide the loss
 		check(t, tx.DeleteChunk(chunk.Pos{}))
 	})
-	view(t, reopen(t, w, nil), func(tx *store.Tx) { newModel(w.Shape()).verify(t, tx) })
+	view(t, reopen(t, w, nil), func(tx *store.Tx) { model.New(w.Shape()).Verify(t, tx) })
 }
 
 func TestADamagedIndexLeafLeavesTheRestReadable(t *testing.T) {

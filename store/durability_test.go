@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -89,14 +90,14 @@ func TestAFailedCommitFailsEveryUpdateThatCouldHaveReadIt(t *testing.T) {
 	})
 	wantAll(t, []error{<-queued, <-reader, running}, syscall.ENOSPC)
 
-	m := newModel(w.Shape())
-	m.store(voxel.Pos{})[0] = dirt
-	update(t, w, func(tx *store.Tx) { m.verify(t, tx) })
+	m := model.New(w.Shape())
+	m.Store(voxel.Pos{})[0] = dirt
+	update(t, w, func(tx *store.Tx) { m.Verify(t, tx) })
 	check(t, w.Poke(voxel.At(1, 0, 0), chest))
-	m.store(voxel.Pos{})[1] = chest
+	m.Store(voxel.Pos{})[1] = chest
 	equal(t, "last commit", w.Stats().LastCommit, 2)
 	for _, w := range []*store.World{tap.crash(t, nil), reopen(t, w, nil)} {
-		view(t, w, func(tx *store.Tx) { m.verify(t, tx) })
+		view(t, w, func(tx *store.Tx) { m.Verify(t, tx) })
 	}
 }
 
@@ -267,7 +268,7 @@ func TestALargeCommitThatFailsLeavesNoTrace(t *testing.T) {
 		<-first
 		return tx.Fill(box(0, 0, 0, 1600, 32, 1600), dirt)
 	}), syscall.ENOSPC)
-	update(t, w, func(tx *store.Tx) { newModel(w.Shape()).verify(t, tx) })
+	update(t, w, func(tx *store.Tx) { model.New(w.Shape()).Verify(t, tx) })
 	equal(t, "dirty bytes", w.Stats().DirtyBytes, 0)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/heightmap"
 	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -26,27 +27,12 @@ var (
 	chest = voxel.Block(3)
 
 	errRollback = errors.New("roll back")
+
+	check, wantErr, wantComponent = storetest.Check, storetest.WantErr, storetest.WantText
+	update, view, holdView        = storetest.Update, storetest.View, storetest.HoldView
 )
 
-// A failer is a *testing.T, a *testing.B or a *rapid.T.
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
-func check(t failer, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("unexpected error: %v", err)
-	}
-}
-
-func wantErr(t failer, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got error %v, want %v", err, want)
-	}
-}
+type failer = storetest.T
 
 func equal[T comparable](t failer, what string, got, want T) {
 	t.Helper()
@@ -55,13 +41,9 @@ func equal[T comparable](t failer, what string, got, want T) {
 	}
 }
 
-func collect[T any](t failer, seq iter.Seq2[T, error]) (all []T) {
+func collect[T any](t failer, seq iter.Seq2[T, error]) []T {
 	t.Helper()
-	for v, err := range seq {
-		check(t, err)
-		all = append(all, v)
-	}
-	return all
+	return storetest.Collect(t, seq)
 }
 
 func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "world.db") }
@@ -85,18 +67,6 @@ func reopen(t testing.TB, w *store.World, o *store.Options) *store.World {
 	return openAt(t, w.Path(), o)
 }
 
-// update and view take functions that fail the test themselves.
-
-func update(t failer, w *store.World, fn func(*store.Tx)) {
-	t.Helper()
-	check(t, w.Update(func(tx *store.Tx) error { fn(tx); return nil }))
-}
-
-func view(t failer, w *store.World, fn func(*store.Tx)) {
-	t.Helper()
-	check(t, w.View(func(tx *store.Tx) error { fn(tx); return nil }))
-}
-
 type peeker interface {
 	Peek(voxel.Pos) (voxel.Cell, error)
 }
@@ -113,16 +83,6 @@ func wantSurface(t failer, tx *store.Tx, x, z int, want heightmap.Surface) {
 	got, err := tx.Surface(x, z)
 	check(t, err)
 	equal(t, "surface over "+voxel.At(x, 0, z).String(), got, want)
-}
-
-// wantComponent takes "" to mean that there is none.
-func wantComponent(t failer, tx *store.Tx, p voxel.Pos, name, want string) {
-	t.Helper()
-	got := "left over"
-	found, err := tx.Component(p, name, &got)
-	check(t, err)
-	equal(t, name+" at "+p.String(), got, want)
-	equal(t, name+" found", found, want != "")
 }
 
 func box(x0, y0, z0, x1, y1, z1 int) voxel.Box {
@@ -226,19 +186,3 @@ func newTapped(t testing.TB, o store.Options) (*store.World, *tap) {
 
 // isCommit tells a journal append from a checkpoint's write.
 func isCommit(b kv.Batch) bool { return len(b) > 0 && b[0].Bucket == "journal" }
-
-// holdView opens a View that lasts until release is called. The test's goroutine
-// uses the Tx while the View's own goroutine is parked.
-func holdView(w *store.World) (tx *store.Tx, release func()) {
-	opened, done, ended := make(chan *store.Tx, 1), make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(ended)
-		defer close(opened)
-		_ = w.View(func(tx *store.Tx) error {
-			opened <- tx
-			<-done
-			return nil
-		})
-	}()
-	return <-opened, sync.OnceFunc(func() { close(done); <-ended })
-}

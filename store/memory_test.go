@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/admin"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -72,7 +73,7 @@ func TestMemoryWorldsRefuseBadOptions(t *testing.T) {
 		wantErr(t, err, fs.ErrNotExist)
 	}
 	w := newMemory(t, nil)
-	_, err := w.Fork(&store.Options{Shape: modelShapes[1]})
+	_, err := w.Fork(&store.Options{Shape: model.Shapes[1]})
 	wantErr(t, err, store.ErrWrongShape)
 	wantErr(t, forkOf(t, w, &store.Options{ReadOnly: true}).Poke(corner, dirt), store.ErrReadOnly)
 }
@@ -162,7 +163,7 @@ func TestForksCloseWithTheirTemplate(t *testing.T) {
 }
 
 func TestForkIsALongViewOfItsTemplate(t *testing.T) {
-	template, p := newMemory(t, &store.Options{SnapshotBytes: 64 << 10}), newPlayer(t, 1)
+	template, p := newMemory(t, &store.Options{SnapshotBytes: 64 << 10}), model.NewPlayer(t, 1)
 	rewrite := func(records int) {
 		update(t, template, func(tx *store.Tx) {
 			for i := range records {
@@ -253,10 +254,10 @@ func TestForksShareChunksAndIdleWithoutGoroutines(t *testing.T) {
 
 func TestForkOfADimensionIsThatDimensionOfAWholeFork(t *testing.T) {
 	template := newMemory(t, nil)
-	nether, err := template.Dimension("nether", &store.DimensionOptions{Shape: modelShapes[1]})
+	nether, err := template.Dimension("nether", &store.DimensionOptions{Shape: model.Shapes[1]})
 	check(t, err)
 	check(t, errors.Join(template.Poke(corner, stone), nether.Poke(corner, dirt)))
-	fork := forkOf(t, nether, &store.Options{Shape: modelShapes[1]})
+	fork := forkOf(t, nether, &store.Options{Shape: model.Shapes[1]})
 	check(t, template.DropDimension("nether"))
 	equal(t, "name", fork.DimensionName(), "nether")
 	wantCell(t, fork, corner, dirt)

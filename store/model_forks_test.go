@@ -3,13 +3,14 @@ package store_test
 import (
 	"pgregory.net/rapid"
 
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/store"
 )
 
 // A template is a world that the machine's has been forked from, directly or not.
 type template struct {
 	world *store.World
-	head  *model
+	head  *model.World
 }
 
 func drawCacheBytes(t *rapid.T) int64 {
@@ -34,12 +35,12 @@ func (m *machine) changeTemplate(t *rapid.T) {
 	if len(m.templates) == 0 {
 		return
 	}
-	from := pick(m.player, m.templates)
+	from := model.Pick(m.player, m.templates)
 	if m.player.IntN(5) == 0 {
-		from.head = m.player.changeDimensions(from.world, from.head)
+		from.head = m.player.ChangeDimensions(from.world, from.head)
 	} else {
-		from.head = from.head.clone()
-		update(t, from.world, func(tx *store.Tx) { m.player.play(tx, from.head) })
+		from.head = from.head.Clone()
+		update(t, from.world, func(tx *store.Tx) { m.player.Play(tx, from.head) })
 	}
 	if m.player.IntN(2) == 0 {
 		check(t, from.world.Checkpoint())
@@ -49,7 +50,7 @@ func (m *machine) changeTemplate(t *rapid.T) {
 // closeTemplates checks that their forks have left them alone, and closes them.
 func (m *machine) closeTemplates(t *rapid.T) {
 	for _, from := range m.templates {
-		view(t, from.world, func(tx *store.Tx) { from.head.verify(t, tx) })
+		view(t, from.world, func(tx *store.Tx) { from.head.Verify(t, tx) })
 	}
 	for _, from := range m.templates {
 		check(t, from.world.Close())

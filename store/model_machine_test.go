@@ -15,15 +15,12 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/kv"
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/internal/test/pgtest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/postgres"
 )
-
-var modelShapes = []schema.Shape{
-	{}, {SizeX: 256, SizeZ: 256, MaxY: 64}, {SizeX: 768, MinY: -40, MaxY: 45}, {SizeZ: 512}, {MinY: -64, MaxY: 320}, schema.Huge,
-}
 
 // A machine is a world and what it must hold at each commit.
 type machine struct {
@@ -31,10 +28,10 @@ type machine struct {
 	files  int
 	world  *store.World
 	tap    *tap
-	player *player
+	player *model.Player
 
-	history  []*model // by commit
-	durable  uint64   // a crash may not lose this commit
+	history  []*model.World // by commit
+	durable  uint64         // a crash may not lose this commit
 	deferred bool
 	views    []heldView
 
@@ -63,7 +60,7 @@ func TestWorldAgreesWithModel(t *testing.T) {
 	})
 	t.Run("forks", func(t *testing.T) {
 		runMachines(t, func(m *machine, t *rapid.T) {
-			pick(m.player, []func(*rapid.T){m.createFile, m.createInMemory})(t)
+			model.Pick(m.player, []func(*rapid.T){m.createFile, m.createInMemory})(t)
 			m.changeDimensions(t)
 			m.update(t)
 			m.update(t)
@@ -76,7 +73,7 @@ func runMachines(t *testing.T, create func(*machine, *rapid.T), forks bool) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		check(t, os.MkdirAll(dir, 0o700))
-		m := &machine{dir: dir, player: newPlayer(t, rapid.Uint64().Draw(t, "seed"))}
+		m := &machine{dir: dir, player: model.NewPlayer(t, rapid.Uint64().Draw(t, "seed"))}
 		defer func() {
 			m.releaseViews()
 			for _, from := range m.templates {
@@ -95,13 +92,13 @@ func runMachines(t *testing.T, create func(*machine, *rapid.T), forks bool) {
 			actions["fork"], actions["change template"], actions["change template 2"] = m.fork, m.changeTemplate, m.changeTemplate
 		}
 		t.Repeat(actions)
-		view(t, m.world, func(tx *store.Tx) { m.head().verify(t, tx) })
+		view(t, m.world, func(tx *store.Tx) { m.head().Verify(t, tx) })
 		m.releaseViews()
 		m.closeTemplates(t)
 	})
 }
 
-func (m *machine) head() *model { return m.history[len(m.history)-1] }
+func (m *machine) head() *model.World { return m.history[len(m.history)-1] }
 
 func (m *machine) newPath() string {
 	m.files++
@@ -109,14 +106,14 @@ func (m *machine) newPath() string {
 }
 
 func (m *machine) createFile(t *rapid.T) {
-	w, err := store.Open(m.newPath(), &store.Options{Shape: rapid.SampledFrom(modelShapes).Draw(t, "shape")})
+	w, err := store.Open(m.newPath(), &store.Options{Shape: rapid.SampledFrom(model.Shapes).Draw(t, "shape")})
 	check(t, err)
 	m.start(t, w)
 	m.reopen(t)
 }
 
 func (m *machine) createInMemory(t *rapid.T) {
-	w, err := store.OpenMemory(&store.Options{Shape: rapid.SampledFrom(modelShapes).Draw(t, "shape"), CacheBytes: drawCacheBytes(t)})
+	w, err := store.OpenMemory(&store.Options{Shape: rapid.SampledFrom(model.Shapes).Draw(t, "shape"), CacheBytes: drawCacheBytes(t)})
 	check(t, err)
 	m.start(t, w)
 }
@@ -124,11 +121,11 @@ func (m *machine) createInMemory(t *rapid.T) {
 func (m *machine) start(t *rapid.T, w *store.World) {
 	m.world = w
 	update(t, m.world, func(tx *store.Tx) {
-		check(t, tx.SetBlockType(schema.BlockType{ID: glass, Name: "glass", NotSurface: true}))
+		check(t, tx.SetBlockType(schema.BlockType{ID: model.Glass, Name: "glass", NotSurface: true}))
 	})
-	empty := newModel(w.Shape())
-	empty.dimensions = map[string]*model{}
-	m.history = []*model{empty, empty}
+	empty := model.New(w.Shape())
+	empty.Dimensions = map[string]*model.World{}
+	m.history = []*model.World{empty, empty}
 }
 
 func drawOptions(t *rapid.T) store.Options {
@@ -168,17 +165,17 @@ func (m *machine) releaseViews() {
 }
 
 func (m *machine) update(t *rapid.T) {
-	next := m.head().clone()
+	next := m.head().Clone()
 	update(t, m.world, func(tx *store.Tx) {
 		equal(t, "commit read", tx.Cursor().Commit, uint64(len(m.history)-1))
-		m.player.play(tx, next)
+		m.player.Play(tx, next)
 	})
 	m.reached(next)
 }
 
 // reached records what the world holds after its new commits. There may be several, as
 // in dropping a dimension, or none: an Update that changed nothing need not commit.
-func (m *machine) reached(next *model) {
+func (m *machine) reached(next *model.World) {
 	last := m.world.Stats().LastCommit
 	for uint64(len(m.history)) < last {
 		m.history = append(m.history, next)
@@ -188,11 +185,13 @@ func (m *machine) reached(next *model) {
 	}
 }
 
+func (m *machine) changeDimensions(*rapid.T) { m.reached(m.player.ChangeDimensions(m.world, m.head())) }
+
 func (m *machine) rollBack(t *rapid.T) {
-	next := m.head().clone()
+	next := m.head().Clone()
 	wantErr(t, m.world.Update(func(tx *store.Tx) error {
-		m.player.play(tx, next)
-		next.verify(t, tx)
+		m.player.Play(tx, next)
+		next.Verify(t, tx)
 		return errRollback
 	}), errRollback)
 }
@@ -209,9 +208,9 @@ func (m *machine) closeView(t *rapid.T) {
 	}
 	i := m.player.IntN(len(m.views))
 	v := m.views[i]
-	m.history[v.tx.Cursor().Commit].verify(t, v.tx)
+	m.history[v.tx.Cursor().Commit].Verify(t, v.tx)
 	// Since the oldest open view, it must list at least what differs.
-	missed := m.history[v.tx.Cursor().Commit].changedSince(m.history[m.views[0].tx.Cursor().Commit])
+	missed := m.history[v.tx.Cursor().Commit].ChangedSince(m.history[m.views[0].tx.Cursor().Commit])
 	for _, at := range collect(t, v.tx.ChunksChangedSince(m.views[0].tx.Cursor(), v.tx.Shape().Bounds())) {
 		delete(missed, at)
 	}
@@ -224,7 +223,7 @@ func (m *machine) read(t *rapid.T) {
 	view(t, m.world, func(tx *store.Tx) {
 		for _, v := range append(m.views, heldView{tx: tx}) {
 			for range 3 {
-				m.player.read(v.tx, m.history[v.tx.Cursor().Commit])
+				m.player.Read(v.tx, m.history[v.tx.Cursor().Commit])
 			}
 		}
 	})
@@ -306,7 +305,7 @@ func (m *machine) verifyAndClose(t *rapid.T, w *store.World, oldest uint64) {
 		if tx.Cursor().Commit < oldest {
 			t.Fatalf("the file is at commit %d, but %d was durable", tx.Cursor().Commit, oldest)
 		}
-		m.history[tx.Cursor().Commit].verify(t, tx)
+		m.history[tx.Cursor().Commit].Verify(t, tx)
 	})
 }
 

@@ -6,13 +6,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/postgres"
 )
 
 func (m *machine) createIn(t *rapid.T, cluster *postgres.Cluster) {
 	m.cluster, m.name = cluster, rand.Text()
-	w, err := cluster.Open(context.Background(), m.name, &store.Options{Shape: rapid.SampledFrom(modelShapes).Draw(t, "shape")})
+	w, err := cluster.Open(context.Background(), m.name, &store.Options{Shape: rapid.SampledFrom(model.Shapes).Draw(t, "shape")})
 	check(t, err)
 	m.start(t, w)
 	m.openIn(t, m.name)

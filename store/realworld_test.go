@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/store"
@@ -25,10 +26,10 @@ func TestScatteredEditsSurviveAReopenAndABackup(t *testing.T) {
 }
 
 func editAndCompare(t *testing.T, w *store.World) {
-	m, r := newModel(w.Shape()), rand.New(rand.NewPCG(1, 1))
+	m, r := model.New(w.Shape()), rand.New(rand.NewPCG(1, 1))
 	view(t, w, func(tx *store.Tx) {
 		for _, at := range collect(t, tx.Chunks(w.Shape().Bounds())) {
-			check(t, tx.ReadBox(at.Box(), m.store(at.Origin())[:]))
+			check(t, tx.ReadBox(at.Box(), m.Store(at.Origin())[:]))
 		}
 	})
 	for range 100 {
@@ -36,13 +37,13 @@ func editAndCompare(t *testing.T, w *store.World) {
 			for range 1000 {
 				p, cell := voxel.At(r.IntN(160)-80, r.IntN(50)-10, r.IntN(160)-80), voxel.Block(voxel.BlockID(r.IntN(4)))
 				check(t, tx.Poke(p, cell))
-				m.write(voxel.Span(p, p), func(voxel.Pos) voxel.Cell { return cell }, true)
+				m.Write(voxel.Span(p, p), func(voxel.Pos) voxel.Cell { return cell }, true)
 			}
 		})
 	}
 	backup := tempPath(t)
 	check(t, errOf(w.CopyTo(t.Context(), backup, nil)))
 	for _, w := range []*store.World{reopen(t, w, nil), openAt(t, backup, nil)} {
-		view(t, w, func(tx *store.Tx) { m.verifyCells(t, tx) })
+		view(t, w, func(tx *store.Tx) { m.VerifyCells(t, tx) })
 	}
 }

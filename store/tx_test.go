@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -104,7 +105,7 @@ func TestErrorsAndPanicsRollBack(t *testing.T) {
 		})
 	}()
 	update(t, w, func(tx *store.Tx) {
-		newModel(w.Shape()).verify(t, tx)
+		model.New(w.Shape()).Verify(t, tx)
 		blocks, err := tx.BlockTable()
 		check(t, err)
 		equal(t, "block types", blocks.Len(), 0)
@@ -134,21 +135,21 @@ func TestUpdateContextBoundsTheWaitForItsTurn(t *testing.T) {
 
 func TestACallThatExceedsTheTransactionLimitChangesNothing(t *testing.T) {
 	w := newWorld(t, &store.Options{TxBytes: 1 << 20})
-	m := newModel(w.Shape())
+	m := model.New(w.Shape())
 	update(t, w, func(tx *store.Tx) {
 		check(t, tx.Poke(voxel.At(1, 1, 1), chest))
 		check(t, tx.SetComponent(voxel.At(1, 1, 1), "text", "kept"))
-		m.store(voxel.Pos{})[chunk.IndexOf(voxel.At(1, 1, 1))] = chest
-		m.components[modelComponent{pos: voxel.At(1, 1, 1), name: "text"}] = "kept"
+		m.Store(voxel.Pos{})[chunk.IndexOf(voxel.At(1, 1, 1))] = chest
+		m.SetComponent(voxel.At(1, 1, 1), "text", "kept")
 		wantAll(t, []error{
 			tx.Fill(box(-1e9, -1e9, -1e9, 1e9, 1e9, 1e9), stone), // by its volume
 			tx.Fill(box(1, 1, 1, 3000, 30, 2), stone),            // part of the way through
 			tx.SetRecord("big", make([]byte, 2<<20)),
 			tx.SetComponent(voxel.At(99, 0, 0), "big", make([]byte, 2<<20)),
 		}, store.ErrTooLarge)
-		m.verify(t, tx)
+		m.Verify(t, tx)
 	})
-	view(t, reopen(t, w, nil), func(tx *store.Tx) { m.verify(t, tx) })
+	view(t, reopen(t, w, nil), func(tx *store.Tx) { m.Verify(t, tx) })
 
 	w = newWorld(t, &store.Options{TxBytes: 1 << 20})
 	wantErr(t, w.Update(func(tx *store.Tx) (err error) {
@@ -178,7 +179,7 @@ func TestLimitsOnNamesAndValues(t *testing.T) {
 				t.Errorf("call %d succeeded", i)
 			}
 		}
-		newModel(w.Shape()).verify(t, tx)
+		model.New(w.Shape()).Verify(t, tx)
 		for i := range 40 {
 			check(t, tx.SetRecord(string(rune('0'+i))+longest[1:], i))
 		}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/lattice"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -117,14 +118,14 @@ func TestTicksAmongWritersEndAtTheWorldsColliders(t *testing.T) {
 			}
 		})
 	}
-	got, want := physics{}, physics{}
+	got, want := model.Physics{}, model.Physics{}
 	for working.Load() > 0 {
-		got.apply(t, f.tick())
+		got.Apply(t, f.tick())
 	}
 	group.Wait()
 	f.SimulateOnly(f.world.Shape().Bounds())
-	got.apply(t, f.tick())
-	want.apply(t, must(lattice.New(f.world, nil).Tick(t.Context())))
+	got.Apply(t, f.tick())
+	want.Apply(t, must(lattice.New(f.world, nil).Tick(t.Context())))
 	same(t, "bodies", got, want)
 	for c, err := range f.Chunks() {
 		check(t, err)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/store"
@@ -32,8 +33,8 @@ func TestAnImportedMapHasItsRotationsAndLiquids(t *testing.T) {
 
 func TestRealMapsHaveEveryBlockAndCollider(t *testing.T) {
 	for _, world := range testworlds.Of(t, "hytopia") {
-		f, engine := imported(t, world.Path), physics{}
-		engine.apply(t, f.tick())
+		f, engine := imported(t, world.Path), model.Physics{}
+		engine.Apply(t, f.tick())
 		var solid [256]bool
 		check(t, f.world.View(func(tx *store.Tx) error {
 			for b := range must(tx.BlockTable()).All() {
@@ -43,7 +44,7 @@ func TestRealMapsHaveEveryBlockAndCollider(t *testing.T) {
 		}))
 		counts, boxes := map[string]int64{}, 0
 		for _, o := range f.origins() {
-			cells := covered(t, engine[o])
+			cells := model.Covered(t, engine[o])
 			boxes += len(engine[o])
 			for i, id := range must(f.chunk(lattice.Global(o)).IDs()) {
 				if cells[i] != solid[id] {

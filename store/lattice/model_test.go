@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/lattice"
@@ -53,8 +54,8 @@ type detached struct {
 	*piece
 }
 
-// A model does everything to a lattice and to plain maps.
-type model struct {
+// A machine does everything to a lattice and to plain maps.
+type machine struct {
 	fixture
 	*rand.Rand
 	options  store.Options
@@ -62,30 +63,30 @@ type model struct {
 	detached []detached
 	liquid   bool
 	boxes    []voxel.Box // nil for the whole world
-	physics  physics
+	physics  model.Physics
 }
 
 // pos is near the origin, where seams, signs and the borders of chunks all meet.
-func (m *model) pos() lattice.Global { return global(m.IntN(64)-32, m.IntN(32)-16, m.IntN(32)-16) }
+func (m *machine) pos() lattice.Global { return global(m.IntN(64)-32, m.IntN(32)-16, m.IntN(32)-16) }
 
-func (m *model) box() voxel.Box {
+func (m *machine) box() voxel.Box {
 	p := voxel.Pos(m.pos())
 	b := voxel.Span(p, p.Add(voxel.At(m.IntN(20), m.IntN(4), m.IntN(6))))
 	return m.world.Shape().Clip(b)
 }
 
-func (m *model) block() lattice.Block {
+func (m *machine) block() lattice.Block {
 	if id := m.IntN(4); id != 0 {
 		return lattice.Block{ID: uint8(id), Rotation: lattice.Rotation(m.IntN(24))}
 	}
 	return air
 }
 
-func (m *model) origin(g lattice.Global) lattice.Origin {
+func (m *machine) origin(g lattice.Global) lattice.Origin {
 	return lattice.Global(m.world.Shape().Wrap(voxel.Pos(g))).Origin()
 }
 
-func (m *model) piece(g lattice.Global) *piece {
+func (m *machine) piece(g lattice.Global) *piece {
 	o := m.origin(g)
 	if m.pieces[o] == nil {
 		m.pieces[o] = newPiece()
@@ -93,7 +94,7 @@ func (m *model) piece(g lattice.Global) *piece {
 	return m.pieces[o]
 }
 
-func (m *model) step() {
+func (m *machine) step() {
 	t, g := m.t, m.pos()
 	p := m.piece(g)
 	switch n := m.IntN(100); {
@@ -141,13 +142,13 @@ func (m *model) step() {
 		check(t, m.Clear())
 		clear(m.pieces)
 	case n < 86:
-		m.fixture, m.physics, m.boxes = m.reopen(m.options), physics{}, nil
+		m.fixture, m.physics, m.boxes = m.reopen(m.options), model.Physics{}, nil
 	default:
 		m.verify()
 	}
 }
 
-func (m *model) despawn(g lattice.Global) {
+func (m *machine) despawn(g lattice.Global) {
 	p := m.piece(g)
 	equal(m.t, "has the chunk", must(m.HasChunk(g)), p.spawned())
 	if !p.spawned() {
@@ -160,7 +161,7 @@ func (m *model) despawn(g lattice.Global) {
 	m.detached = append(m.detached, detached{c, p})
 }
 
-func (m *model) spawn(g lattice.Global) {
+func (m *machine) spawn(g lattice.Global) {
 	if len(m.detached) == 0 {
 		m.detached = append(m.detached, detached{new(lattice.Chunk), newPiece()})
 	}
@@ -176,7 +177,7 @@ func (m *model) spawn(g lattice.Global) {
 	m.pieces[m.origin(g)], m.detached = d.piece, m.detached[1:]
 }
 
-func (m *model) simulates(o lattice.Origin) bool {
+func (m *machine) simulates(o lattice.Origin) bool {
 	return m.boxes == nil || slices.ContainsFunc(m.boxes, func(b voxel.Box) bool {
 		for p := range b.All() {
 			if m.origin(lattice.Global(p)) == o {
@@ -187,9 +188,9 @@ func (m *model) simulates(o lattice.Origin) bool {
 	})
 }
 
-func (m *model) verify() {
+func (m *machine) verify() {
 	t := m.t
-	m.physics.apply(t, m.tick())
+	m.physics.Apply(t, m.tick())
 	labels, listed := map[voxel.Pos]string{}, m.origins()
 	spawned, simulated := 0, 0
 	for o, p := range m.pieces {
@@ -205,7 +206,7 @@ func (m *model) verify() {
 		equal(t, "simulated "+o.String(), must(m.chunk(lattice.Global(o)).State()) == lattice.Simulated, m.simulates(o))
 		if boxes, found := m.physics[o]; m.simulates(o) {
 			simulated++
-			equal(t, "colliders match at "+o.String(), found && covered(t, boxes) == solid, true)
+			equal(t, "colliders match at "+o.String(), found && model.Covered(t, boxes) == solid, true)
 		}
 	}
 	equal(t, "chunks", len(listed), spawned)
@@ -214,7 +215,7 @@ func (m *model) verify() {
 }
 
 // verifyCells returns which of them are solid.
-func (m *model) verifyCells(o lattice.Origin, p *piece) (solid [lattice.Volume]bool) {
+func (m *machine) verifyCells(o lattice.Origin, p *piece) (solid [lattice.Volume]bool) {
 	var got, want [lattice.Volume]voxel.Cell
 	for at, cell := range p.cells {
 		want[cube.Index(voxel.Pos(at))] = cell
@@ -231,9 +232,9 @@ func TestRandomWorkAgreesWithAModel(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			o.SyncInterval = time.Hour
-			m := &model{
+			m := &machine{
 				fixture: open(t, o), Rand: rand.New(rand.NewPCG(uint64(seed), 16)), options: o,
-				pieces: map[lattice.Origin]*piece{}, physics: physics{},
+				pieces: map[lattice.Origin]*piece{}, physics: model.Physics{},
 			}
 			for range 600 {
 				m.step()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/test/model"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/lattice"
@@ -59,7 +60,7 @@ func TestCollidersCoverEachSolidCellOnce(t *testing.T) {
 		c := lattice.NewChunk(ids)
 		check(t, c.Spawn(f.Lattice, origin(-16, -16, -16)))
 		f.tick()
-		equal(t, "the solid cells are covered", covered(t, must(c.Colliders())) == solid, true)
+		equal(t, "the solid cells are covered", model.Covered(t, must(c.Colliders())) == solid, true)
 		check(t, c.Despawn())
 	}
 }

@@ -3,11 +3,13 @@ package storetest
 
 import (
 	"errors"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -16,8 +18,14 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
+// A T is a [testing.TB] or a *rapid.T.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
 // Check fails the test if err is not nil.
-func Check(t testing.TB, err error) {
+func Check(t T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatalf("unexpected error: %v", err)
@@ -35,7 +43,7 @@ func CheckServing(t testing.TB, err error) {
 }
 
 // WantErr fails the test unless err is a want.
-func WantErr(t testing.TB, err, want error) {
+func WantErr(t T, err, want error) {
 	t.Helper()
 	if !errors.Is(err, want) {
 		t.Fatalf("got error %v, want %v", err, want)
@@ -43,7 +51,7 @@ func WantErr(t testing.TB, err, want error) {
 }
 
 // Equal fails the test unless got is want.
-func Equal[T comparable](t testing.TB, what string, got, want T) {
+func Equal[V comparable](t T, what string, got, want V) {
 	t.Helper()
 	if got != want {
 		t.Fatalf("%s: got %+v, want %+v", what, got, want)
@@ -51,7 +59,17 @@ func Equal[T comparable](t testing.TB, what string, got, want T) {
 }
 
 // Err returns the error of a call with two results.
-func Err[T any](_ T, err error) error { return err }
+func Err[V any](_ V, err error) error { return err }
+
+// Collect returns what a list yields, and fails the test if that is an error.
+func Collect[V any](t T, seq iter.Seq2[V, error]) (all []V) {
+	t.Helper()
+	for v, err := range seq {
+		Check(t, err)
+		all = append(all, v)
+	}
+	return all
+}
 
 // Path returns a path in a folder of its own.
 func Path(t testing.TB, name string) string { return filepath.Join(t.TempDir(), name) }
@@ -118,7 +136,7 @@ func FileDigest(t testing.TB, path string) string {
 }
 
 // WantCell fails the test unless the cell at p is want.
-func WantCell(t testing.TB, tx *store.Tx, p voxel.Pos, want voxel.Cell) {
+func WantCell(t T, tx *store.Tx, p voxel.Pos, want voxel.Cell) {
 	t.Helper()
 	got, err := tx.Peek(p)
 	Check(t, err)
@@ -126,11 +144,13 @@ func WantCell(t testing.TB, tx *store.Tx, p voxel.Pos, want voxel.Cell) {
 }
 
 // WantText fails the test unless a cell's component is a string, or is missing and want is empty.
-func WantText(t testing.TB, tx *store.Tx, p voxel.Pos, name, want string) {
+func WantText(t T, tx *store.Tx, p voxel.Pos, name, want string) {
 	t.Helper()
-	var got string
-	Check(t, Err(tx.Component(p, name, &got)))
+	got := "left over"
+	found, err := tx.Component(p, name, &got)
+	Check(t, err)
 	Equal(t, name+" at "+p.String(), got, want)
+	Equal(t, name+" found", found, want != "")
 }
 
 // Box is shorthand for a [voxel.Box].
@@ -165,4 +185,32 @@ func Dimension(t testing.TB, w *store.World, name string, shape schema.Shape) *s
 	d, err := w.Dimension(name, &store.DimensionOptions{Shape: shape})
 	Check(t, err)
 	return d
+}
+
+// Update runs an Update whose function fails the test itself.
+func Update(t T, w *store.World, fn func(*store.Tx)) {
+	t.Helper()
+	Check(t, w.Update(func(tx *store.Tx) error { fn(tx); return nil }))
+}
+
+// View runs a View whose function fails the test itself.
+func View(t T, w *store.World, fn func(*store.Tx)) {
+	t.Helper()
+	Check(t, w.View(func(tx *store.Tx) error { fn(tx); return nil }))
+}
+
+// HoldView opens a View that lasts until release is called. The test's goroutine
+// uses the Tx while the View's own goroutine is parked.
+func HoldView(w *store.World) (tx *store.Tx, release func()) {
+	opened, done, ended := make(chan *store.Tx, 1), make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer close(opened)
+		_ = w.View(func(tx *store.Tx) error {
+			opened <- tx
+			<-done
+			return nil
+		})
+	}()
+	return <-opened, sync.OnceFunc(func() { close(done); <-ended })
 }
