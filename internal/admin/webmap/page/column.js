@@ -11,6 +11,9 @@ import { VIEW_FIELDS, currentDimension, state, update, viewQuery, watch } from '
 import { Task } from './task.js';
 import { tree } from './tree.js';
 
+/** The pixels to keep between the panel and its column. */
+const MARGIN = 64;
+
 const content = byId('column');
 const folds = new Map();
 
@@ -18,17 +21,16 @@ const load = new Task(async (signal) => {
   if (state.panel !== 'column' || !viewQuery()) return;
   content.ariaBusy = 'true';
   show(describe(await getJSON('column', { ...viewQuery(), ...state.column }, signal)));
-}, (error) => show([problem(error.message)]));
+}, (error) => show([problem('This column cannot be read', error.message)]));
 
 /** Opens the panel on a column, and moves the map if the panel would cover it. */
 export function selectColumn(column) {
+  const heightBefore = camera.height;
   update({ column, panel: 'column' });
   const { left, top } = camera.locate(column);
   const { width, height } = uncoveredArea();
-  const margin = 48;
-  const right = width < camera.width && left > width - margin ? width - 2 * margin - left : 0;
-  const down = height < camera.height && top > height - margin ? height / 2 - top : 0;
-  if (right || down) camera.pan(right, down);
+  if (width < camera.width && left > width - MARGIN) camera.pan(width - MARGIN - left, 0);
+  if (height < heightBefore) camera.pan(0, height / 2 - top);
 }
 
 export function startColumn() {
@@ -58,17 +60,17 @@ function show(parts) {
 }
 
 const note = (...text) => element('p', 'note', ...text);
-const problem = (message) => element('p', 'problem', sentence(message));
+const problem = (title, message) => element('p', 'problem note', element('strong', '', title), sentence(message));
 const section = (title, ...parts) => element('section', '', element('h3', '', title), ...parts);
 
 function describe(column) {
-  const components = column.components ?? [];
+  const cells = [...Map.groupBy(column.components ?? [], ({ y }) => y).values()];
   const edits = column.edits ?? [];
   const problems = column.problems ?? [];
   return [
-    ...problems.map(problem),
+    ...problems.map((message) => problem(column.block ? 'Part of this column cannot be read' : 'This column cannot be read', message)),
     column.block ? surface(column) : problems.length === 0 && note('There is no block to show in this column.'),
-    components.length > 0 && section('Components', ...components.map(component), column.moreComponents && note('There are more than can be shown.')),
+    cells.length > 0 && section('Components', ...cells.map(componentsOfCell), column.moreComponents && note('There are more than can be shown.')),
     Boolean(state.history) && section(
       'Latest edits',
       edits.length > 0 ? element('ol', 'edits', ...edits.map(edit)) : note('The history has no edits of this column.'),
@@ -83,12 +85,12 @@ function surface({ block, y, meta, sunlight, blocklight }) {
   return element('section', '', element('p', 'block', userText(blockName(block))), element('dl', 'facts', ...Object.entries(facts).map(fact)));
 }
 
-function component({ name, y, block, bytes, value }) {
+function componentsOfCell(components) {
+  const [{ y, block }] = components;
   const owner = y === null ? note('Of the chunk') : note(block ? userText(blockName(block)) : 'Block', ` at y ${y}`);
-  const body = value === undefined
-    ? note(userText(name), ` is too large to show (${count(bytes, 'byte')}).`)
-    : tree(name, value, `${y} ${name}`, folds);
-  return element('div', 'component', owner, body);
+  const body = ({ name, bytes, value }) =>
+    value === undefined ? note(userText(name), ` is too large to show (${count(bytes, 'byte')}).`) : tree(name, value, `${y} ${name}`, folds);
+  return element('div', 'component', owner, ...components.map(body));
 }
 
 function edit({ actor, time, y, before, after, components, undo }) {

@@ -24,6 +24,11 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** Sets a command line, with each word in an element that the style keeps on one line. */
+export function setCommand(target, command) {
+  if (target.textContent !== command) target.replaceChildren(...command.split(/(?<= )/).map((word) => element('span', '', word)));
+}
+
 /** Sets the value of an input, unless the user is editing it. */
 export function setValue(input, value) {
   if (input !== document.activeElement) input.value = value;

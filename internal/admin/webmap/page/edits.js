@@ -2,7 +2,7 @@
 
 import { getJSON } from './api.js';
 import { camera } from './camera.js';
-import { byId, setText, setValue } from './dom.js';
+import { byId, setCommand, setText, setValue } from './dom.js';
 import { count, fromLocalInput, sentence, toLocalInput } from './format.js';
 import { onPoll } from './live.js';
 import { uncoveredArea } from './panels.js';
@@ -13,11 +13,12 @@ import { Task } from './task.js';
 const RECOUNT_MS = 1500;
 
 const actorList = byId('actor');
-const presets = [...byId('periods').children];
+const periods = [...byId('periods').children];
+const custom = byId('custom');
 
 let actors = [];
 let box = null; // around the edits that were counted
-let chosen = { preset: null, since: null }; // the last preset that was pressed, and the start that it gave
+let chosen = { period: null, since: null }; // the button that was pressed last, and the start that it gave
 
 const isOpen = () => state.panel === 'edits' && Boolean(state.history);
 
@@ -28,7 +29,7 @@ const loadActors = new Task(async (signal) => {
   showActors();
   if (answer.more) showActorsNote('Not all actors are listed. Click a column to find one by their edits.');
   else showActorsNote(actors.length === 0 ? 'No edit has an actor yet. A game names them with Tx.SetActor.' : '');
-}, (error) => showActorsNote(sentence(error.message)), RECOUNT_MS);
+}, ({ kind, message }) => kind === 'gone' || showActorsNote(sentence(message)), RECOUNT_MS);
 
 const countEdits = new Task(async (signal) => {
   if (!isOpen() || !editsQuery()) return;
@@ -43,7 +44,7 @@ export function startEdits() {
     if (isOpen()) actorList.focus();
   });
   actorList.addEventListener('change', () => update({ actor: actorList.value }));
-  for (const preset of presets) preset.addEventListener('click', () => choosePreset(preset));
+  for (const period of periods) period.addEventListener('click', () => choosePeriod(period));
   for (const end of ['since', 'until']) {
     byId(end).addEventListener('change', () => update({ [end]: fromLocalInput(byId(end).value) }));
   }
@@ -69,16 +70,23 @@ function recount() {
   countEdits.restart();
 }
 
-function choosePreset(preset) {
-  const seconds = Number(preset.dataset.seconds);
-  chosen = { preset, since: seconds ? state.history.newest - seconds : null };
-  update({ since: chosen.since, until: null });
+function choosePeriod(period) {
+  const seconds = Number(period.dataset.seconds);
+  chosen = { period, since: seconds ? state.history.newest - seconds : null };
+  if (period !== custom) update({ since: chosen.since, until: null });
+  showPeriod();
+}
+
+function pressedPeriod() {
+  if (chosen.period === custom || state.until !== null) return custom;
+  if (state.since === null) return periods.find((period) => period.dataset.seconds === '');
+  return state.since === chosen.since ? chosen.period : custom;
 }
 
 function showPeriod() {
   const { since, until } = state;
-  const pressed = since === null ? presets.at(-1) : since === chosen.since && chosen.preset;
-  for (const preset of presets) preset.ariaPressed = String(until === null && preset === pressed);
+  for (const period of periods) period.ariaPressed = String(period === pressedPeriod());
+  byId('custom-period').hidden = pressedPeriod() !== custom;
   setValue(byId('since'), toLocalInput(since));
   setValue(byId('until'), toLocalInput(until));
 }
@@ -94,7 +102,7 @@ function showActors() {
 }
 
 /** An id is a percent-encoded name, which need not be UTF-8. */
-const nameOf = (id) => new URLSearchParams(`name=${id.replaceAll('&', '%26')}`).get('name');
+const nameOf = (id) => new URLSearchParams(`name=${id.replace(/[&+]/g, encodeURIComponent)}`).get('name');
 
 function showActorsNote(text) {
   setText(byId('actors-note'), text);
@@ -108,7 +116,7 @@ function showResult(text, undo = null) {
   byId('edits-show').hidden = !box;
   byId('undo').hidden = !undo;
   if (byId('undo-command').textContent !== undo?.command) setText(byId('undo-copy'), 'Copy');
-  setText(byId('undo-command'), undo?.command ?? '');
+  setCommand(byId('undo-command'), undo?.command ?? '');
 }
 
 /** The clipboard is only open to secure pages. Elsewhere the command is selected, for the user to copy. */

@@ -13,9 +13,9 @@ const LAST_TIME = Date.UTC(9999, 0) / 1000;
 let timer = null;
 
 export function startFragment() {
-  read();
-  addEventListener('hashchange', () => {
-    read();
+  read(location.href);
+  addEventListener('hashchange', ({ newURL }) => {
+    read(newURL); // A pending write may have replaced it in the location already.
     if (!camera.placed) showLand('start');
   });
   camera.onMove(writeSoon);
@@ -33,9 +33,9 @@ function integer(text, low, high) {
   return Number.isInteger(value) ? value : null;
 }
 
-/** Applies the fragment. A value that makes no sense is ignored. */
-function read() {
-  const fields = new URLSearchParams(location.hash.slice(1));
+/** Applies the fragment of a URL. A value that makes no sense is ignored. */
+function read(url) {
+  const fields = new URLSearchParams(new URL(url).hash.slice(1));
   const coordinate = (text) => integer(text, -LIMIT, LIMIT - 1);
   const time = (name) => integer(fields.get(name), 0, LAST_TIME);
   const [columnX = null, columnZ = null] = (fields.get('column') ?? '').split(',').map(coordinate);

@@ -7,6 +7,9 @@ const MAX_TILES = 384;
 /** How long to wait before asking again for a tile that failed, by the kind of its error. */
 const RETRY_MS = { gone: 1000, busy: 1000, other: 15000 };
 
+/** How far land casts shadows and changes the light. */
+const SHADING_PIXELS = 16;
+
 const keyOf = (zoom, x, z) => `${zoom}/${x}/${z}`;
 
 class Tile {
@@ -84,7 +87,7 @@ export class Layer {
   invalidate(boxes, dimension) {
     for (const tile of this.#tiles.values()) {
       const span = tileSpan(tile.zoom);
-      const shading = tile.zoom === 0 ? 0 : 2 ** (tile.zoom + 1);
+      const shading = tile.zoom === 0 ? 0 : SHADING_PIXELS * 2 ** tile.zoom; // The boxes allow for it at zoom 0.
       const touched = (box) => touches(box, tile.x * span - shading, tile.z * span - shading, span + 2 * shading, dimension);
       if (!boxes || boxes.some(touched)) Object.assign(tile, { stale: true, retryAt: 0 });
     }

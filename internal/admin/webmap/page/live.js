@@ -65,9 +65,7 @@ async function poll() {
 function reportFailure({ kind, message }) {
   update({ connected: false });
   const outlook = state.world ? 'The map shows what was last loaded, and will catch up by itself.' : 'This page keeps trying.';
-  setNotice('connection', {
-    title: TITLES[kind] ?? 'The world cannot be read',
-    text: kind === 'refused' ? message : `${sentence(message)} ${outlook}`,
-    severe: true,
-  });
+  const title = TITLES[kind] ?? 'The world cannot be read';
+  const cause = sentence(message.replace(`${title.toLowerCase()}: `, ''));
+  setNotice('connection', { title, text: kind === 'refused' ? cause : `${cause} ${outlook}`, severe: true });
 }

@@ -29,6 +29,7 @@ let frame = null;
 export function startMap() {
   const resize = () => camera.resize(canvas.clientWidth, canvas.clientHeight);
   new ResizeObserver(resize).observe(canvas);
+  watch(['panel'], resize); // at once, for whoever opened it
   resize();
   watchPixelRatio();
   camera.onMove(redraw);
@@ -61,7 +62,8 @@ function redraw() {
 
 function draw() {
   frame = null;
-  const { zoom, places } = camera.placed && currentDimension() ? chooseTiles() : { zoom: 0, places: [] };
+  const ready = camera.placed && Boolean(currentDimension());
+  const { zoom, places } = ready ? chooseTiles() : { zoom: 0, places: [] };
   land.setVisible(zoom, places);
   highlight.setVisible(zoom, editsQuery() ? places : []);
 
@@ -73,7 +75,7 @@ function draw() {
   paintSeams();
   if (state.panel === 'column') paintMarker(state.column);
 
-  canvas.ariaBusy = String(state.connected !== false && (!camera.placed || land.loading || highlight.loading));
+  canvas.ariaBusy = String(state.connected !== false && (!ready || land.loading || highlight.loading));
   reportProblems();
 }
 

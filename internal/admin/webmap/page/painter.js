@@ -64,6 +64,7 @@ export function paintHighlight(layer, zoom, places) {
   Object.assign(context, { shadowColor: HIGHLIGHT, shadowBlur: 8 * devicePixelRatio });
   paintTiles(layer, zoom, places);
   context.restore();
+  paintTiles(layer, zoom, places); // A tile's glow has fallen on its neighbours.
 }
 
 function bestTiles(layer, zoom, { x, z }) {

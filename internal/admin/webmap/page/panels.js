@@ -22,12 +22,8 @@ function close() {
   if (hadFocus) opener.focus();
 }
 
-/** Returns the size of the part of the map, from its top left corner, that no panel covers. */
+/** Returns the size of the map to the left of an open panel. On a phone the panel is under the map instead. */
 export function uncoveredArea() {
-  const { width, height } = camera;
-  if (!state.panel) return { width, height };
-  const panel = byId(`${state.panel}-panel`);
-  if (panel.offsetLeft > 0) return { width: panel.offsetLeft, height };
-  const mayGrowTo = (height * parseFloat(getComputedStyle(panel).maxHeight)) / 100;
-  return { width, height: height - mayGrowTo };
+  const panelLeft = state.panel ? byId(`${state.panel}-panel`).offsetLeft : 0;
+  return { width: panelLeft || camera.width, height: camera.height };
 }

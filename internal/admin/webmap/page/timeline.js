@@ -1,6 +1,6 @@
 // The bar under the map: the time slider, or the line that says how to turn history on.
 
-import { byId, setText, setValue } from './dom.js';
+import { byId, setCommand, setText, setValue } from './dom.js';
 import { fromLocalInput, longTime, shortTime, toLocalInput } from './format.js';
 import { state, update, watch } from './state.js';
 
@@ -42,7 +42,9 @@ function show() {
   const { world, history, time } = state;
   byId('timeline').hidden = !history;
   byId('no-history').hidden = !world || Boolean(history);
-  setText(byId('history-hint'), world?.historyHint ?? '');
+  const [, hint, command] = (world?.historyHint ?? '').match(/^(.*?)(voxeldb history .*)?$/s);
+  setText(byId('history-hint'), hint);
+  setCommand(byId('history-command'), command ?? '');
   if (!history) return;
 
   if (!dragging) {

@@ -17,7 +17,7 @@ function node(name, value, path, folds) {
   const key = userText(name, 'key');
   if (value === null || typeof value !== 'object') return element('div', '', key, ': ', leaf(value));
 
-  const entries = Object.entries(value);
+  const entries = Array.isArray(value) ? value.map((item, i) => [`[${i}]`, item]) : Object.entries(value);
   const size = element('span', 'size', count(entries.length, Array.isArray(value) ? 'item' : 'field'));
   if (entries.length === 0) return element('div', '', key, ': ', size);
 
