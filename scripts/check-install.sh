@@ -95,7 +95,7 @@ rm -r "$GOMODCACHE/$module@$version" "$GOMODCACHE/cache/download/$module"
 versions=$tmp/proxy/$module/@v
 mkdir -p "$versions"
 # A module zip leaves out nested modules.
-git -C "$tmp/clone" archive --format=zip --prefix="$module@$version/" -o "$versions/$version.zip" HEAD . ':!bench'
+git -C "$tmp/clone" archive --format=zip --prefix="$module@$version/" -o "$versions/$version.zip" HEAD . ':!bench' ':!browsertest'
 cp "$tmp/clone/go.mod" "$versions/$version.mod"
 printf '{"Version":"%s"}' "$version" >"$versions/$version.info"
 echo "$version" >"$versions/list"

@@ -44,7 +44,7 @@ func publicPackages(t *testing.T) (paths []string) {
 	for _, file := range files(t, ".go") {
 		dir := strings.TrimPrefix(filepath.ToSlash(filepath.Dir(file)), root+"/")
 		parts := strings.Split(dir, "/")
-		if !slices.Contains(parts, "internal") && !slices.Contains([]string{"bench", "cmd", "examples"}, parts[0]) {
+		if !slices.Contains(parts, "internal") && !slices.Contains([]string{"bench", "browsertest", "cmd", "examples"}, parts[0]) {
 			paths = append(paths, module+dir)
 		}
 	}
