@@ -22,7 +22,8 @@ func TestAClickDescribesAColumn(t *testing.T) {
 			Count int    `msgpack:"count"`
 		}
 		return errors.Join(
-			tx.Poke(chest, voxel.Block(gold).WithMeta(3)),
+			tx.SetBlockType(schema.BlockType{ID: 9, Name: "chest[facing=north]"}),
+			tx.Poke(chest, voxel.Block(9).WithMeta(3)),
 			tx.Poke(chest.Add(voxel.At(0, 1, 0)), voxel.Empty.WithSunlight(14).WithBlocklight(7)),
 			tx.SetComponent(chest, "chest", []stack{{"diamond", 5}}),
 			tx.SetComponent(chest, "lock", int64(math.MaxInt64)),
@@ -31,9 +32,9 @@ func TestAClickDescribesAColumn(t *testing.T) {
 	})
 	b := open(t, desktop, serve(g).url+overHouse.String())
 	b.clickAt(b.within("#map", 30*4+2, 2))
-	b.wantText("#column-panel", "Column 1054, -512", "gold Height 12 Id 4 Meta 3 Sunlight 14 Block light 7",
+	b.wantText("#column-panel", "Column 1054, -512", "chest [facing=north] Height 12 Id 9 Meta 3 Sunlight 14 Block light 7",
 		"chest 1 item", `item: "diamond" count: 5`, "lock: 9223372036854775807", "visits 250 items")
-	b.wantText(".edits", "bob", "y 12 · air → gold")
+	b.wantText(".edits", "bob", "y 12 · air → chest")
 	b.wantText(".edits li:last-child", "ada", "y 11 · air → lapis", time.Now().Add(-48*time.Hour).Format("Jan 2, 2006"))
 	b.wantText(".edits li:nth-last-child(2)", "mallory", "lapis → brick")
 	b.audit("column")

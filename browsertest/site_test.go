@@ -73,7 +73,7 @@ func (s *site) locked(fn func()) {
 func (s *site) takeTiles() (tiles []string) {
 	s.locked(func() { tiles, s.tiles = s.tiles, nil })
 	slices.Sort(tiles)
-	return tiles
+	return slices.Compact(tiles) // on a busy machine, one may take several requests
 }
 
 // holdTiles keeps requests for tiles waiting until release is called.

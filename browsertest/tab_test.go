@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -80,7 +81,8 @@ func (b *tab) watch(address string) {
 	}
 	go b.page.EachEvent(
 		func(e *proto.RuntimeExceptionThrown) {
-			note(&b.complaints, e.ExceptionDetails.Text+" "+e.ExceptionDetails.Exception.Description)
+			thrown := cmp.Or(e.ExceptionDetails.Exception, new(proto.RuntimeRemoteObject))
+			note(&b.complaints, e.ExceptionDetails.Text+" "+thrown.Description)
 		},
 		func(e *proto.RuntimeConsoleAPICalled) { note(&b.complaints, "a call of console."+string(e.Type)) },
 		func(e *proto.LogEntryAdded) {
@@ -129,7 +131,7 @@ func (b *tab) eval(function string, args ...any) gson.JSON {
 // eventually waits until look approves of what it sees. It returns that for the report of a failure.
 func eventually(t *testing.T, want string, look func() (seen string, ok bool)) {
 	t.Helper()
-	ticker := time.NewTicker(25 * time.Millisecond)
+	ticker := time.NewTicker(40 * time.Millisecond)
 	defer ticker.Stop()
 	for deadline := time.Now().Add(patience); ; <-ticker.C {
 		seen, ok := look()

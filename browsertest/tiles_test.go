@@ -20,9 +20,11 @@ func TestALiveChangeFetchesOnlyItsTiles(t *testing.T) {
 	g.act("", 0, square(1084, 11, -452, 20, lapis))
 	b.wantHue(72, 72, blue)
 	b.wantText("#column", "lapis")
+	b.settle()
+	storetest.Equal(t, "the tiles fetched again", strings.Join(s.takeTiles(), " "), "0/4/-2")
 	polls := s.pollCount()
 	s.await(t, "two more polls", func() bool { return s.polls >= polls+2 })
-	storetest.Equal(t, "the tiles fetched again", strings.Join(s.takeTiles(), " "), "0/4/-2")
+	storetest.Equal(t, "the tiles fetched while nothing changed", len(s.takeTiles()), 0)
 
 	// A tile that changes while it is out of view is fetched when it returns.
 	b.jump(view{9000, 0, 1}.String())

@@ -82,7 +82,9 @@ function describe(column) {
 function surface({ block, y, meta, sunlight, blocklight }) {
   const facts = { Height: y, Id: block.id, Meta: meta, Sunlight: sunlight, 'Block light': blocklight };
   const fact = ([name, value]) => element('div', '', element('dt', '', name), element('dd', '', String(value)));
-  return element('section', '', element('p', 'block', userText(blockName(block))), element('dl', 'facts', ...Object.entries(facts).map(fact)));
+  const [, name, blockState] = blockName(block).match(/^(.+?)(\[.*\])?$/s); // such as "oak_log[axis=y]"
+  const heading = element('p', 'block', userText(name), blockState ? userText(blockState, 'note') : null);
+  return element('section', '', heading, element('dl', 'facts', ...Object.entries(facts).map(fact)));
 }
 
 function componentsOfCell(components) {
