@@ -42,8 +42,10 @@ func (o *WriteOptions) orZero() WriteOptions {
 }
 
 // CopyTo writes the newest commit to a new, compact world file, while Updates go
-// on, and returns that commit. The file appears only once it is whole,
-// read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
+// on, and returns that commit. The copy has every dimension and the history. The file
+// appears only once it is whole, read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
+//
+// It also moves a world into PostgreSQL and out again: see package store/postgres.
 func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cursor, error) {
 	if err := cmp.Or(named(w.path, w.handleErr()), backend.CheckApartFrom(ctx, path, w)); err != nil {
 		return Cursor{}, err

@@ -12,7 +12,8 @@ import (
 
 // DimensionOptions say how [World.Dimension] opens a dimension. Nil is the zero value.
 type DimensionOptions struct {
-	// Shape is the shape of a new dimension. If it is set, an existing one must match.
+	// Shape is the shape of a new dimension. The zero value is unbounded, whatever the shape
+	// of the main dimension. If it is set, an existing dimension must match it.
 	Shape schema.Shape
 	// Generator, if set, fills the dimension's absent chunks from now until the world
 	// closes, through any handle and through [Tx.In]. A read-only world ignores it.
@@ -22,15 +23,17 @@ type DimensionOptions struct {
 }
 
 // Dimension returns a handle on a dimension, such as "nether", and creates the dimension
-// if it is missing. The name "" gives the World that [Open] returned.
+// if it is missing. A name is any text of up to 1 KiB. The name "" gives the main dimension,
+// which is the World that [Open] returned. The handle need not be closed.
 //
-// A dimension has its own shape, chunks, components, heights and generator. It shares
-// the block table, the records, the cache and the commits with the others. Whatever takes a
-// position or a box acts on one dimension. Whatever takes a whole world, such as a backup,
-// a copy or a digest, covers them all. A world has at most 256.
+// A dimension has its own shape, chunks, components, heights and generator. It shares the
+// block table, the records, the cache and the commits with the others, so [Tx.In] can
+// change several in one Update. A call that takes a position or a box acts on one dimension.
+// A call that takes a whole world, such as a backup, a copy or a digest, covers them all.
+// A world has at most 256 dimensions.
 //
-// Creating a dimension is an Update, so it must not be done inside one. It raises the
-// world to format 2 for good, which releases that have no dimensions refuse.
+// Creating a dimension is an Update, so it must not be done inside one. It permanently
+// raises the file to format 2, which the first release of voxeldb cannot open.
 func (w *World) Dimension(name string, opts *DimensionOptions) (*World, error) {
 	var o DimensionOptions
 	if opts != nil {
@@ -134,8 +137,8 @@ func (tx *Tx) putDimensions(table *item.DimensionTable) (err error) {
 	return err
 }
 
-// RenameDimension gives a dimension a name that no other has. Its handles stay open.
-// The main dimension, "", cannot be renamed.
+// RenameDimension renames a dimension. The new name must not be in use. Handles on the
+// dimension stay open. The main dimension, "", cannot be renamed.
 func (w *World) RenameDimension(from, to string) error {
 	return w.changeDimensions(func(tx *Tx, table *item.DimensionTable) (*item.DimensionTable, error) {
 		d, err := tx.findDimension(from)
@@ -153,11 +156,11 @@ func (w *World) RenameDimension(from, to string) error {
 }
 
 // DropDimension removes a dimension with all of its chunks and components, in one commit.
-// Its handles then give [ErrClosed], and its name is free. Views that were open
-// still see it. The main dimension, "", cannot be dropped.
+// Its handles then return [ErrClosed], and its name can be used again. Views that were
+// already open still see it. The main dimension, "", cannot be dropped.
 //
-// Before it returns it frees the dimension's space, in small commits between which other
-// Updates go on. If that fails or the process dies, the next writable [Open] goes on with it.
+// It then frees the dimension's space before it returns, in small commits that let other Updates
+// run between them. If that fails or the process dies, the next writable [Open] finishes it.
 func (w *World) DropDimension(name string) error {
 	err := w.markDropped(name)
 	if err == nil {
@@ -200,7 +203,7 @@ func (w *World) dimensionTable() (table *item.DimensionTable, err error) {
 	return table, err
 }
 
-// Dimensions returns the names of the world's dimensions, in order. The first is "".
+// Dimensions returns the sorted names of the world's dimensions. The first is "", the main one.
 func (tx *Tx) Dimensions() ([]string, error) {
 	table, err := tx.dimensionTable()
 	if err != nil {
@@ -224,14 +227,18 @@ func (tx *Tx) findDimension(name string) (item.DimensionEntry, error) {
 	}
 	table, err := tx.dimensionTable()
 	d, found := table.Named(name)
-	if err == nil && !found {
-		err = fmt.Errorf("%w %.64q; the world has %.64q", ErrNoDimension, name, table.Names())
+	if err != nil || found {
+		return d, err
 	}
-	return d, err
+	if names := table.Names(); len(names) > 1 {
+		return d, fmt.Errorf("%w %.64q; the world has %.64q", ErrNoDimension, name, names)
+	}
+	return d, fmt.Errorf(`%w %.64q; the world has only its main dimension, ""`, ErrNoDimension, name)
 }
 
-// In returns the same transaction in another dimension, which must exist. What is written
-// through either commits as one, and a savepoint in either undoes the writes of both.
+// In returns the same transaction in another dimension, which must exist: see
+// [World.Dimension]. The two commit together and share their actor, and a savepoint
+// that fails in either undoes the writes of both.
 func (tx *Tx) In(dimension string) (*Tx, error) {
 	d, err := tx.findDimension(dimension)
 	if err != nil {

@@ -6,7 +6,14 @@
 // table and the heightmaps.
 //
 // [World.Dimension] adds a nether or an end to the same file. [OpenMemory] and [World.Fork]
-// give worlds that touch no disk. Package history rewinds a world, and package backup saves one.
+// give worlds that touch no disk, such as for tests. The packages under this one add the rest:
+//
+//   - history says who changed what, shows the past and undoes edits.
+//   - backup writes and restores backups, and repair finds and works around damage.
+//   - viewer serves a live map to a browser.
+//   - admin lets the voxeldb command reach a running world.
+//   - postgres keeps worlds in a database instead of a file.
+//   - lattice shows a world as HYTOPIA's chunks.
 //
 // # Guarantees
 //

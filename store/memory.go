@@ -11,12 +11,12 @@ import (
 )
 
 // OpenMemory returns a new, empty world that touches no disk, for tests and for rounds
-// of a game. It has every behaviour of a world in a file but durability: Close discards
-// it, and [World.CopyTo] or a backup saves it. What does not fit in [Options.CacheBytes]
-// is kept compressed, with no limit.
+// of a game. It behaves like a world in a file, except that Close discards it. Use
+// [World.CopyTo] or a backup to save it. Data that does not fit in [Options.CacheBytes]
+// is kept in memory, compressed, with no limit.
 //
-// Its Path is "", and Sync has nothing to do. WAL, SyncInterval and LockTimeout are
-// ignored. ReadOnly and MustExist ask for a world that exists, and so are an [fs.ErrNotExist].
+// Its Path is "", and Sync does nothing. WAL, SyncInterval and LockTimeout are ignored.
+// ReadOnly and MustExist fail with [fs.ErrNotExist], since the world is always new.
 func OpenMemory(opts *Options) (*World, error) {
 	const name = "memory world"
 	o := opts.orZero()
@@ -35,21 +35,23 @@ func OpenMemory(opts *Options) (*World, error) {
 	return start(&database{path: name, inMemory: true, engine: e}, o, c), nil
 }
 
-// Fork returns a memory world, as from [OpenMemory], that starts as the newest commit of w,
-// its template. It takes the same short time whatever the template's size, shares the
-// template's decoded chunks, and stores only what it changes. It must be closed.
+// Fork returns a world in memory that starts as a copy of the newest commit of w, which is
+// called its template. Forking is quick whatever the template's size, because the fork
+// stores only what it changes. A fork must be closed, and the template must stay open
+// until then: once the template closes, its forks return [ErrClosed].
 //
-// A fork is a world of its own: neither sees the other's later commits, and neither accepts
-// the other's cursors or continues its backups. It takes none of the template's options or
-// generators. ReadOnly gives a fork that cannot be changed, and MustExist is ignored.
+// The fork has the template's dimensions and history, but none of its options or generators,
+// so pass those again. ReadOnly gives a fork that cannot be changed, and MustExist is ignored.
 //
-// To a template that goes on changing, a fork is a long View. Once it needs more old data
-// than the template's [Options.SnapshotBytes], it gives [ErrSnapshotTooOld] for good. Once
-// the template closes, its forks give [ErrClosed]; it does not wait for them.
+// A fork is a separate world. Neither it nor the template sees the other's later commits,
+// accepts the other's cursors or continues the other's backups.
 //
-// A fork has all of the template's dimensions. Called on a handle from [World.Dimension],
-// Fork returns the same dimension of the fork: Shape and Generator are about that one, and
-// closing the result closes the whole fork.
+// If the template goes on changing, it keeps the old data for the fork, as for a long View.
+// Once that exceeds the template's [Options.SnapshotBytes], the fork fails permanently
+// with [ErrSnapshotTooOld].
+//
+// If w is a handle from [World.Dimension], Fork returns the same dimension of the fork. The
+// options Shape and Generator then apply to that dimension, and closing it closes the whole fork.
 func (w *World) Fork(opts *Options) (*World, error) { return w.fork(opts.orZero(), nil) }
 
 func (w *World) fork(o Options, rewind engine.Rewind) (*World, error) {

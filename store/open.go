@@ -28,8 +28,8 @@ import (
 // Open opens the world at path, and creates it if it is missing. After a crash
 // it recovers every durable commit. A file that it refuses is left untouched.
 //
-// In a program that imports package store/postgres, the path of a world may be a URL,
-// here and in every other package.
+// In a program that imports package store/postgres, the path of a world may be a URL like
+// postgres://USER@HOST/DATABASE?world=NAME, here and in every other package.
 func Open(path string, opts *Options) (*World, error) {
 	return OpenContext(context.Background(), path, opts)
 }

@@ -129,7 +129,7 @@ func (o Options) config() engine.Config {
 // checkShape returns ErrWrongShape if a shape was asked for and is not the actual one.
 func checkShape(asked, actual schema.Shape) error {
 	if asked != (schema.Shape{}) && asked != actual {
-		return fmt.Errorf("%w: the world has (%v), not (%v); leave Options.Shape unset to accept it", ErrWrongShape, actual, asked)
+		return fmt.Errorf("%w: the world has (%v), not (%v); leave the Shape option unset to accept it", ErrWrongShape, actual, asked)
 	}
 	return nil
 }

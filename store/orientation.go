@@ -11,7 +11,7 @@ type Orientation struct {
 	Turns int
 }
 
-// Direction returns where a direction, such as (1,0,0), points afterwards.
+// Direction returns the direction d, such as (1,0,0), after o has mirrored and turned it.
 func (o Orientation) Direction(d voxel.Pos) voxel.Pos {
 	if o.MirrorX {
 		d.X = -d.X
@@ -25,7 +25,7 @@ func (o Orientation) Direction(d voxel.Pos) voxel.Pos {
 	return d
 }
 
-// Size returns the extent that a box of the given extent has afterwards.
+// Size returns the size of a box after o has turned it. An odd number of turns swaps X and Z.
 func (o Orientation) Size(size voxel.Pos) voxel.Pos {
 	if o.Turns&1 != 0 {
 		size.X, size.Z = size.Z, size.X

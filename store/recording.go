@@ -19,9 +19,12 @@ import (
 // While history is on, every write records what it replaces. It does so once it can no
 // longer fail, or else within Tx.write, so that a call that fails records nothing.
 
-// SetActor says who makes the writes that follow, for the world's history: a player's name or
-// id, say. One Update can have many actors. It starts with none, which is "". A savepoint
-// that fails restores the actor from before it. Without history, SetActor has no effect.
+// SetActor says who makes the writes that follow in this Update, in every dimension: a
+// player's name or id, for example. Package store/history records it with each edit. Without
+// history, SetActor has no effect.
+//
+// Each Update starts with no actor, which is "", and may change its actor any number of
+// times. A savepoint that fails restores the actor from before it.
 func (tx *Tx) SetActor(name string) error {
 	err := tx.writable()
 	if err == nil && name != "" {

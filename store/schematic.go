@@ -86,8 +86,9 @@ type LoadClipboardOptions struct {
 	MaxBytes int64
 }
 
-// LoadClipboard reads a file that [Clipboard.Save] wrote. Any other is [ErrNotSchematic],
-// and a damaged one is [ErrCorrupt]. The clipboard is pasted by the names of its blocks.
+// LoadClipboard reads a schematic file that [Clipboard.Save] wrote. It returns [ErrNotSchematic]
+// for any other kind of file, and [ErrCorrupt] for a damaged one. Pasting the clipboard
+// matches its blocks by name, as with [PasteOptions.ByName].
 func LoadClipboard(path string, opts *LoadClipboardOptions) (c *Clipboard, err error) {
 	const cacheBytes = 8 << 20
 	limit := cmp.Or(cmp.Or(opts, new(LoadClipboardOptions)).MaxBytes, defaultTxBytes)

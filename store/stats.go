@@ -27,14 +27,15 @@ type Stats struct {
 	HeldBytes int64        // of Options.HeldBytes
 	Tokens    []TokenStats // those that hold anything, largest first
 
-	// WriterWait is from the call of Update to the start of its function: waiting for
-	// other Updates, and for a checkpoint if the cache or the journal is full.
+	// WriterWait is the time from the call of Update to the start of its function. It is spent
+	// waiting for other Updates, and for a checkpoint if the cache or the journal is full.
 	WriterWait Latency
-	// CommitLatency is from the end of that function until the commit is visible, for
-	// Updates that changed something. Both include the commits of generated chunks.
+	// CommitLatency is the time from the end of that function until the commit is visible, for
+	// Updates that changed something. It and WriterWait include the commits of generated chunks.
 	CommitLatency Latency
-	// SyncLatency is for writing and syncing one group of commits.
-	SyncLatency    Latency
+	// SyncLatency is the time to write and sync one group of commits.
+	SyncLatency Latency
+	// CheckpointTime is the time to store all the changed chunks and empty the journal.
 	CheckpointTime Latency
 
 	Evictions    uint64 // of chunks and other values from the cache

@@ -36,8 +36,8 @@ type Options struct {
 
 	// AllowWrites accepts the commands undo, poke, fill, apply, paste and restore --into.
 	// Each is an ordinary Update, which the game hears of through [store.World.Subscribe].
-	// That starts only once the whole request has arrived. Its data, of up to 256 MiB, waits
-	// in [os.TempDir].
+	// The Update starts only once the whole request has arrived, so a slow client cannot hold up
+	// the game. Until then the request, of up to 256 MiB, is kept in [os.TempDir].
 	AllowWrites bool
 }
 

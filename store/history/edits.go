@@ -3,9 +3,11 @@ package history
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -19,44 +21,50 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// A Filter selects edits. The zero value matches every edit to the blocks and components
-// in the dimension of a Tx.
+// A Filter selects the edits that match all of its fields, in the dimension of a Tx. The zero
+// value matches every edit to the cells and components there, and none to records.
 type Filter struct {
-	Actor string     // empty for any
-	Box   *voxel.Box // nil for everywhere; a chunk's own components match if it is wholly inside
-	// The commits are those after Since, up to and including Until. Either may be zero.
+	// Actor matches the edits of one actor. Empty matches anyone's.
+	Actor string
+	// Box matches the edits inside it. Nil matches everywhere. The components of a whole chunk
+	// match if all of that chunk is inside.
+	Box *voxel.Box
+	// Since and Until match the commits after Since, up to and including Until. A zero
+	// cursor sets no limit. [CursorAt] gives the cursor for a time.
 	Since, Until store.Cursor
-	// Blocks, if there are any, matches the cells that were or became one of them.
+	// Blocks matches the edits that placed or replaced one of these blocks. Empty matches any.
 	Blocks []voxel.BlockID
-	// Records adds the edits to the records with these prefixes, which Box and Blocks do not
-	// affect. For those alone, give an empty Box.
+	// Records also selects the edits to records whose keys have one of these prefixes. Box
+	// and Blocks do not apply to records, so an empty Box selects records alone. If
+	// [Options.Records] keeps no record with a prefix, the error is [ErrNotKept].
 	Records []string
 
-	// Generated adds the cells that a generator made, and Light the changes of light alone.
-	// Undo ignores both.
-	Generated, Light bool
-	// Fold makes one Edit of the cells in a chunk that a fill, a paste or the like changed in
-	// the same way, which is far quicker than one for each. Undo ignores it.
+	// Generated also selects the cells that a generator made. Undo ignores it.
+	Generated bool
+	// Light also selects the edits that changed nothing but light. Undo ignores it.
+	Light bool
+	// Fold lists the cells of a chunk that one fill or paste changed in the same way as a
+	// single Edit, which is far quicker than listing each. Undo ignores it.
 	Fold bool
 }
 
-// An Edit is what one write did to one cell, to the components of a chunk itself, or to a
-// record. A fill or a paste is an Edit for each cell that it changed.
+// An Edit is what one write did to one cell, to the components of a whole chunk, or to a
+// record. A fill or a paste gives an Edit for each cell that it changed.
 type Edit struct {
-	Cursor store.Cursor // of its commit
-	Actor  string
-	Time   time.Time // of its commit, to the second; it never goes back, even if the clock does
+	Cursor store.Cursor // the commit that made the edit
+	Actor  string       // from [store.Tx.SetActor], or ""
+	Time   time.Time    // when it was committed, to the second; it never goes back, even if the clock does
 
 	Pos           voxel.Pos
 	Before, After voxel.Cell  // equal if only a component changed
-	Components    []ValueEdit // that were set, deleted, or removed with their block
-	WholeChunk    bool        // Components are those of the chunk whose origin is Pos
-	Record        *ValueEdit  // if it is set, none of the above is
-	Fold          *Fold       // set if the edit stands for several cells, of which Pos is one
+	Components    []ValueEdit // those that were set, deleted, or removed with their block
+	WholeChunk    bool        // Components belong to the chunk whose origin is Pos, not to a cell
+	Record        *ValueEdit  // set for an edit to a record, which leaves Pos to WholeChunk zero
+	Fold          *Fold       // set if the Edit stands for several cells, of which Pos is one
 
-	Generated bool // a generator made it
-	Undo      bool // it is part of an undo
-	Unknown   bool // what it replaced was damaged, so Before means nothing
+	Generated bool // a generator made the edit
+	Undo      bool // [Undo] made the edit
+	Unknown   bool // the edit replaced damaged data, so Before means nothing
 }
 
 // A Fold is the cells that an [Edit] stands for, with [Filter.Fold].
@@ -67,13 +75,13 @@ type Fold struct {
 
 // A ValueEdit is a change to a component or a record. A value is nil where there was none.
 type ValueEdit struct {
-	Name          string
+	Name          string // the name of the component, or the key of the record
 	Before, After components.Raw
 }
 
-// Edits lists the edits that a filter matches, from the newest commit. Those of one
-// commit come chunk by chunk, and in one chunk from the newest. It sees the commit that tx
-// reads, without the writes of tx itself. What has expired is left out.
+// Edits lists the edits that a filter matches in the dimension of tx, newest commit first.
+// Within a commit they are grouped by chunk, newest first in each. It leaves out expired
+// edits and the writes of tx itself.
 func Edits(tx *store.Tx, f Filter) iter.Seq2[Edit, error] {
 	return func(yield func(Edit, error) bool) {
 		r, m, err := newMatcher(tx, f)
@@ -109,6 +117,9 @@ func newMatcher(tx *store.Tx, f Filter) (*history.Reader, *matcher, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := checkKept(f.Records, r.State.Rule().Records); err != nil {
+		return nil, nil, bridge.Fail(tx, err)
+	}
 	q := history.Query{Dimension: dimension, Records: f.Records, Actor: f.Actor, After: f.Since.Commit, Through: math.MaxUint64, Generated: f.Generated, Fold: f.Fold}
 	for _, c := range [...]store.Cursor{f.Since, f.Until} {
 		if c != (store.Cursor{}) {
@@ -123,6 +134,18 @@ func newMatcher(tx *store.Tx, f Filter) (*history.Reader, *matcher, error) {
 		err = bridge.Fail(tx, err)
 	}
 	return r, &matcher{q, f.Blocks, f.Light, cursorsOf(tx)}, err
+}
+
+// checkKept refuses a prefix under which no record is kept. Otherwise an undo would
+// refill a chest and, without a word, leave the thief's inventory as it is.
+func checkKept(prefixes, kept []string) error {
+	for _, prefix := range prefixes {
+		overlaps := func(k string) bool { return strings.HasPrefix(prefix, k) || strings.HasPrefix(k, prefix) }
+		if !slices.ContainsFunc(kept, overlaps) {
+			return fmt.Errorf("records that start with %.64q are %w, which has the prefixes %.64q", prefix, ErrNotKept, kept)
+		}
+	}
+	return nil
 }
 
 // isLight reports whether a change did nothing but change light.

@@ -1,17 +1,25 @@
 // Package history says who changed what in a world, shows the world as it was, and undoes
 // what one player did.
 //
-// History is off until [Enable] turns it on. It is then a property of the world, which
-// every program that writes to it keeps. An edit and its history land together or not at
-// all. A game says who is acting with [store.Tx.SetActor].
+// History is off until [Enable] turns it on. That setting is stored in the world, so every
+// program that writes to the world then records history. An edit and its history are
+// committed together. A game says who is acting with [store.Tx.SetActor]:
 //
 //	tx.SetActor("mallory")
 //	tx.Poke(p, tnt)
 //	...
 //	report, err := history.Undo(tx, history.Filter{Actor: "mallory"}, nil)
 //
-// Damage to the history is a [store.ErrCorrupt] for the past that needs it. It never stops
-// the present from being read or written.
+// [Edits] and [Undo] work in one dimension, that of their Tx. The example of Undo covers a
+// whole world. Records, such as players' inventories, have no history unless
+// [Options.Records] lists them.
+//
+// A point in the past is a [store.Cursor]. Get one from an [Edit], from [store.Tx.Cursor], or
+// from a time with [CursorAt]. [ViewAt] reads the world at that point, and [WorldAt] makes
+// a world of it that can be copied or exported.
+//
+// If the history is damaged, reading the damaged part of the past returns [store.ErrCorrupt].
+// The present can still be read and written.
 package history
 
 import (
@@ -33,10 +41,10 @@ import (
 
 // Errors, for [errors.Is].
 var (
-	// ErrOff means that the world keeps no history.
+	// ErrOff means that the world keeps no history, because [Enable] has not been called.
 	ErrOff = history.ErrOff
-	// ErrNotKept means that something was asked of the past which the history does not have:
-	// a commit from before its start, a skipped component or an unlisted record.
+	// ErrNotKept means that the history does not have what was asked for: a commit from before
+	// its start, a component in [Options.SkipComponents], or a record outside [Options.Records].
 	ErrNotKept = history.ErrNotKept
 )
 
@@ -45,13 +53,14 @@ type Options struct {
 	// MaxAge is how long edits are kept. They expire in the background, up to an hour
 	// late. 0 is no limit.
 	MaxAge time.Duration
-	// MaxBytes is how much of the file history may take before the oldest expires: 1 GiB
-	// by default, and at least 64 KiB.
+	// MaxBytes is how much of the file the history may take before its oldest edits expire.
+	// It is 1 GiB by default, and must be at least 64 KiB.
 	MaxBytes int64
-	// Records are the prefixes of the records to keep history of. There are none by
-	// default, and "" is all.
+	// Records are the key prefixes of the records whose history is kept, such as "player/".
+	// By default none is kept. The prefix "" keeps all.
 	Records []string
-	// SkipComponents are the names of components to keep no history of, such as moving mobs.
+	// SkipComponents are the names of components whose history is not kept, such as mobs
+	// that move all the time.
 	SkipComponents []string
 }
 
@@ -79,9 +88,11 @@ func (o Options) validate() error {
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
-// Enable turns history on from this call, or replaces its options. If they are as they
-// were it writes nothing, so a game may call it at every start. It raises the world to
-// format 2 for good, which releases that have no history refuse.
+// Enable turns history on in every dimension, starting with the writes that follow it. If
+// history is already on, Enable replaces its options. It writes nothing if they are unchanged,
+// so a game may call it at every start.
+//
+// It permanently raises the file to format 2, which the first release of voxeldb cannot open.
 func Enable(tx *store.Tx, opts *Options) error {
 	o := *cmp.Or(opts, new(Options))
 	o.MaxBytes = cmp.Or(o.MaxBytes, defaultMaxBytes)
@@ -120,8 +131,8 @@ func cursorsOf(tx *store.Tx) func(commit uint64) store.Cursor {
 	return func(commit uint64) store.Cursor { return store.Cursor{Epoch: epochs.EpochOf(commit), Commit: commit} }
 }
 
-// CursorOf returns the cursor of the commit with a number, such as one that a person has
-// typed. If the world has not reached it, the error is [store.ErrUnknownCursor].
+// CursorOf turns a commit number, such as one that a person has typed, into a cursor. If the
+// world has not reached that commit, the error is [store.ErrUnknownCursor].
 func CursorOf(tx *store.Tx, commit uint64) (store.Cursor, error) {
 	if err := bridge.Fail(tx, nil); err != nil {
 		return store.Cursor{}, err
@@ -130,7 +141,7 @@ func CursorOf(tx *store.Tx, commit uint64) (store.Cursor, error) {
 	return c, bridge.CheckCursor(tx, c.Epoch, c.Commit)
 }
 
-// Actors returns, in order, the names of those who have edits in the history, in any dimension.
+// Actors returns the sorted names of the actors who have edits in the history, in any dimension.
 func Actors(tx *store.Tx) ([]string, error) {
 	r, _, err := bridge.HistoryOf(tx)
 	if err != nil {
@@ -140,9 +151,9 @@ func Actors(tx *store.Tx) ([]string, error) {
 	return actors, bridge.Fail(tx, err)
 }
 
-// RenameActor gives one actor's edits so far to another, and reports whether there were
-// any. It takes several commits, so it must not be called inside an Update. If it is
-// cut short, call it again.
+// RenameActor credits the edits that one actor has made so far to another, and reports whether
+// there were any. It takes several commits, so it must not be called inside an Update. If it is
+// interrupted, call it again.
 func RenameActor(ctx context.Context, w *store.World, from, to string) (found bool, err error) {
 	if err := arg.CheckName(to); err != nil {
 		return false, fmt.Errorf("actor %.64q: %w", to, err)
@@ -150,8 +161,8 @@ func RenameActor(ctx context.Context, w *store.World, from, to string) (found bo
 	return rename(ctx, w, from, to)
 }
 
-// ForgetActor is [RenameActor] to no name, which leaves the edits anonymous. The name stays
-// in earlier backups, and may stay in the file's free pages until that is compacted.
+// ForgetActor is like [RenameActor], but makes the actor's edits anonymous. The name stays
+// in earlier backups, and may stay in the file's free pages until the file is compacted.
 func ForgetActor(ctx context.Context, w *store.World, name string) (found bool, err error) {
 	return rename(ctx, w, name, "")
 }

@@ -29,17 +29,18 @@ type UndoOptions struct {
 
 // A Report says what [Undo] did, or would do.
 type Report struct {
-	Edits   int // that were undone
-	Cells   int // that those were on; the components of a chunk itself count as one
-	Records int
-	// Refilled counts the cells among Cells that get an earlier component back, such as a chest's contents.
+	Edits   int // the number of edits undone
+	Cells   int // the number of cells restored; the components of a whole chunk count as one
+	Records int // the number of records restored
+	// Refilled counts the restored cells that got an earlier component back, such as a chest's contents.
 	Refilled int
-	// Conflicted counts the cells and records with an edit that was skipped, and
+	// Conflicted counts the cells and records where an edit was skipped because of a later one.
 	// Conflicts has the first thousand of them.
 	Conflicted int
 	Conflicts  []Conflict
-	// Unknown counts those with an edit that was skipped because history lacks something: the
-	// edit replaced damaged data or, unless forced, it set a value that history later stopped keeping.
+	// Unknown counts the cells and records where an edit was skipped because the history is
+	// incomplete. Either the edit replaced damaged data, or it set a value whose history was
+	// later not kept. [UndoOptions.Force] undoes the second kind.
 	Unknown int
 }
 
@@ -52,26 +53,28 @@ const mostConflicts = 1000
 
 var errNoFilter = errors.New("the filter would undo every edit in the history; give an actor, a box, a commit or blocks")
 
-// Undo reverts the edits that a filter matches, in one write that lands whole or not at all.
+// Undo reverts the edits that a filter matches in the dimension of tx. If it fails, it changes
+// nothing. A filter that matches nothing, such as a misspelt actor, gives an empty Report and no error.
 //
-// For each cell it reverts the unbroken run of matching edits at the end of its history:
-// block, meta and components together. A matching edit with another after it is a conflict,
-// and is skipped. So undoing a griefer keeps a neighbour's later work. Changes of light
-// alone and generated terrain are neither undone nor conflicts. The writes that tx has made
-// so far count as the latest edits.
-//
-// Undoing the deletion of a chunk also removes what a generator has put there since. While a
-// chunk is absent by a deletion that does not match, its earlier edits conflict even if forced.
-//
-// An edit that has been undone is neither undone again nor a conflict, so a second run
-// changes nothing. An undo is an ordinary write by the actor of tx. It is undone in turn by a
-// filter that matches it and not the edits that it reverted.
+// For each cell, Undo works back from the newest edit and stops at the first one that does not
+// match. It restores the block, its meta and its components together. Any older matching edit
+// is a conflict, and is skipped. So undoing a griefer keeps a neighbour's later work. The writes
+// that tx has already made count as the newest edits. Generated terrain and changes of
+// light alone are not undone, and cause no conflict.
 //
 // Undoing a theft refills the chest. The thief's inventory is a record, which is reverted
-// only if history keeps it and [Filter.Records] names it. Otherwise the items exist twice.
+// only if both [Options.Records] and [Filter.Records] cover it. Otherwise the items exist twice.
 //
-// A filter that selects nothing in particular is refused. An undo of more than a few million
-// cells is [store.ErrTooLarge]: give it a Box at a time.
+// An edit that has been undone is neither undone again nor a conflict, so a second run
+// changes nothing. An undo is itself an edit, by the actor of tx. To be able to undo it in turn,
+// give it an actor of its own, such as "admin".
+//
+// Undoing the deletion of a chunk also removes what a generator has put there since. If a
+// chunk is absent and the filter does not match its deletion, the earlier edits in it
+// are conflicts, even with Force.
+//
+// The filter must set at least one of Actor, Box, Since, Until and Blocks. Undoing more than a
+// few million cells returns [store.ErrTooLarge]; undo one Box in each Update instead.
 func Undo(tx *store.Tx, f Filter, opts *UndoOptions) (Report, error) {
 	if f.Actor == "" && f.Box == nil && f.Since == (store.Cursor{}) && f.Until == (store.Cursor{}) && len(f.Blocks) == 0 {
 		return Report{}, bridge.Fail(tx, errNoFilter)

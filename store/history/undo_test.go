@@ -95,6 +95,18 @@ func TestAThiefKeepsTheLootUnlessTheFilterNamesTheRecord(t *testing.T) {
 	view(t, w, func(tx *store.Tx) { storetest.Equal(t, "values", valuesOf(t, tx), "items=gold ") })
 }
 
+func TestAFilterThatNamesRecordsWhichAreNotKeptIsRefused(t *testing.T) {
+	w := newWorld(t, new(clock), &modelOptions)
+	poke(t, w, "mallory", here, tnt)
+	for prefix, want := range map[string]error{"": nil, "play": nil, "player/mallory": nil, "inventory/": history.ErrNotKept} {
+		f := history.Filter{Actor: "mallory", Records: []string{prefix}}
+		wantErr(t, editsErr(w, f), want)
+		view(t, w, func(tx *store.Tx) {
+			wantErr(t, storetest.Err(history.Undo(tx, f, &history.UndoOptions{DryRun: true})), want)
+		})
+	}
+}
+
 func TestUndoingAPasteRefillsTheChestsUnderIt(t *testing.T) {
 	for name, pasted := range map[string]voxel.Cell{"another block": tnt, "the same block": chest} {
 		for _, size := range []int{1, 16} {

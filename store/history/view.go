@@ -10,18 +10,22 @@ import (
 	"github.com/voxeldb/voxeldb/store"
 )
 
-// ViewAt runs fn on the world exactly as it was at a commit, and returns its error. It
-// is a View of the newest commit underneath: it blocks nobody, and expiry does not affect it.
+// ViewAt runs fn on the world exactly as it was at a commit, and returns its error. Like any
+// View, it blocks nobody. History that expires meanwhile stays readable until fn returns.
 //
-// Asking for what was not kept is an [ErrNotKept], never today's value, and listings leave
-// such things out. So [store.Tx.Digest] is refused if the world may have had any. The lists of
-// what changed since a cursor may also name things that changed only later.
+// Reading a record or a component whose history was not kept returns [ErrNotKept], never today's
+// value, and listings leave it out. [store.Tx.Digest] returns ErrNotKept if anything may be
+// missing for that reason. [store.Tx.ChunksChangedSince] and [store.Tx.RecordsChangedSince]
+// may also list what changed only after the commit.
 func ViewAt(w *store.World, at store.Cursor, fn func(*store.Tx) error) error {
 	return bridge.ViewAt(w, at.Epoch, at.Commit, func(tx bridge.Tx) error { return fn(tx.(*store.Tx)) })
 }
 
-// CursorAt returns the commit that was the newest at a time. Commits are timed to the second, so
-// that includes those in the rest of t's second. Before the history starts it is [ErrNotKept].
+// CursorAt returns the newest commit at the time t. Commits are timed to the second, so it may
+// be from later in the same second.
+//
+// If t is before the start of the history, CursorAt returns the zero cursor and [ErrNotKept].
+// For "the last hour" of a younger history, use that zero cursor as [Filter.Since].
 func CursorAt(tx *store.Tx, t time.Time) (store.Cursor, error) {
 	r, _, err := bridge.HistoryOf(tx)
 	if err != nil {
@@ -42,7 +46,7 @@ func CursorAt(tx *store.Tx, t time.Time) (store.Cursor, error) {
 type NotKept uint8
 
 const (
-	// Refuse returns [ErrNotKept] if the world may have had any.
+	// Refuse makes WorldAt return [ErrNotKept] if the world may have had any. It is the default.
 	Refuse NotKept = iota
 	// UseToday gives them the values that they have now.
 	UseToday
@@ -57,9 +61,9 @@ type WorldAtOptions struct {
 	NotKept NotKept
 }
 
-// WorldAt returns the world as it was at a commit, as a read-only fork with no history:
-// see [store.World.Fork]. It can be copied, backed up or exported like any world, and has a
-// new identity. It must be closed.
+// WorldAt returns the world as it was at a commit, so that it can be copied, backed up or
+// exported. The result is a read-only fork of w with no history: see [store.World.Fork].
+// It must be closed.
 func WorldAt(w *store.World, at store.Cursor, opts *WorldAtOptions) (*store.World, error) {
 	notKept := cmp.Or(opts, new(WorldAtOptions)).NotKept
 	then, err := bridge.ForkAt(w, at.Epoch, at.Commit, func(r *history.Reader) (*history.Past, error) {

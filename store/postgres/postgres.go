@@ -14,10 +14,14 @@
 // transaction, which keeps vacuum from freeing the rows that are replaced meanwhile. It gets
 // [store.ErrSnapshotTooOld] if it loses them.
 //
-// Importing this package also lets every other take postgres://USER@HOST/DATABASE?world=NAME as the
-// path of a world, so that a program can copy, restore, migrate and verify one as it would a file.
-//
 // The tables are created on first use, in the first schema of the search path.
+//
+// # Moving a world in and out
+//
+// Once a program imports this package, every function that takes the path of a world also takes
+// a URL like postgres://USER@HOST/DATABASE?world=NAME. So [store.World.CopyTo] moves a world into
+// the database or back to a file, as the example shows. Restoring, migrating and verifying work
+// in the same way. A program that needs nothing else from this package imports it as _.
 package postgres
 
 import (
@@ -57,9 +61,9 @@ var (
 	ErrLeaseLapsed = errs.ErrLeaseLapsed
 )
 
-// A Cluster is a database of worlds, reached through the caller's pool. Many writers can
-// share a few connections. When one is lost, the pool is reset. A Cluster is safe for concurrent
-// use while its fields do not change.
+// A Cluster is a database of worlds. Get one from [Connect], or set Pool to a pool of your own.
+// Many worlds can share a few connections. When a connection is lost, the whole pool is reset.
+// A Cluster is safe for concurrent use while its fields do not change.
 type Cluster struct {
 	_ [0]func() // forbids == and unkeyed literals, so that fields can be added
 
@@ -123,11 +127,12 @@ func (c *Cluster) do(name string, fn func(pgkv.Cluster) error) error {
 	return fmt.Errorf("%.2000s: %w", c.path(name), err)
 }
 
-// Open opens the world with a name in the database at a URL, and creates it if it is
-// missing. The URL may be anything that libpq takes, and the usual PG variables and
-// .pgpass apply. The world has a small pool of its own, which closes with it.
+// Open opens the world called name in the database at url, and creates the world if it is
+// missing. The URL may be anything that libpq takes, and the usual PG variables and .pgpass
+// apply. It must not have the parameter "world", which is for [store.Open]. The world has a small
+// connection pool of its own, which closes with it. Use a [Cluster] to share one among many worlds.
 //
-// [store.Options.WAL] is ignored, and TxBytes is at most 256 MiB. Ctx only bounds the opening.
+// [store.Options.WAL] is ignored, and TxBytes is at most 256 MiB. Once Open has returned, ctx has no effect.
 func Open(ctx context.Context, url, name string, opts *store.Options) (*store.World, error) {
 	c, err := Connect(ctx, url)
 	if err != nil {
@@ -140,12 +145,16 @@ func Open(ctx context.Context, url, name string, opts *store.Options) (*store.Wo
 	return w, err
 }
 
-// Connect returns the cluster at a URL, as [Open] takes it, with a new pool that the caller must close.
+// Connect returns a Cluster with a new pool for the database at url, which is as for [Open].
+// The pool connects on first use. Call Pool.Close once the cluster's worlds are closed.
 func Connect(ctx context.Context, url string) (*Cluster, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil || misplacesPassword(url, config) {
 		// The parser's error quotes the URL, and cannot find the password in a malformed one.
 		return nil, errors.New("the PostgreSQL URL, or a PG variable or a file that it names, is not valid; characters such as @, / and % in a password must be percent-encoded")
+	}
+	if _, named := config.ConnConfig.RuntimeParams["world"]; named {
+		return nil, errors.New("the URL of a database must not have the parameter world; give the world's name separately, or pass the whole URL to store.Open")
 	}
 	// Without a limit, a first host that has died keeps a failover from reaching the second.
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
@@ -166,7 +175,8 @@ func misplacesPassword(url string, config *pgxpool.Config) bool {
 		strings.Contains(c.Database, "@") && strings.Contains(url, "/"+c.Database)
 }
 
-// Open is the function [Open], on the cluster's pool. That must stay open until the world has closed.
+// Open is like the function [Open], but uses the cluster's pool, which must stay open until
+// the world has closed.
 func (c *Cluster) Open(ctx context.Context, name string, opts *store.Options) (*store.World, error) {
 	return c.open(ctx, name, opts, func() {})
 }

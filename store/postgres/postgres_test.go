@@ -227,6 +227,13 @@ func TestNoErrorOrPathShowsAPassword(t *testing.T) {
 	check(t, w.Close())
 }
 
+func TestTheURLOfAWorldIsRefusedInPlaceOfADatabase(t *testing.T) {
+	_, err := postgres.Open(t.Context(), "postgres://me@/db?world=lobby&host="+t.TempDir(), "lobby", nil)
+	if err == nil || !strings.Contains(err.Error(), "store.Open") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAServerThatIsDownIsNotAMissingWorld(t *testing.T) {
 	url := "postgres://me@/db?host=" + t.TempDir()
 	c := &postgres.Cluster{Pool: pgtest.Pool(t, url)}

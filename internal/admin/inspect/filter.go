@@ -2,9 +2,6 @@ package inspect
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/admin/edits"
@@ -71,12 +68,6 @@ func (f Filter) Resolve(tx *store.Tx) (history.Filter, error) {
 		resolved.Blocks = append(resolved.Blocks, id)
 	}
 	for _, prefix := range f.Records {
-		overlaps := func(kept string) bool {
-			return strings.HasPrefix(string(prefix), kept) || strings.HasPrefix(kept, string(prefix))
-		}
-		if !slices.ContainsFunc(info.Records, overlaps) {
-			return resolved, fmt.Errorf("records that start with %.64q are %w, which has the prefixes %.64q", prefix, history.ErrNotKept, info.Records)
-		}
 		resolved.Records = append(resolved.Records, string(prefix))
 	}
 	if f.Since != nil && !f.Since.previous().precedes(info) {
