@@ -54,9 +54,9 @@ frames=internal/format/journal/ring_format.go
 mutant "ring: write one copy" internal/format/journal/ring.go \
   'int64(ringPadding + r.size/2 + offset)' 'int64(ringPadding + offset)' ring-damage
 mutant "ring: skip the checksum" $frames \
-  'sum == seal.Sum(data[:frameHeaderBytes+len(g.Payload)])' 'sum != 0' ring-damage
+  'sum == seal.Sum(data[:frameHeaderBytes+len(g.Payload)])' 'sum != 0' ring-unit
 mutant "ring: skip a gap" $frames \
-  'if g.First != commit+1 {' 'if false {' ring-damage
+  'if g.First != commit+1 {' 'if false {' ring-unit
 mutant "ring: take a stale one for an empty one" $frames \
   'if !current {' 'if false {' ring-unit
 mutant "ring: read another generation" $frames \
