@@ -103,7 +103,7 @@ func (r reader) Get(bucket string, key []byte) ([]byte, error) {
 	if err := r.fetchAhead(at); err != nil {
 		return nil, err
 	}
-	if value, found := r.values.get(at); found {
+	if value, found := r.values.Get(at); found {
 		return value, nil
 	}
 	var rows []row
@@ -137,7 +137,7 @@ func (r reader) Scan(bucket string, start []byte, fn func(key, value []byte) boo
 // Prefetch implements [kv.Remote]. It stops once it has filled the cache.
 func (s *Store) Prefetch(fn func(kv.Reader)) {
 	const mostRounds, mostKeys = 8, 1024
-	room := s.values.capacity
+	room := s.values.Capacity()
 	for round, more := 0, true; more && round < mostRounds; round++ {
 		more = false
 		// Each round is a View of its own, so that a commit waits for only one round trip.
@@ -167,7 +167,7 @@ type probe struct {
 
 func (p probe) Get(bucket string, key []byte) ([]byte, error) {
 	at := address{bucket, string(key)}
-	value, found := p.values.get(at)
+	value, found := p.values.Get(at)
 	if !found {
 		p.missed[at] = struct{}{}
 		return nil, errNotAtHand

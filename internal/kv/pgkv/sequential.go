@@ -47,7 +47,7 @@ func (s *Store) fetchAhead(at address) error {
 	if s.snapshot == nil || at.bucket == s.readAhead {
 		return nil
 	}
-	_, atHand := s.values.get(at)
+	_, atHand := s.values.Get(at)
 	if rows := s.sequences.note(at, atHand); rows > 0 {
 		_, err := s.fetchUpTo(rows, at.bucket, []byte(at.key))
 		return err

@@ -254,7 +254,7 @@ func (s *Store) Close() error {
 		return errs.ErrClosed
 	}
 	s.closed = true
-	s.values.clear()
+	s.values.Clear()
 	if s.snapshot != nil {
 		s.endReading()
 	} else {
