@@ -6,6 +6,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/remote"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -50,7 +51,7 @@ func TestThePartThatCrossesTheSocketKnowsWhenItLastLostAChunk(t *testing.T) {
 	var before store.Cursor
 	st.Check(t, w.View(func(tx *store.Tx) error { before = tx.Cursor(); return nil }))
 	changes := func() error {
-		served, err := access.Open(t.Context(), "world.db")
+		served, err := remote.Open(t.Context(), "world.db")
 		st.Check(t, err)
 		defer func() { st.Check(t, served.Close()) }()
 		return served.Read(t.Context(), access.Part{}, func(part *store.World) error {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/admin/remote"
 )
 
 type logFlags struct {
@@ -43,7 +44,7 @@ With --at, each edit has its own. Times are local, unless they say otherwise.`,
 			return f.validate()
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			w, err := access.Open(cmd.Context(), args[0])
+			w, err := remote.Open(cmd.Context(), args[0])
 			if err != nil {
 				return explainOpen(args[0], err)
 			}

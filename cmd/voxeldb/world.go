@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
+	"github.com/voxeldb/voxeldb/internal/admin/remote"
 	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -19,7 +20,7 @@ import (
 
 // openWorld calls fn on a world, through its admin socket if a server has it open.
 func openWorld[T any](cmd *cobra.Command, path string, fn func(access.World) (T, error)) (result T, err error) {
-	w, err := access.Open(cmd.Context(), path)
+	w, err := remote.Open(cmd.Context(), path)
 	if err != nil {
 		return result, explainOpen(path, err)
 	}
@@ -79,7 +80,7 @@ func inDimension[T any](w *store.World, dimension string, fn func(*store.World) 
 
 // editContent makes one edit of a world, through its admin socket if a server has it open.
 func editContent[T any](cmd *cobra.Command, path string, edit func(access.Editor) (T, error)) (result T, err error) {
-	w, err := access.OpenEditor(cmd.Context(), path)
+	w, err := remote.OpenEditor(cmd.Context(), path)
 	if err != nil {
 		return result, explainOpen(path, err)
 	}
@@ -122,7 +123,7 @@ func explainOpen(path string, err error) error {
 
 // explainLock adds advice to the error for a world that is in use.
 func explainLock(err error) error {
-	if errors.Is(err, store.ErrLocked) && !errors.Is(err, access.ErrUnreachable) {
+	if errors.Is(err, store.ErrLocked) && !errors.Is(err, remote.ErrUnreachable) {
 		return fmt.Errorf("%w; stop the server, or whatever else has it open, first", err)
 	}
 	return err

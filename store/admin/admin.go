@@ -18,7 +18,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/remote"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/store"
@@ -94,9 +94,9 @@ func serve(w *store.World, o Options) (*Server, error) {
 	defer starting.Unlock()
 	// A world that was closed and at once reopened may still have its last server.
 	if last, found := servers.Load(path); found && last.(*Server).world.Err() != nil {
-		_ = last.(*Server).Close() // If the socket cannot be removed, access.Serve reports it.
+		_ = last.(*Server).Close() // If the socket cannot be removed, remote.Serve reports it.
 	}
-	running, err := access.Serve(w, path, o.AllowWrites)
+	running, err := remote.Serve(w, path, o.AllowWrites)
 	if err != nil {
 		return nil, err
 	}

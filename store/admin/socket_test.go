@@ -15,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/voxeldb/voxeldb/internal/admin/access"
+	"github.com/voxeldb/voxeldb/internal/admin/remote"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/admin"
@@ -33,7 +34,7 @@ func serve(t *testing.T, w *store.World) *admin.Server {
 
 func connect(t *testing.T, path string) access.World {
 	t.Helper()
-	c, err := access.Open(t.Context(), path)
+	c, err := remote.Open(t.Context(), path)
 	st.Check(t, err)
 	return c
 }
@@ -64,7 +65,7 @@ func TestSocketGoesWithClose(t *testing.T) {
 
 	st.Check(t, s.Close())
 	st.Equal(t, "files", strings.Join(st.Beside(t, w.Path()), " "), "world.db")
-	st.WantErr(t, st.Err(access.Open(t.Context(), w.Path())), store.ErrLocked)
+	st.WantErr(t, st.Err(remote.Open(t.Context(), w.Path())), store.ErrLocked)
 	serve(t, w)
 	st.Check(t, s.Close())
 	wantServed(t, w.Path(), w)
@@ -101,7 +102,7 @@ func TestStaleSocketIsReplaced(t *testing.T) {
 	socket := w.Path() + ".sock"
 	s := serve(t, w)
 	st.Check(t, errors.Join(os.Rename(socket, socket+"~"), s.Close(), os.Rename(socket+"~", socket)))
-	st.WantErr(t, st.Err(access.Open(t.Context(), w.Path())), access.ErrUnreachable)
+	st.WantErr(t, st.Err(remote.Open(t.Context(), w.Path())), remote.ErrUnreachable)
 	serve(t, w)
 	wantServed(t, w.Path(), w)
 }
@@ -123,7 +124,7 @@ func TestWhatIsInTheSocketsPlaceIsLeftAlone(t *testing.T) {
 		}
 		st.Check(t, err)
 		st.WantErr(t, st.Err(admin.Serve(w)), fs.ErrExist)
-		st.WantErr(t, st.Err(access.Open(t.Context(), w.Path())), access.ErrUnreachable)
+		st.WantErr(t, st.Err(remote.Open(t.Context(), w.Path())), remote.ErrUnreachable)
 		st.Check(t, os.Remove(socket))
 	}
 	s := serve(t, w)

@@ -16,7 +16,7 @@ func Copy(ctx context.Context, w Content, source, path string, opts store.WriteO
 	if err := backend.CheckApart(ctx, path, source); err != nil {
 		return backup.Info{}, err
 	}
-	info, err := restorePiped(ctx, source, path, &backup.RestoreOptions{Overwrite: opts.Overwrite}, func(dst io.Writer) error {
+	info, err := RestorePiped(ctx, source, path, &backup.RestoreOptions{Overwrite: opts.Overwrite}, func(dst io.Writer) error {
 		_, err := w.Backup(ctx, dst, backup.Options{WithoutHistory: opts.WithoutHistory, Progress: opts.Progress})
 		return err
 	})
@@ -27,8 +27,8 @@ func Copy(ctx context.Context, w Content, source, path string, opts store.WriteO
 	return info, err
 }
 
-// restorePiped restores to path the backup of source that write writes.
-func restorePiped(ctx context.Context, source, path string, opts *backup.RestoreOptions, write func(io.Writer) error) (backup.Info, error) {
+// RestorePiped restores to path the backup of source that write writes.
+func RestorePiped(ctx context.Context, source, path string, opts *backup.RestoreOptions, write func(io.Writer) error) (backup.Info, error) {
 	r, pipe := io.Pipe()
 	sent := make(chan error, 1)
 	go func() {

@@ -2,11 +2,9 @@ package access
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
-	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -50,16 +48,4 @@ type Restored struct {
 	backup.Info
 	// ChunkComponents are those that the world had before. A released server leaves them at 0.
 	ChunkComponents mccolumn.BoxCounts `json:"chunkComponents,omitzero"`
-}
-
-// OpenEditor opens the world at path for writing or, if it is in use, finds its server.
-func OpenEditor(ctx context.Context, path string) (Editor, error) {
-	w, err := store.OpenContext(ctx, path, &store.Options{MustExist: true})
-	if err == nil {
-		return local{world: w, path: path}, nil
-	}
-	if !errors.Is(err, store.ErrLocked) || dburl.Is(path) { // a world in a database has no socket
-		return nil, err
-	}
-	return reachServer(ctx, path, serveWrites)
 }

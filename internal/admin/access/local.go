@@ -12,7 +12,12 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// local is a [World] and an [Editor] that this process has open.
+// Local is a [World] and an [Editor] that this process has open.
+type Local interface {
+	World
+	Editor
+}
+
 type local struct {
 	world *store.World
 	path  string
@@ -21,6 +26,9 @@ type local struct {
 	chosen    bool  // by In
 	past      *Past // set by AsOf
 }
+
+// NewLocal returns the Local of w, which is now found at path. Closing it closes w.
+func NewLocal(w *store.World, path string) Local { return local{world: w, path: path} }
 
 func (l local) Info(ctx context.Context) (*inspect.Summary, error) {
 	return inspect.Info(ctx, l.world, l.path)

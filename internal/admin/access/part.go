@@ -3,11 +3,8 @@ package access
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"iter"
-	"os"
-	"path/filepath"
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -51,7 +48,7 @@ func (p Part) keys(layout item.Layout) item.Range {
 }
 
 // write writes p of a commit as a full backup. That passes for the whole world, so it must not be kept.
-// The function returns the commit up to which c has forgotten its deletions.
+// Horizon returns the commit up to which c has forgotten its deletions.
 func (p Part) write(ctx context.Context, dst io.Writer, c bridge.Commit, horizon func() (uint64, error)) error {
 	out := stream.NewWriter(dst, c.Header)
 	var newestDeletion uint64
@@ -72,8 +69,8 @@ func (p Part) write(ctx context.Context, dst io.Writer, c bridge.Commit, horizon
 	return err
 }
 
-// writePart writes a part of the newest commit of w.
-func writePart(ctx context.Context, dst io.Writer, w *store.World, p Part) error {
+// Write writes p of the newest commit of w, as a full backup that must not be kept.
+func (p Part) Write(ctx context.Context, dst io.Writer, w *store.World) error {
 	return w.View(func(tx *store.Tx) error {
 		snap := bridge.SnapshotOf(tx)
 		table, err := snap.Get(item.DimensionsKey)
@@ -89,32 +86,8 @@ func writePart(ctx context.Context, dst io.Writer, w *store.World, p Part) error
 	})
 }
 
-// Read restores the part to a temporary file. The file is deleted as soon as it is open, so
-// that a command which is killed later leaves nothing behind.
-func (c client) Read(ctx context.Context, p Part, fn func(*store.World) error) error {
-	dir, err := os.MkdirTemp("", "voxeldb-")
-	if err != nil {
-		return err
-	}
-	var w *store.World
-	path, opts := filepath.Join(dir, "part.db"), new(ReadOptions())
-	bridge.SetAlias(opts, c.path)
-	_, err = restorePiped(ctx, c.path, path, nil, func(dst io.Writer) error {
-		_, err := call[struct{}](ctx, c, request{Route: partRoute, Part: p}, dst, nil)
-		return err
-	})
-	if err == nil {
-		w, err = store.Open(path, opts)
-	}
-	_ = os.RemoveAll(dir) // The system clears its temporary files in the end.
-	if err != nil {
-		return err
-	}
-	return errors.Join(fn(w), w.Close())
-}
-
-// writeChainPart writes a part of the newest commit of a chain.
-func writeChainPart(ctx context.Context, dst io.Writer, chain []backup.Link, p Part, progress store.Progress) error {
+// WriteFromChain is [Part.Write] for the newest commit of a chain of backups.
+func (p Part) WriteFromChain(ctx context.Context, dst io.Writer, chain []backup.Link, progress store.Progress) error {
 	links := make([]bridge.Link, len(chain))
 	for i, l := range chain {
 		links[i] = bridge.Link(l)

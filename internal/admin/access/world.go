@@ -1,18 +1,13 @@
-// Package access gives one interface for reading a world, and one for writing to it, whether this process opens
-// the file or asks the server that has it open. It holds both the client and the
-// server of the admin socket's protocol.
+// Package access is what the command line can ask of a world: a [World] to read, and an [Editor] to
+// write. [Local] does those things to a world that this process has open, and package remote has a
+// server do them.
 package access
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
-	"github.com/voxeldb/voxeldb/internal/admin/socket"
-	"github.com/voxeldb/voxeldb/internal/base/dburl"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -66,37 +61,5 @@ type Digest struct {
 	Commit uint64 `json:"commit"`
 }
 
-// ErrUnreachable accompanies [store.ErrLocked] when a world is in use and its admin
-// socket cannot be used either.
-var ErrUnreachable = errors.New("its server cannot be reached")
-
 // ReadOptions suit one pass over a world, for which a large cache would only take memory.
 func ReadOptions() store.Options { return store.Options{ReadOnly: true, CacheBytes: 32 << 20} }
-
-// Open opens the world at path for reading or, if it is in use, finds its server.
-func Open(ctx context.Context, path string) (World, error) {
-	w, err := store.OpenContext(ctx, path, new(ReadOptions()))
-	if err == nil {
-		return local{world: w, path: path}, nil
-	}
-	if !errors.Is(err, store.ErrLocked) || dburl.Is(path) { // a world in a database has no socket
-		return nil, err
-	}
-	return reachServer(ctx, path, "admin.Serve(world)")
-}
-
-// reachServer finds the server of a world in use. If it has no socket, the error advises a call.
-func reachServer(ctx context.Context, path, serve string) (client, error) {
-	c, err := findServer(ctx, path)
-	switch {
-	case err == nil:
-		return c, nil
-	case errors.Is(err, socket.ErrNoListener):
-		err = fmt.Errorf("it has no admin socket; have it call %s from package store/admin, or stop it", serve)
-	case errors.Is(err, fs.ErrPermission):
-		err = fmt.Errorf("%w; run this as the user that the server runs as", err)
-	case errors.Is(err, errors.ErrUnsupported):
-		err = fmt.Errorf("%w; stop the server", err)
-	}
-	return client{}, fmt.Errorf("%s: %w, and %w: %w", path, store.ErrLocked, ErrUnreachable, err)
-}

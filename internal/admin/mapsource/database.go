@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
 	"github.com/voxeldb/voxeldb/store"
@@ -18,7 +20,7 @@ type database struct {
 	url      string
 	requests atomic.Int32
 
-	turn   turn // guards the fields below
+	lock   *semaphore.Weighted // guards the fields below; a request that waits for it can be cancelled
 	world  *store.World
 	opened time.Time
 }
@@ -37,10 +39,10 @@ func (d *database) Keep() (release func()) {
 
 func (d *database) Ask(ctx context.Context, name string, request []byte) (_ []byte, err error) {
 	defer d.Keep()()
-	if err := d.turn.take(ctx); err != nil {
+	if err := d.lock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer d.turn.give()
+	defer d.lock.Release(1)
 	if time.Since(d.opened) > maxReaderAge {
 		_ = d.close() // as above
 	}
@@ -61,8 +63,8 @@ func (d *database) Ask(ctx context.Context, name string, request []byte) (_ []by
 }
 
 func (d *database) Close() error {
-	d.turn <- struct{}{}
-	defer d.turn.give()
+	_ = d.lock.Acquire(context.Background(), 1) // It fails only if the context is done.
+	defer d.lock.Release(1)
 	return d.close()
 }
 

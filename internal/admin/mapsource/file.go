@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
+	"github.com/voxeldb/voxeldb/internal/admin/remote"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -19,7 +22,7 @@ import (
 type file struct {
 	path string
 
-	turn    turn // guards the fields below
+	lock    *semaphore.Weighted // guards the fields below; a request that waits for it can be cancelled
 	pacer   pacer
 	store   *briefStore
 	world   *store.World
@@ -34,7 +37,7 @@ func (f *file) Ask(ctx context.Context, name string, request []byte) (answer []b
 		if answer, err = f.read(ctx, name, request); errors.Is(err, store.ErrLocked) {
 			answer, err = f.askServer(ctx, name, request)
 		}
-		if !errors.Is(err, errChanged) && !errors.Is(err, store.ErrClosed) && !errors.Is(err, access.ErrUnreachable) {
+		if !errors.Is(err, errChanged) && !errors.Is(err, store.ErrClosed) && !errors.Is(err, remote.ErrUnreachable) {
 			return answer, err
 		}
 	}
@@ -45,7 +48,7 @@ func (f *file) askServer(ctx context.Context, name string, request []byte) ([]by
 	const patience = mapdata.Timeout + 5*time.Second // A game that is running has answered by then.
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	server, err := access.MapServer(limited, f.path)
+	server, err := remote.MapServer(limited, f.path)
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +60,10 @@ func (f *file) askServer(ctx context.Context, name string, request []byte) ([]by
 }
 
 func (f *file) read(ctx context.Context, name string, request []byte) ([]byte, error) {
-	if err := f.turn.take(ctx); err != nil {
+	if err := f.lock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer f.turn.give()
+	defer f.lock.Release(1)
 	if f.store == nil {
 		f.store = &briefStore{path: f.path, pacer: &f.pacer}
 	}
@@ -98,7 +101,7 @@ func (f *file) forget() (err error) {
 }
 
 func (f *file) Close() error {
-	f.turn <- struct{}{}
-	defer f.turn.give()
+	_ = f.lock.Acquire(context.Background(), 1) // It fails only if the context is done.
+	defer f.lock.Release(1)
 	return f.forget()
 }

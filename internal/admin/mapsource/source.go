@@ -3,8 +3,9 @@
 package mapsource
 
 import (
-	"context"
 	"io"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
 	"github.com/voxeldb/voxeldb/internal/base/dburl"
@@ -22,21 +23,7 @@ type Source interface {
 // New returns the source for a path or a URL, which it does not open yet.
 func New(path string) Source {
 	if dburl.Is(path) {
-		return &database{url: path, turn: make(turn, 1)}
+		return &database{url: path, lock: semaphore.NewWeighted(1)}
 	}
-	return &file{path: path, turn: make(turn, 1)}
+	return &file{path: path, lock: semaphore.NewWeighted(1)}
 }
-
-// A turn is a mutex whose waiters can give up.
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) give() { <-t }

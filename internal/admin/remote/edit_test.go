@@ -1,4 +1,4 @@
-package access
+package remote
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
@@ -33,12 +34,12 @@ func wantCell(t *testing.T, w *store.World, want voxel.Cell) {
 
 func TestAReleasedServerRefusesEveryNewCall(t *testing.T) {
 	c, ctx := serveAsReleased(t), t.Context()
-	then := c.AsOf(Past{})
+	then := c.AsOf(access.Past{})
 	for i, err := range []error{
-		st.Err(then.Peek(ctx, voxel.Pos{})), st.Err(then.Blocks(ctx, false, nil)), st.Err(then.Render(ctx, View{}, nil)),
+		st.Err(then.Peek(ctx, voxel.Pos{})), st.Err(then.Blocks(ctx, false, nil)), st.Err(then.Render(ctx, access.View{}, nil)),
 		st.Err(c.History(ctx)), st.Err(c.Log(ctx, "", inspect.Filter{}, 0, nil)), st.Err(c.PlanUndo(ctx, "", inspect.Filter{}, false)),
 		st.Err(mapdata.Describe.Ask(ctx, c, struct{}{})),
-		c.Read(ctx, Part{}, nil), st.Err(c.Poke(ctx, Author{}, voxel.Pos{}, "1")), st.Err(c.Apply(ctx, Author{}, "", strings.NewReader(pokeLine))),
+		c.Read(ctx, access.Part{}, nil), st.Err(c.Poke(ctx, access.Author{}, voxel.Pos{}, "1")), st.Err(c.Apply(ctx, access.Author{}, "", strings.NewReader(pokeLine))),
 	} {
 		if !strings.Contains(fmt.Sprint(err), "upgrade the server") {
 			t.Errorf("call %d: got %v", i, err)
@@ -50,12 +51,12 @@ func TestAClientThatStallsAndVanishesDelaysAndWritesNothing(t *testing.T) {
 	w, server, c := serveWritable(t)
 	batch, feeder := io.Pipe()
 	applied := make(chan error)
-	go func() { applied <- st.Err(c.Apply(t.Context(), Author{}, "batch", batch)) }()
+	go func() { applied <- st.Err(c.Apply(t.Context(), access.Author{}, "batch", batch)) }()
 	// This is more than the socket holds, so the server has begun to read it.
 	st.Check(t, st.Err(io.WriteString(feeder, strings.Repeat(pokeLine, 100_000))))
 
 	st.Check(t, w.Update(func(tx *store.Tx) error { return tx.SetRecord("game", "goes on") }))
-	st.Check(t, st.Err(c.Poke(t.Context(), Author{}, voxel.At(9, 9, 9), "2")))
+	st.Check(t, st.Err(c.Poke(t.Context(), access.Author{}, voxel.At(9, 9, 9), "2")))
 	feeder.CloseWithError(io.ErrUnexpectedEOF)
 	st.WantErr(t, <-applied, io.ErrUnexpectedEOF)
 	st.Check(t, server.Close())
@@ -84,12 +85,12 @@ func TestAClientNeverGuessesWhetherItsWriteWasMade(t *testing.T) {
 		_, _, _ = readFrame(conn, nil, 0)
 		_ = writeFrame(conn, resultFrame, []byte(`{"commit":7}`))
 	})
-	edited, err := tooLate.Poke(ctx, Author{}, voxel.Pos{}, "1")
+	edited, err := tooLate.Poke(ctx, access.Author{}, voxel.Pos{}, "1")
 	st.Check(t, err)
 	st.Equal(t, "commit", edited.Commit, 7)
 
 	silent := serveOneWrite(t, func(io.ReadWriter) {})
-	st.WantErr(t, st.Err(silent.Poke(t.Context(), Author{}, voxel.Pos{}, "1")), errUnanswered)
+	st.WantErr(t, st.Err(silent.Poke(t.Context(), access.Author{}, voxel.Pos{}, "1")), errUnanswered)
 }
 
 func TestAWriteThatWaitsForItsTurnCanBeCancelled(t *testing.T) {
@@ -109,7 +110,7 @@ func TestAWriteThatWaitsForItsTurnCanBeCancelled(t *testing.T) {
 
 func TestRequestsAreBounded(t *testing.T) {
 	_, server, c := serveWritable(t)
-	st.WantErr(t, st.Err(c.Poke(t.Context(), Author{}, voxel.Pos{}, strings.Repeat("x", maxRequestBytes))), store.ErrTooLarge)
+	st.WantErr(t, st.Err(c.Poke(t.Context(), access.Author{}, voxel.Pos{}, strings.Repeat("x", maxRequestBytes))), store.ErrTooLarge)
 	st.Check(t, server.Close())
 
 	for limit, want := range map[int]error{2*len(pokeLine) - 1: store.ErrTooLarge, 2 * len(pokeLine): nil} {
@@ -126,7 +127,7 @@ func TestRequestsAreBounded(t *testing.T) {
 func TestOnlyTheColumnsOfABoxCrossTheSocket(t *testing.T) {
 	w, server, c := serveWritable(t)
 	st.Check(t, w.Update(func(tx *store.Tx) error { return tx.Fill(st.Box(0, 0, 0, 320, 64, 320), voxel.Block(1)) }))
-	part := Part{Dimension: new(inspect.Exact), Box: new(st.Box(30, 0, 0, 34, 1, 1))}
+	part := access.Part{Dimension: new(inspect.Exact), Box: new(st.Box(30, 0, 0, 34, 1, 1))}
 	st.Check(t, c.Read(t.Context(), part, func(w *store.World) error {
 		return w.View(func(tx *store.Tx) error {
 			d, err := inspect.Measure(t.Context(), tx, "")

@@ -1,4 +1,4 @@
-package access
+package remote
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
@@ -26,7 +27,7 @@ func TestServerOutlivesCallsThatItDoesNotUnderstand(t *testing.T) {
 	defer func() { st.Check(t, server.Close()) }()
 	c := client{path: path, resolved: path}
 
-	_, err = call[Digest](t.Context(), c, request{Route: "v2/digest"}, io.Discard, nil)
+	_, err = call[access.Digest](t.Context(), c, request{Route: "v2/digest"}, io.Discard, nil)
 	st.WantErr(t, err, errors.ErrUnsupported)
 	for sent, want := range map[string]string{"GET / HTTP/1.1\r\n\r\n": "", "q\x00\x00\x00\x01{": "protocol"} {
 		conn, err := socket.Dial(t.Context(), path)
@@ -76,14 +77,14 @@ func TestAReleasedServerNeverAnswersForAnotherDimensionOrHeight(t *testing.T) {
 	c, ctx := serveAsReleased(t), t.Context()
 	nether := c.In("nether")
 	for _, err := range []error{
-		st.Err(nether.Peek(ctx, voxel.Pos{})), st.Err(nether.Blocks(ctx, false, nil)), st.Err(nether.Render(ctx, View{}, nil)),
-		st.Err(c.Render(ctx, View{Below: new(0)}, nil)),
+		st.Err(nether.Peek(ctx, voxel.Pos{})), st.Err(nether.Blocks(ctx, false, nil)), st.Err(nether.Render(ctx, access.View{}, nil)),
+		st.Err(c.Render(ctx, access.View{Below: new(0)}, nil)),
 	} {
 		if !strings.Contains(fmt.Sprint(err), "upgrade the server") {
 			t.Errorf("got %v", err)
 		}
 	}
-	st.Check(t, errors.Join(st.Err(c.Peek(ctx, voxel.Pos{})), st.Err(c.Blocks(ctx, false, nil)), st.Err(c.Render(ctx, View{}, nil))))
+	st.Check(t, errors.Join(st.Err(c.Peek(ctx, voxel.Pos{})), st.Err(c.Blocks(ctx, false, nil)), st.Err(c.Render(ctx, access.View{}, nil))))
 	s, err := c.Info(ctx)
 	st.Check(t, err)
 	st.Equal(t, "dimensions", len(s.Dimensions), 1)

@@ -1,4 +1,4 @@
-package access
+package remote
 
 import (
 	"context"
@@ -11,13 +11,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/socket"
 	"github.com/voxeldb/voxeldb/store"
 )
 
 // A Server answers for an open world on the socket beside it.
 type Server struct {
-	world       local
+	world       *store.World
+	path        string       // resolved
+	local       access.Local // of world
 	allowWrites bool
 	file        fs.FileInfo
 	listener    net.Listener
@@ -36,7 +39,7 @@ func Serve(w *store.World, resolved string, allowWrites bool) (*Server, error) {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Server{world: local{world: w, path: resolved}, allowWrites: allowWrites, file: file, listener: listener, cancel: cancel}
+	s := &Server{world: w, path: resolved, local: access.NewLocal(w, resolved), allowWrites: allowWrites, file: file, listener: listener, cancel: cancel}
 	s.running.Go(func() { s.accept(ctx) })
 	return s, nil
 }
@@ -100,9 +103,9 @@ func (s *Server) untilHangUp(ctx context.Context, conn io.Reader) context.Contex
 // checkFile returns an error if the world's path no longer names the file that is open.
 // The client asked about the file at that path, and would get answers about another.
 func (s *Server) checkFile() error {
-	now, err := os.Stat(s.world.path)
+	now, err := os.Stat(s.path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, s.file) {
-		return fmt.Errorf("%s was moved or replaced after its server opened it; put it back, or restart the server", s.world.path)
+		return fmt.Errorf("%s was moved or replaced after its server opened it; put it back, or restart the server", s.path)
 	}
 	return err
 }

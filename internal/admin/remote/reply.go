@@ -1,4 +1,4 @@
-package access
+package remote
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -39,12 +40,12 @@ func (r *reply) run(ctx context.Context, s *Server, body []byte) (err error) {
 	}
 	ctx = s.untilHangUp(ctx, r.conn)
 	if name, found := strings.CutPrefix(req.Route, mapPrefix); found {
-		return outcomeOf(struct{}{}, r.sendMapData(ctx, s.world.world, name, req.Query)).sendTo(r)
+		return outcomeOf(struct{}{}, r.sendMapData(ctx, s.world, name, req.Query)).sendTo(r)
 	}
-	return r.read(ctx, s.world, req).sendTo(r)
+	return r.read(ctx, s.local, req).sendTo(r)
 }
 
-func (r *reply) read(ctx context.Context, w World, req request) answer {
+func (r *reply) read(ctx context.Context, w access.World, req request) answer {
 	if route, found := strings.CutPrefix(req.Route, pastPrefix); found && req.Past != nil {
 		return r.readContent(ctx, w.AsOf(*req.Past), route, req)
 	}
@@ -61,7 +62,7 @@ func (r *reply) read(ctx context.Context, w World, req request) answer {
 	return r.readContent(ctx, w, req.Route, req)
 }
 
-func (r *reply) readContent(ctx context.Context, w Content, route string, req request) answer {
+func (r *reply) readContent(ctx context.Context, w access.Content, route string, req request) answer {
 	var progress store.Progress
 	if req.Progress {
 		progress = r.progress
@@ -84,7 +85,7 @@ func (r *reply) readContent(ctx context.Context, w Content, route string, req re
 	case backupRoute, bareBackupRoute:
 		return outcomeOf(w.Backup(ctx, data, backup.Options{Since: req.Since, WithoutHistory: route == bareBackupRoute, Progress: progress}))
 	case partRoute:
-		return outcomeOf(struct{}{}, w.Read(ctx, req.Part, func(w *store.World) error { return writePart(ctx, data, w, req.Part) }))
+		return outcomeOf(struct{}{}, w.Read(ctx, req.Part, func(w *store.World) error { return req.Part.Write(ctx, data, w) }))
 	}
 	return outcomeOf(struct{}{}, fmt.Errorf("%w: the server does not know %q; upgrade the server, or use the voxeldb that it was built with", errors.ErrUnsupported, req.Route))
 }
@@ -117,7 +118,7 @@ func (r *reply) sendPixels(m *store.Map, err error) (mapResult, error) {
 // An answer sends the result of a call, or returns its error.
 type answer interface{ sendTo(*reply) error }
 
-// An outcome is what a method of [World] or [Editor] returned.
+// An outcome is what a method of [access.World] or [access.Editor] returned.
 type outcome[T any] struct {
 	result T
 	err    error

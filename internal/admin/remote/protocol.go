@@ -1,4 +1,4 @@
-package access
+package remote
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
@@ -65,7 +66,7 @@ const (
 	// Before the name of a [mapdata.Query], this asks it. The answer comes as data.
 	mapPrefix = "v1/map/"
 
-	// Before a route about [Content], this asks about the request's past.
+	// Before a route about [access.Content], this asks about the request's past.
 	pastPrefix = "past/"
 
 	// These write.
@@ -83,23 +84,23 @@ type request struct {
 	Progress bool         `json:"progress,omitzero"`
 	Unused   bool         `json:"unused,omitzero"`
 	At       voxel.Pos    `json:"at,omitzero"`
-	View     View         `json:"view,omitzero"`
+	View     access.View  `json:"view,omitzero"`
 	Since    *backup.Info `json:"since,omitzero"`
 
 	Dimension inspect.Exact  `json:"dimension,omitzero"`
-	Past      *Past          `json:"past,omitzero"`
-	Part      Part           `json:"part,omitzero"`
+	Past      *access.Past   `json:"past,omitzero"`
+	Part      access.Part    `json:"part,omitzero"`
 	Filter    inspect.Filter `json:"filter,omitzero"`
 	Limit     int            `json:"limit,omitzero"`
 	Query     []byte         `json:"query,omitzero"`
 
-	Actor     inspect.Exact `json:"actor,omitzero"`
-	Block     inspect.Exact `json:"block,omitzero"`
-	Box       voxel.Box     `json:"box,omitzero"`
-	Placement Placement     `json:"placement,omitzero"`
-	Source    inspect.Exact `json:"source,omitzero"` // the dimension to restore from
-	Force     bool          `json:"force,omitzero"`
-	Name      string        `json:"name,omitzero"` // of the upload, for messages
+	Actor     inspect.Exact    `json:"actor,omitzero"`
+	Block     inspect.Exact    `json:"block,omitzero"`
+	Box       voxel.Box        `json:"box,omitzero"`
+	Placement access.Placement `json:"placement,omitzero"`
+	Source    inspect.Exact    `json:"source,omitzero"` // the dimension to restore from
+	Force     bool             `json:"force,omitzero"`
+	Name      string           `json:"name,omitzero"` // of the upload, for messages
 
 	upload func(io.Writer) error // writes the data of a write; may be nil
 }
@@ -164,7 +165,7 @@ var sentinels = map[string]error{
 	"diverged":       backup.ErrDiverged,
 	"historyOff":     history.ErrOff,
 	"notKept":        history.ErrNotKept,
-	"notWhole":       ErrNotWhole,
+	"notWhole":       access.ErrNotWhole,
 	"canceled":       context.Canceled,
 	"mixedHistory":   backup.ErrMixedHistory,
 	"unsupported":    errors.ErrUnsupported,

@@ -1,4 +1,4 @@
-package access
+package remote
 
 import (
 	"context"
@@ -6,10 +6,11 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
 )
 
-func (c client) AsOf(p Past) Content {
+func (c client) AsOf(p access.Past) access.Content {
 	c.past = &p
 	return c
 }

@@ -1,37 +1,28 @@
-package access
+package remote
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"io"
+	"os"
+	"path/filepath"
 
+	"github.com/voxeldb/voxeldb/internal/admin/access"
 	"github.com/voxeldb/voxeldb/internal/admin/inspect"
-	"github.com/voxeldb/voxeldb/internal/admin/socket"
-	"github.com/voxeldb/voxeldb/internal/files/stage"
+	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-// client is a [World] and an [Editor] that a server has open.
+// client is a [access.World] and an [access.Editor] that a server has open.
 type client struct {
-	path     string // as it was given
-	resolved string // from stage.RealPath
-	past     *Past  // set by AsOf
-}
-
-func findServer(ctx context.Context, path string) (client, error) {
-	resolved, err := stage.RealPath(path)
-	if err != nil {
-		return client{}, err
-	}
-	conn, err := socket.Dial(ctx, resolved)
-	if err != nil {
-		return client{}, err
-	}
-	return client{path: path, resolved: resolved}, conn.Close()
+	path     string       // as it was given
+	resolved string       // from stage.RealPath
+	past     *access.Past // set by AsOf
 }
 
 func (c client) Info(ctx context.Context) (*inspect.Summary, error) {
@@ -50,7 +41,7 @@ func (c client) Peek(ctx context.Context, p voxel.Pos) (*inspect.Cell, error) {
 	return call[*inspect.Cell](ctx, c, request{Route: peekRoute, At: p}, io.Discard, nil)
 }
 
-func (c client) Render(ctx context.Context, view View, progress store.Progress) (*store.Map, error) {
+func (c client) Render(ctx context.Context, view access.View, progress store.Progress) (*store.Map, error) {
 	return c.render(ctx, request{Route: renderRoute, View: view}, progress)
 }
 
@@ -70,8 +61,8 @@ func (c client) render(ctx context.Context, req request, progress store.Progress
 	return &store.Map{Image: img, Box: m.Box, Scale: m.Scale}, nil
 }
 
-func (c client) Digest(ctx context.Context, progress store.Progress) (Digest, error) {
-	return call[Digest](ctx, c, request{Route: digestRoute}, io.Discard, progress)
+func (c client) Digest(ctx context.Context, progress store.Progress) (access.Digest, error) {
+	return call[access.Digest](ctx, c, request{Route: digestRoute}, io.Discard, progress)
 }
 
 func (c client) Backup(ctx context.Context, dst io.Writer, opts backup.Options) (backup.Info, error) {
@@ -83,3 +74,27 @@ func (c client) Backup(ctx context.Context, dst io.Writer, opts backup.Options) 
 }
 
 func (client) Close() error { return nil }
+
+// Read restores the part to a temporary file. The file is deleted as soon as it is open, so
+// that a command which is killed later leaves nothing behind.
+func (c client) Read(ctx context.Context, p access.Part, fn func(*store.World) error) error {
+	dir, err := os.MkdirTemp("", "voxeldb-")
+	if err != nil {
+		return err
+	}
+	var w *store.World
+	path, opts := filepath.Join(dir, "part.db"), new(access.ReadOptions())
+	bridge.SetAlias(opts, c.path)
+	_, err = access.RestorePiped(ctx, c.path, path, nil, func(dst io.Writer) error {
+		_, err := call[struct{}](ctx, c, request{Route: partRoute, Part: p}, dst, nil)
+		return err
+	})
+	if err == nil {
+		w, err = store.Open(path, opts)
+	}
+	_ = os.RemoveAll(dir) // The system clears its temporary files in the end.
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(w), w.Close())
+}
