@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/engine/cache"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
@@ -34,13 +35,6 @@ type WriteOptions struct {
 	start uint64 // the commit that Build starts from
 }
 
-func (o *WriteOptions) orZero() WriteOptions {
-	if o == nil {
-		return WriteOptions{}
-	}
-	return *o
-}
-
 // CopyTo writes the newest commit to a new, compact world file, while Updates go
 // on, and returns that commit. The copy has every dimension and the history. The file
 // appears only once it is whole, read back and on disk. Like a View, it can get [ErrSnapshotTooOld].
@@ -50,7 +44,7 @@ func (w *World) CopyTo(ctx context.Context, path string, opts *WriteOptions) (Cu
 	if err := cmp.Or(named(w.path, w.handleErr()), backend.CheckApartFrom(ctx, path, w)); err != nil {
 		return Cursor{}, err
 	}
-	o := opts.orZero()
+	o := arg.OrZero(opts)
 	s, err := backend.Begin(ctx, path, o.Overwrite)
 	if err != nil {
 		return Cursor{}, err
@@ -85,7 +79,7 @@ func Build(ctx context.Context, path string, shape schema.Shape, opts *WriteOpti
 	if err := shape.Validate(); err != nil {
 		return named(path, err)
 	}
-	o := opts.orZero()
+	o := arg.OrZero(opts)
 	s, err := backend.Begin(ctx, path, o.Overwrite)
 	if err != nil {
 		return err

@@ -35,10 +35,7 @@ type DimensionOptions struct {
 // Creating a dimension is an Update, so it must not be done inside one. It permanently
 // raises the file to format 2, which the first release of voxeldb cannot open.
 func (w *World) Dimension(name string, opts *DimensionOptions) (*World, error) {
-	var o DimensionOptions
-	if opts != nil {
-		o = *opts
-	}
+	o := arg.OrZero(opts)
 	if err := o.Shape.Validate(); err != nil {
 		return nil, named(w.path, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/engine"
 	"github.com/voxeldb/voxeldb/internal/format/disk"
 )
@@ -19,7 +20,7 @@ import (
 // ReadOnly and MustExist fail with [fs.ErrNotExist], since the world is always new.
 func OpenMemory(opts *Options) (*World, error) {
 	const name = "memory world"
-	o := opts.orZero()
+	o := arg.OrZero(opts)
 	if err := o.validate(); err != nil {
 		return nil, named(name, err)
 	}
@@ -52,7 +53,7 @@ func OpenMemory(opts *Options) (*World, error) {
 //
 // If w is a handle from [World.Dimension], Fork returns the same dimension of the fork. The
 // options Shape and Generator then apply to that dimension, and closing it closes the whole fork.
-func (w *World) Fork(opts *Options) (*World, error) { return w.fork(opts.orZero(), nil) }
+func (w *World) Fork(opts *Options) (*World, error) { return w.fork(arg.OrZero(opts), nil) }
 
 func (w *World) fork(o Options, rewind engine.Rewind) (*World, error) {
 	if err := errors.Join(w.err(), o.validate(), checkShape(o.Shape, w.Shape())); err != nil {

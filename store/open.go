@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/dburl"
-	"github.com/voxeldb/voxeldb/internal/engine/history"
-
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/base/parallel"
 	"github.com/voxeldb/voxeldb/internal/engine"
+	"github.com/voxeldb/voxeldb/internal/engine/history"
 	"github.com/voxeldb/voxeldb/internal/engine/residency"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
@@ -36,7 +36,7 @@ func Open(path string, opts *Options) (*World, error) {
 
 // OpenContext is [Open], but stops waiting for a database once ctx is done. For a file, ctx has no effect.
 func OpenContext(ctx context.Context, path string, opts *Options) (*World, error) {
-	o := opts.orZero()
+	o := arg.OrZero(opts)
 	if dburl.Is(path) {
 		w, err := backend.OpenWorld(ctx, path, &o)
 		if err != nil {

@@ -92,13 +92,6 @@ const (
 	journalBytes = 16 << 20
 )
 
-func (o *Options) orZero() Options {
-	if o == nil {
-		return Options{}
-	}
-	return *o
-}
-
 func (o Options) validate() error {
 	if min(o.CacheBytes, o.TxBytes, o.SnapshotBytes, o.HeldBytes, o.FeedBytes) < 0 || min(o.SyncInterval, o.LockTimeout) < 0 {
 		return errors.New("options: sizes and durations cannot be negative")

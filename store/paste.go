@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/blockmatch"
 	"github.com/voxeldb/voxeldb/internal/engine/draft"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -39,10 +40,7 @@ type PasteOptions struct {
 // pasted takes the clipboard's components in place of its own, even if its block
 // stays the same. The box may cross the seam, and overlap the one that was copied.
 func (tx *Tx) Paste(c *Clipboard, p voxel.Pos, opts *PasteOptions) error {
-	paste := paste{tx: tx, Clipboard: c}
-	if opts != nil {
-		paste.PasteOptions = *opts
-	}
+	paste := paste{tx: tx, Clipboard: c, PasteOptions: arg.OrZero(opts)}
 	return tx.write(func() error {
 		switch {
 		case c == nil:

@@ -8,6 +8,7 @@ import (
 	"image/color"
 
 	"github.com/voxeldb/voxeldb/heightmap"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/engine/surface"
 	"github.com/voxeldb/voxeldb/internal/geometry/framing"
 	"github.com/voxeldb/voxeldb/internal/geometry/space"
@@ -61,10 +62,7 @@ const minDepthScale = 1.0 / 2
 // The terrain around the box takes part in the shading. So maps of adjacent boxes at one
 // Scale join without a seam, if their sides are whole numbers of pixels.
 func (tx *Tx) Render(ctx context.Context, opts *RenderOptions) (*Map, error) {
-	r := renderer{tx: tx, ctx: ctx}
-	if opts != nil {
-		r.RenderOptions = *opts
-	}
+	r := renderer{tx: tx, ctx: ctx, RenderOptions: arg.OrZero(opts)}
 	if r.Progress == nil {
 		r.Progress = func(int64, int64) {}
 	}

@@ -19,6 +19,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
@@ -70,13 +71,6 @@ type Options struct {
 	WithoutHistory bool
 }
 
-func orZero[T any](options *T) T {
-	if options == nil {
-		options = new(T)
-	}
-	return *options
-}
-
 // Write writes a backup of the newest commit to dst. Updates go on however slow
 // dst is, but like a View it can get [store.ErrSnapshotTooOld]. After an error,
 // what was written cannot be mistaken for a whole backup.
@@ -86,7 +80,7 @@ func Write(ctx context.Context, w *store.World, dst io.Writer, opts *Options) (i
 		return info, err
 	}
 	err = w.View(func(tx *store.Tx) error {
-		if info, err = write(ctx, w, tx, dst, orZero(opts)); err != nil {
+		if info, err = write(ctx, w, tx, dst, arg.OrZero(opts)); err != nil {
 			return errs.Advise(fmt.Errorf("backing up %s: %w", bridge.Describe(w), err))
 		}
 		return nil
@@ -166,7 +160,7 @@ func WriteFile(ctx context.Context, w *store.World, path string, opts *Options) 
 	if err := stage.CheckApart(path, bridge.FileOf(w)); err != nil {
 		return info, err
 	}
-	err = stage.WriteFileLike(bridge.FileOf(w), path, orZero(opts).Overwrite, func(f io.Writer) (err error) {
+	err = stage.WriteFileLike(bridge.FileOf(w), path, arg.OrZero(opts).Overwrite, func(f io.Writer) (err error) {
 		info, err = Write(ctx, w, f, opts)
 		return err
 	})

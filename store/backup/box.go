@@ -10,6 +10,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/blockmatch"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/item"
@@ -45,7 +46,7 @@ func RestoreBox(ctx context.Context, links []Link, w *store.World, b voxel.Box, 
 	if err := checkApartFrom(ctx, w, links); err != nil {
 		return Info{}, err
 	}
-	o := orZero(opts)
+	o := arg.OrZero(opts)
 	spans, err := space.SplitWhole(w.Shape(), b)
 	if err != nil {
 		return Info{}, fmt.Errorf("%s: %w", bridge.Describe(w), err)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/voxeldb/voxeldb/internal/backend"
+	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/format/bulk"
 	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/store"
@@ -18,7 +19,7 @@ type CheckOptions struct {
 // Check reads a chain, whose links may be in any order, and returns the error
 // that restoring it would, or else what it holds.
 func Check(ctx context.Context, links []Link, opts *CheckOptions) (Info, error) {
-	o := orZero(opts)
+	o := arg.OrZero(opts)
 	c, err := openWhole(links, o.WithoutHistory)
 	if err != nil {
 		return Info{}, err
@@ -51,7 +52,7 @@ func Restore(ctx context.Context, links []Link, path string, opts *RestoreOption
 	if err := checkApart(ctx, path, links); err != nil {
 		return Info{}, err
 	}
-	o := orZero(opts)
+	o := arg.OrZero(opts)
 	c, err := openWhole(links, o.WithoutHistory)
 	if err != nil {
 		return Info{}, err

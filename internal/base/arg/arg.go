@@ -1,4 +1,4 @@
-// Package arg checks the names and destinations that callers pass with values.
+// Package arg checks and completes the arguments that callers pass: names, destinations and options.
 package arg
 
 import (
@@ -31,4 +31,12 @@ func Reset(dst any) error {
 	}
 	v.Elem().SetZero()
 	return nil
+}
+
+// OrZero returns a copy of a caller's options. Nil is the zero value.
+func OrZero[T any](options *T) (o T) {
+	if options != nil {
+		o = *options
+	}
+	return o
 }
