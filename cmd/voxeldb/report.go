@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -64,14 +65,7 @@ func grouped(n int64) string {
 }
 
 // counted returns a phrase like "1 block" or "1,500 blocks".
-func counted(n int64, noun string) string {
-	if stem, ok := strings.CutSuffix(noun, "ty"); ok && n != 1 {
-		noun = stem + "ties"
-	} else if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
+func counted(n int64, noun string) string { return grouped(n) + " " + textio.Plural(n, noun) }
 
 func byteSize(n int64) string {
 	size, unit := float64(n)/1024, "KiB"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
@@ -95,7 +96,7 @@ func (b *biomeBuilder) addNumeric(v nbt.Value, floor int, cubic bool) error {
 	default:
 		return fmt.Errorf("the value has type %s, and is not an array", typeName(v))
 	}
-	name := func(i int) string { return legacyName(int(ids[i])) }
+	name := func(i int) string { return blockname.Legacy(int(ids[i])) }
 	switch {
 	case len(ids) == sectionArea && !cubic:
 		b.Add(0, len(ids), sectionArea, name)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/internal/mccolumn"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
@@ -129,7 +130,7 @@ func packLight(sections []exportSection) {
 // checkBiomes refuses names that are not the game's, such as those of numeric biomes.
 func checkBiomes(b *Biomes) error {
 	for _, name := range b.Palette {
-		if name == "" || isLegacy(name) {
+		if name == "" || blockname.IsLegacy(name) {
 			return fmt.Errorf("its biome %s has no name in Minecraft 1.18 or later", textio.Quote(name))
 		}
 	}

@@ -37,7 +37,7 @@ func newBlockStates(table *schema.BlockTable, imported bool) *blockStates {
 	for t := range table.All() {
 		b.sums.set(t.ID, t.Name)
 		s, valid := parseState(t.Name)
-		if t.ID == voxel.Air || !valid || isLegacy(t.Name) || !imported && !strings.HasPrefix(t.Name, "minecraft:") {
+		if t.ID == voxel.Air || !valid || blockname.IsLegacy(t.Name) || !imported && !strings.HasPrefix(t.Name, "minecraft:") {
 			continue
 		}
 		sorted, _ := propertyList(s.properties) // They are all strings.
@@ -107,6 +107,3 @@ func paletteOf(states []*blockState, version int) nbt.List {
 	}
 	return list
 }
-
-// isLegacy reports whether a name is that of a numeric block or biome.
-func isLegacy(name string) bool { return strings.HasPrefix(name, "legacy:") }

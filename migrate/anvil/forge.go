@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
@@ -24,7 +25,7 @@ func forgeNamesIn(level nbt.Compound) forgeNames {
 			key, _ := entry.Get("K").(nbt.String)
 			name, isBlock := strings.CutPrefix(string(key), mark)
 			if id, found := integer(entry.Get("V")); found && isBlock && name != "" {
-				names[legacyName(id)] = name
+				names[blockname.Legacy(id)] = name
 			}
 		}
 	}
@@ -46,7 +47,7 @@ func (names forgeNames) register(tx *store.Tx, r *report.Builder) error {
 	}
 	var named report.Examples
 	for t := range table.All() {
-		block, _, _ := strings.Cut(t.Name, "[")
+		block := blockname.Stateless(t.Name)
 		further := t
 		further.Name = names[block] + t.Name[len(block):]
 		if _, taken := table.Lookup(further.Name); names[block] == "" || taken || table.Set(further) != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 
@@ -76,9 +77,9 @@ type numericState struct {
 
 func (n numericState) name() string {
 	if n.data == 0 {
-		return legacyName(int(n.id))
+		return blockname.Legacy(int(n.id))
 	}
-	return fmt.Sprintf("%s[data=%d]", legacyName(int(n.id)), n.data)
+	return fmt.Sprintf("%s[data=%d]", blockname.Legacy(int(n.id)), n.data)
 }
 
 // decodeNumeric takes the blocks of a section from before 1.13 out of f.

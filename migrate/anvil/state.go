@@ -21,8 +21,6 @@ func isAirLike(name string) bool {
 	return name == airName || name == "minecraft:cave_air" || name == "minecraft:void_air"
 }
 
-func legacyName(id int) string { return "legacy:" + strconv.Itoa(id) }
-
 // stateName returns the block type's name for a palette entry, and whether the entry
 // stands for its block's default properties without listing them.
 func stateName(entry nbt.Value) (name string, implicitProperties bool, err error) {

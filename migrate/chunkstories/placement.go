@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -86,9 +87,7 @@ func (p *placement) fitsIn(s size, within bool) bool {
 	return fits(p.x, p.shape.SizeX) && fits(p.z, p.shape.SizeZ)
 }
 
-func floorMod(n, m int64) int64 { return (n%m + m) % m }
-
-func (p *placement) wrap(n int) int { return int(floorMod(int64(n), int64(p.size.chunks()))) }
+func (p *placement) wrap(n int) int { return space.Wrap(n, p.size.chunks()) }
 
 // toGame returns where a chosen chunk goes.
 func (p *placement) toGame(at chunk.Pos) chunk.Pos {
@@ -116,7 +115,7 @@ func (p *placement) maskOf(at chunk.Pos) mask {
 		for i := range int64(chunk.Size) {
 			offset := int64(at)*chunk.Size + i - int64(lo)
 			if wrap != 0 {
-				offset = floorMod(offset, int64(wrap))
+				offset = space.Wrap(offset, int64(wrap))
 			}
 			if 0 <= offset && offset < int64(hi)-int64(lo) {
 				bits |= 1 << i

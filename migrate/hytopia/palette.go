@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
@@ -32,7 +31,7 @@ func isAirVariant(t schema.BlockType) bool {
 
 // hasDataValue reports whether a type is from Minecraft before 1.13, whose meta is
 // a colour or a variant.
-func hasDataValue(t schema.BlockType) bool { return strings.HasPrefix(t.Name, "legacy:") }
+func hasDataValue(t schema.BlockType) bool { return blockname.IsLegacy(t.Name) }
 
 // isChunkStories reports whether the world came from that game, where each block type
 // gives meta its own meaning.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/internal/base/blockname"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -71,7 +72,7 @@ func NearNames(known []string, wrong string) []string {
 	var near []candidate
 	for _, name := range known {
 		full := strings.ToLower(name)
-		stateless, _, _ := strings.Cut(full, "[")
+		stateless := blockname.Stateless(full)
 		bare := stateless[strings.LastIndex(stateless, ":")+1:]
 		typos := min(distance(wrong, full), distance(wrong, stateless), distance(wrong, bare))
 		if typos <= max(len(wrong)/3, 1) {

@@ -8,6 +8,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -33,7 +34,7 @@ func AreaOf(shape schema.Shape) Area { return areaAround(shape.Bounds()) }
 
 // areaAround returns the area that a box touches.
 func areaAround(b voxel.Box) Area {
-	low, high := chunk.Of(b.Min), chunk.Of(b.Max.Sub(voxel.At(1, 1, 1)))
+	low, high := space.Span{Box: b}.Corners()
 	return image.Rect(low.X, low.Z, high.X+1, high.Z+1)
 }
 

@@ -71,7 +71,7 @@ func (c *Changed) find(tx *store.Tx, req ChangesRequest) error {
 	if c.Reset = c.Dimensions && req.Dimension != "" || hasChanged(item.Named(item.Blocks, "")); c.Reset {
 		return nil
 	}
-	found, b := areaSet{areas: map[image.Point]Area{}}, newBudget(mostChangedChunks, whole)
+	found, b := areaSet{areas: map[image.Point]Area{}}, newBudget(mostChangedChunks, finalTime)
 	for _, within := range req.Within {
 		for stamp, err := range snap.Changes(keysIn(tx, item.Cells, within), since) {
 			if err != nil && !errors.Is(err, store.ErrCorrupt) {

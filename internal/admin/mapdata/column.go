@@ -188,7 +188,7 @@ func (r *columnReader) addComponent(c Component, value components.Raw) bool {
 
 // readEdits must be the last to read, as it may interrupt the View.
 func (r *columnReader) readEdits(ctx context.Context) error {
-	limited, cancel := context.WithTimeout(ctx, whole)
+	limited, cancel := context.WithTimeout(ctx, finalTime)
 	defer cancel()
 	bridge.Interrupt(limited, r.tx)
 	box := r.box()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -104,7 +105,7 @@ func (p plot) with(other plot) plot { return plot{p.area.Union(other.area), p.ch
 
 func listRegions(tx *store.Tx) (regionMap, error) {
 	m := regionMap{wrap: image.Pt(tx.Shape().SizeX, tx.Shape().SizeZ).Div(region.Size), land: map[image.Point]plot{}}
-	b := newBudget(mostListedHeights, whole)
+	b := newBudget(mostListedHeights, finalTime)
 	for key, err := range bridge.SnapshotOf(tx).Keys(bridge.DimensionOf(tx).OfKind(item.Heights)) {
 		if err != nil {
 			return m, err
@@ -144,15 +145,9 @@ func (m regionMap) largestCluster() *Box {
 
 // takeCluster removes a region and all that adjoin it, across seams too.
 func (m regionMap) takeCluster(start image.Point) (cluster plot) {
-	wrap := func(v, size int) int {
-		if size == 0 {
-			return v
-		}
-		return (v%size + size) % size
-	}
 	for queue := []image.Point{start}; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
-		wrapped := image.Pt(wrap(at.X, m.wrap.X), wrap(at.Y, m.wrap.Y))
+		wrapped := image.Pt(space.Wrap(at.X, m.wrap.X), space.Wrap(at.Y, m.wrap.Y))
 		p, found := m.land[wrapped]
 		if !found {
 			continue

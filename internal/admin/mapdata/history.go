@@ -64,7 +64,7 @@ func count(ctx context.Context, w *store.World, s Selection) (Counted, error) {
 		if err != nil {
 			return c, err
 		}
-		around, b := enclosure{shape: tx.Shape()}, newBudget(mostCountSteps, whole)
+		around, b := enclosure{shape: tx.Shape()}, newBudget(mostCountSteps, finalTime)
 		for e, err := range history.Edits(tx, f) {
 			if err != nil {
 				return c, err
@@ -115,7 +115,7 @@ func mark(ctx context.Context, w *store.World, req MarkRequest) (Marked, error) 
 				return m, err
 			}
 			if b == nil { // Each request finds its place in the history again, and that must not be most of its work.
-				b = newBudget(mostMarkSteps, min(max(slice, 3*time.Since(start)), whole))
+				b = newBudget(mostMarkSteps, min(max(resumableTime, 3*time.Since(start)), finalTime))
 			}
 			if !more && e.Cursor.Commit != last { // A search can only go on from the start of a commit.
 				m.Through = e.Cursor.Commit

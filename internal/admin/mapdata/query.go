@@ -135,10 +135,10 @@ type budget struct {
 	deadline time.Time
 }
 
-// How long a budget lasts: a slice if the viewer can ask for the rest, and otherwise longer.
+// How long a budget lasts.
 const (
-	slice = 100 * time.Millisecond
-	whole = time.Second
+	resumableTime = 100 * time.Millisecond // if the viewer can ask for the rest
+	finalTime     = time.Second            // if it cannot
 )
 
 func newBudget(steps int, d time.Duration) *budget { return &budget{steps, time.Now().Add(d)} }

@@ -90,7 +90,7 @@ func sample(ctx context.Context, w *store.World, req SampleRequest) (Sampled, er
 		s := sampler{ctx: ctx, tx: tx, zoom: req.Zoom, viewer: bridge.ViewerOf(tx, blocks, req.Layer.Below, req.Zoom <= maxDepthZoom)}
 		s.Cursor, s.Left = tx.Cursor(), req.Areas
 		slices.Reverse(s.Left) // It is a stack, whose top is last.
-		for b, more := newBudget(mostSampleSteps, slice), true; more && len(s.Left) > 0; more = b.spend() {
+		for b, more := newBudget(mostSampleSteps, resumableTime), true; more && len(s.Left) > 0; more = b.spend() {
 			if err := s.step(); err != nil {
 				return Sampled{}, bridge.Fail(tx, err)
 			}

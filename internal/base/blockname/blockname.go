@@ -20,9 +20,10 @@ func Stateless(name string) string {
 // Minecraft id "legacy:3" gives "dirt".
 func Words(name string) string {
 	name = Stateless(name)
-	if space, rest, found := strings.Cut(name, ":"); found {
+	if _, rest, found := strings.Cut(name, ":"); found {
+		legacy := IsLegacy(name)
 		name = rest
-		if n, err := strconv.Atoi(rest); err == nil && space == "legacy" && legacyNames[n] != "" {
+		if n, err := strconv.Atoi(rest); err == nil && legacy && legacyNames[n] != "" {
 			name = legacyNames[n]
 		}
 	}

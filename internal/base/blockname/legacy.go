@@ -1,5 +1,18 @@
 package blockname
 
+import (
+	"strconv"
+	"strings"
+)
+
+const legacyPrefix = "legacy:"
+
+// Legacy returns the name of a numeric Minecraft id, such as "legacy:17".
+func Legacy(id int) string { return legacyPrefix + strconv.Itoa(id) }
+
+// IsLegacy reports whether a name is that of a numeric Minecraft id.
+func IsLegacy(name string) bool { return strings.HasPrefix(name, legacyPrefix) }
+
 // legacyNames names the numeric Minecraft ids that are often seen from above.
 var legacyNames = map[int]string{
 	1: "stone", 2: "grass", 3: "dirt", 4: "cobblestone", 5: "planks", 6: "sapling", 7: "bedrock",

@@ -70,12 +70,3 @@ func cutSign(s string) (sign, rest string) {
 }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
-
-// Quote quotes s for a message, cut short if it is long.
-func Quote(s string) string {
-	const limit = 64
-	if len(s) > limit {
-		return strconv.Quote(strings.ToValidUTF8(s[:limit], "")) + "..."
-	}
-	return strconv.Quote(s)
-}

@@ -1,4 +1,4 @@
-// Package textio reads text as people's editors, shells and scripts save it.
+// Package textio reads text as people's editors, shells and scripts save it, and words it in messages.
 package textio
 
 import (

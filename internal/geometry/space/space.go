@@ -16,6 +16,14 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
+// Wrap brings a coordinate into [0, size), in any unit. A size of 0 is an unbounded axis.
+func Wrap[T int | int64](v, size T) T {
+	if size == 0 {
+		return v
+	}
+	return (v%size + size) % size
+}
+
 // ChunkIn returns the wrapped position of the chunk at p, if any of its cells is
 // in the world.
 func ChunkIn(s schema.Shape, p chunk.Pos) (wrapped chunk.Pos, ok bool) {

@@ -131,12 +131,4 @@ func List(first []string, total int64) string {
 }
 
 // Count returns a number with its noun, like "1 chunk" or "3 entities".
-func Count(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "y"); ok {
-		noun = stem + "ie"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func Count(n int64, noun string) string { return fmt.Sprintf("%d %s", n, textio.Plural(n, noun)) }
