@@ -15,6 +15,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -37,23 +38,13 @@ import (
 // [migrate.Report.Skipped].
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
 	x := &exporter{ctx: ctx, world: bridge.Describe(w), opts: *cmp.Or(opts, new(migrate.ExportOptions)), report: report.New("anvil")}
-	err := stage.CheckApart(dest, bridge.FileOf(w))
-	if err == nil {
-		x.out, err = stage.BeginFolder(dest, x.opts.Overwrite, checkReplaceable)
+	export := driver.FolderExport{Noun: "save", Overwrite: x.opts.Overwrite, CheckReplaceable: checkReplaceable}
+	export.Write = func(tx *store.Tx, out *stage.Folder) error {
+		x.out = out
+		return x.write(w, tx)
 	}
-	if err != nil {
+	if err := export.Run(ctx, w, dest, x.report); err != nil {
 		return nil, err
-	}
-	defer x.out.Discard()
-	if err := cmp.Or(w.View(func(tx *store.Tx) error { return x.write(w, tx) }), ctx.Err()); err != nil {
-		return nil, err
-	}
-	replaced, err := x.out.Publish()
-	if err != nil {
-		return nil, err
-	}
-	if replaced != "" {
-		x.report.Notef("the save that was replaced could not be removed from %s", replaced)
 	}
 	x.advance(1)
 	return &x.report.Report, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/report"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/schema"
@@ -31,32 +32,16 @@ import (
 // for, such as components beyond 65535 bytes in one chunk.
 func Export(ctx context.Context, w *store.World, dest string, opts *migrate.ExportOptions) (*migrate.Report, error) {
 	x := &exporter{ctx: ctx, opts: *cmp.Or(opts, new(migrate.ExportOptions)), unsupported: map[string]int64{}, report: report.New(format)}
-	if err := stage.CheckApart(dest, bridge.FileOf(w)); err != nil {
-		return nil, err
-	}
-	var err error
-	if x.out, err = stage.BeginFolder(dest, x.opts.Overwrite, checkReplaceable); err != nil {
-		return nil, err
-	}
-	defer x.out.Discard()
-	if err := x.out.Mkdir(regionsFolder); err != nil {
-		return nil, err
-	}
-	err = w.View(func(tx *store.Tx) error {
-		if err := cmp.Or(x.report.SkipOtherDimensions(w, tx), x.report.SkipColumnsElsewhere(w, tx, x.opts.Box)); err != nil {
+	export := driver.FolderExport{Noun: "world", Overwrite: x.opts.Overwrite, CheckReplaceable: checkReplaceable}
+	export.Write = func(tx *store.Tx, out *stage.Folder) error {
+		x.out = out
+		if err := cmp.Or(out.Mkdir(regionsFolder), x.report.SkipOtherDimensions(w, tx), x.report.SkipColumnsElsewhere(w, tx, x.opts.Box)); err != nil {
 			return err
 		}
 		return x.write(tx, bridge.Describe(w))
-	})
-	if err := cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
 	}
-	leftBehind, err := x.out.Publish()
-	if err != nil {
+	if err := export.Run(ctx, w, dest, x.report); err != nil {
 		return nil, err
-	}
-	if leftBehind != "" {
-		x.report.Notef("the world that was replaced could not be removed from %s", leftBehind)
 	}
 	x.advance()
 	return &x.report.Report, nil

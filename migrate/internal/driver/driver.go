@@ -1,6 +1,8 @@
-// Package driver runs an import. It opens the source, refuses a destination that
-// would overwrite it, commits writes in batches, reports progress, collects what
-// was skipped and publishes the new world. An importer only decodes its format.
+// Package driver does the part of an import or an export that is the same for every format.
+//
+// For an import it opens the source, refuses a destination that would overwrite it, commits
+// writes in batches, reports progress, collects what was skipped and publishes the new world.
+// An importer only decodes its format.
 //
 // To add an importer:
 //
@@ -11,7 +13,8 @@
 //  3. Add the format to the list in cmd/voxeldb/internal/formats, to the help of
 //     "voxeldb import" and to docs/interchange.md.
 //
-// This package's Example is a complete importer for a small text format.
+// This package's Example is a complete importer for a small text format. For the other
+// direction, [FolderExport] stages and publishes what an exporter writes.
 package driver
 
 import (
