@@ -29,14 +29,16 @@ type BiomeLayer struct {
 
 // At returns the biome at a position in the column, or "" if b does not say. Only
 // the low four bits of x and z count, so they may be world coordinates.
-func (b *Biomes) At(x, y, z int) string {
-	var cells []uint16
+func (b *Biomes) At(x, y, z int) string { return mccolumn.BiomeAt(b.Palette, b.cellsAt(y), x, z) }
+
+// cellsAt returns the cells of the layer that applies at y.
+func (b *Biomes) cellsAt(y int) (cells []uint16) {
 	for i, layer := range b.Layers {
 		if i == 0 || layer.Y <= y {
 			cells = layer.Cells
 		}
 	}
-	return mccolumn.BiomeAt(b.Palette, cells, x, z)
+	return cells
 }
 
 // From 1.15 a biome cell is four blocks wide, and a section four cells.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -19,8 +20,8 @@ const (
 
 // A column is what Minecraft calls a chunk.
 type column struct {
-	at    point
-	moved point // the offset from the position that its data gives, if it gives one
+	at    mca.Pos
+	moved mca.Pos // the offset from the position that its data gives, if it gives one
 
 	sections map[int]*section
 	floor    int  // the y of the dimension's lowest section, as far as is known
@@ -48,7 +49,7 @@ func levelOf(root nbt.Compound) *fields {
 
 // origin removes xPos and zPos from f, and returns them. Some editors leave them out,
 // which is damage only if nothing else shows that f is terrain.
-func (f *fields) origin() (claimed point, found bool) {
+func (f *fields) origin() (claimed mca.Pos, found bool) {
 	_, points := f.rest.Get("Sections").(nbt.Compound)
 	switch {
 	case f.rest.Get("xPos") != nil:
@@ -61,12 +62,12 @@ func (f *fields) origin() (claimed point, found bool) {
 	}
 	x, foundX := integer(f.remove("xPos"))
 	z, foundZ := integer(f.remove("zPos"))
-	return point{x, z}, foundX && foundZ
+	return mca.At(x, z), foundX && foundZ
 }
 
 // decodeColumn reads the terrain of the column in a slot. It modifies root.
-func decodeColumn(root nbt.Compound, in *slot, overworld bool) (c *column, err error) {
-	c = &column{at: in.at, sections: map[int]*section{}, parts: map[Part]components.Raw{}}
+func decodeColumn(root nbt.Compound, in *mca.Slot, overworld bool) (c *column, err error) {
+	c = &column{at: in.At, sections: map[int]*section{}, parts: map[Part]components.Raw{}}
 	f := levelOf(root)
 	claimed, hasOrigin := f.origin()
 	if f.rest.Get("Blocks") != nil {
@@ -79,11 +80,11 @@ func decodeColumn(root nbt.Compound, in *slot, overworld bool) (c *column, err e
 	if f.err != nil {
 		return nil, f.err
 	}
-	if c.stats.misplaced, err = in.misplaced(claimed, hasOrigin); err != nil {
+	if c.stats.misplaced, err = in.Misplaced(claimed, hasOrigin); err != nil {
 		return nil, err
 	}
 	if hasOrigin {
-		c.moved = point{c.at.x - claimed.x, c.at.z - claimed.z}
+		c.moved = mca.At(c.at.X-claimed.X, c.at.Z-claimed.Z)
 	}
 	if y, found := integer(f.rest.Get("yPos")); found {
 		c.floor = min(max(y, minSectionY), maxSectionY)
@@ -92,7 +93,7 @@ func decodeColumn(root nbt.Compound, in *slot, overworld bool) (c *column, err e
 	if err != nil {
 		return nil, err
 	}
-	c.stats.describe(f.rest, string(status), c.moved != point{} && !c.stats.misplaced)
+	c.stats.describe(f.rest, string(status), c.moved != mca.Pos{} && !c.stats.misplaced)
 	c.keepBiomes(biomes, f.remove("Biomes"))
 	c.keepBlockEntities(blockEntities)
 	c.keepRest(f.rest, status)

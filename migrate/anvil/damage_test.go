@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/anvil"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -160,7 +161,7 @@ func FuzzRegion(f *testing.F) {
 		f.Add([]byte(file))
 	}
 	dir := f.TempDir()
-	f.Fuzz(func(_ *testing.T, data []byte) { check(anvil.ReadRegion(dir, data)) })
+	f.Fuzz(func(_ *testing.T, data []byte) { check(anvil.ReadRegion(dir, data, false)) })
 }
 
 func FuzzColumn(f *testing.F) {
@@ -175,15 +176,19 @@ func FuzzColumn(f *testing.F) {
 	} {
 		f.Add(root.bytes())
 	}
-	f.Fuzz(func(_ *testing.T, data []byte) { anvil.ReadColumn(data) })
+	dir := f.TempDir()
+	f.Fuzz(func(_ *testing.T, data []byte) {
+		const uncompressed = 3
+		check(anvil.ReadRegion(dir, regionFile{}.put(0, 0, uncompressed, data), true))
+	})
 }
 
 func FuzzLZ4(f *testing.F) {
 	f.Add(lz4Stream(nil))
 	f.Add(lz4Stream(slices.Repeat([]byte("voxel"), 300)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = anvil.DecodeLZ4(data) // any error will do
-		if got, err := anvil.DecodeLZ4(lz4Stream(data)); err != nil || !slices.Equal(got, data) {
+		_, _ = mca.DecodeLZ4(data) // any error will do
+		if got, err := mca.DecodeLZ4(lz4Stream(data)); err != nil || !slices.Equal(got, data) {
 			t.Errorf("%x came back as %x: %v", data, got, err)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
@@ -78,7 +79,7 @@ func dimensionAt(regions *source.Entry) dimension {
 
 func holdsRegions(folder *source.Entry) bool {
 	return slices.ContainsFunc(folder.Contents(), func(e *source.Entry) bool {
-		_, named := regionOf(e)
+		_, named := mca.RegionOf(e)
 		return named
 	})
 }

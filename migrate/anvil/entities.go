@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -45,32 +46,32 @@ func (c *column) cellOf(v nbt.Value) (voxel.Pos, error) {
 	z, okZ := integer(entity.Get("z"))
 	// Some tools that move a column update its block entities' positions and some do not,
 	// so both positions are accepted.
-	in := point{x >> 4, z >> 4}
-	inside := in == c.at || in == point{c.at.x - c.moved.x, c.at.z - c.moved.z}
+	in := mca.At(x>>4, z>>4)
+	inside := in == c.at || in == mca.At(c.at.X-c.moved.X, c.at.Z-c.moved.Z)
 	switch {
 	case !okX || !okY || !okZ:
 		return voxel.Pos{}, errors.New(`it has no "x", "y" and "z"`)
 	case !inside || y>>4 < minSectionY || y>>4 > maxSectionY:
 		return voxel.At(x, y, z), errStray
 	}
-	return voxel.At(c.at.x*sectionSide+x&15, y, c.at.z*sectionSide+z&15), nil
+	return voxel.At(c.at.X*sectionSide+x&15, y, c.at.Z*sectionSide+z&15), nil
 }
 
 // addEntities adds the entities in a document from the entities folder.
-func (c *column) addEntities(root nbt.Compound, in *slot) error {
+func (c *column) addEntities(root nbt.Compound, in *mca.Slot) error {
 	f := &fields{rest: root}
 	listed := root.Get("Entities") != nil
 	list, position := take[nbt.List](f, "Entities"), take[nbt.IntArray](f, "Position")
-	var claimed point
+	var claimed mca.Pos
 	switch {
 	case f.err != nil:
 		return f.err
 	case len(position) == 2:
-		claimed = point{int(position[0]), int(position[1])}
+		claimed = mca.At(int(position[0]), int(position[1]))
 	case !listed:
 		return errors.New(`it has no "Position" or "Entities", so it does not hold entities`)
 	}
-	misplaced, err := in.misplaced(claimed, len(position) == 2)
+	misplaced, err := in.Misplaced(claimed, len(position) == 2)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func Export(ctx context.Context, w *store.World, dest string, opts *migrate.Expo
 	return &x.report.Report, nil
 }
 
-// An exporter holds the state of one export. Workers read it, and write only doomed.
+// An exporter holds the state of one export. Workers read it, and write only refused.
 type exporter struct {
 	ctx   context.Context
 	world string // for messages
@@ -66,7 +66,7 @@ type exporter struct {
 	commits      *importCommits
 
 	refusals refusals
-	doomed   atomic.Bool // there is a refusal, so the rest is only searched for more
+	refused  atomic.Bool // there is a refusal, so the rest is only searched for more
 
 	done, total int64 // in chunks, and one more for publishing
 	left        leftBehind

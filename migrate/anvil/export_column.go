@@ -10,13 +10,14 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
 // An encodedColumn is a column's documents, compressed. Either may be nil.
 type encodedColumn struct {
-	at                point
+	at                mca.Pos
 	terrain, entities []byte
 }
 
@@ -37,7 +38,7 @@ type exportColumn struct {
 	dimension *exportDimension
 	stack     *stack
 	index     int // in the stack
-	at        point
+	at        mca.Pos
 
 	blocks  int
 	cut     bool // the box has only a part of it
@@ -50,7 +51,7 @@ func (x *exporter) encode(d *exportDimension, s *stack) error {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	for i := range s.parts {
-		c := &exportColumn{workspace: w, dimension: d, stack: s, index: i, at: s.columnAt(i)}
+		c := &exportColumn{workspace: w, dimension: d, stack: s, index: i, at: columnAt(s.at, i)}
 		if err := x.encodeColumn(c); err != nil {
 			return x.inColumn(d, c.at, err)
 		}
@@ -69,7 +70,7 @@ func (x *exporter) encodeColumn(c *exportColumn) (err error) {
 		return err
 	}
 	x.readSections(c)
-	if !s.refusals.isEmpty() || x.doomed.Load() {
+	if !s.refusals.isEmpty() || x.refused.Load() {
 		return nil
 	}
 	x.compare(c)
@@ -95,7 +96,7 @@ func (x *exporter) encodeColumn(c *exportColumn) (err error) {
 	if len(entities) > 0 {
 		out.entities, err = c.compress(nbt.Compound{
 			field("DataVersion", nbt.Int(cmp.Or(cmp.Or(c.baseline, new(baseline)).EntitiesVersion, c.version, x.version))),
-			field("Position", nbt.IntArray{int32(c.at.x), int32(c.at.z)}),
+			field("Position", nbt.IntArray{int32(c.at.X), int32(c.at.Z)}),
 			field("Entities", entities),
 		})
 	}
@@ -105,7 +106,7 @@ func (x *exporter) encodeColumn(c *exportColumn) (err error) {
 
 // corner returns the lowest cell of section y.
 func (c *exportColumn) corner(y int) voxel.Pos {
-	return voxel.At(c.at.x*sectionSide, y*sectionSide, c.at.z*sectionSide)
+	return voxel.At(c.at.X*sectionSide, y*sectionSide, c.at.Z*sectionSide)
 }
 
 // readSections reads the dimension's sections, and one more at each end for its light.
@@ -189,7 +190,7 @@ func (x *exporter) terrain(c *exportColumn) (nbt.Compound, error) {
 	}
 	c.count()
 	for _, f := range []nbt.Field{
-		field("xPos", nbt.Int(c.at.x)), field("yPos", nbt.Int(d.floor)), field("zPos", nbt.Int(c.at.z)),
+		field("xPos", nbt.Int(c.at.X)), field("yPos", nbt.Int(d.floor)), field("zPos", nbt.Int(c.at.Z)),
 		field("Status", c.status), field("sections", sections), field("block_entities", c.exportedBlockEntities()),
 	} {
 		root = with(root, f.Name, f.Value)

@@ -7,6 +7,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -65,14 +66,14 @@ func (c *importCommits) beginAsImport(ctx context.Context, snap bridge.Snapshot)
 
 // edited reports whether any chunk at that x and z may have been written or deleted
 // since the import, which wrote them all, and their components, in one commit.
-func (c *importCommits) edited(tx *store.Tx, at point) (bool, error) {
+func (c *importCommits) edited(tx *store.Tx, at mca.Pos) (bool, error) {
 	if c.last == 0 {
 		return true, nil
 	}
 	low, high := chunk.Of(tx.Shape().Bounds().Min), chunk.Of(tx.Shape().Bounds().Max)
-	keys := bridge.DimensionOf(tx).Within(item.Cells, chunk.Pos{X: at.x, Y: low.Y, Z: at.z}, chunk.Pos{X: at.x, Y: high.Y - 1, Z: at.z})
+	keys := bridge.DimensionOf(tx).Within(item.Cells, chunk.Pos{X: at.X, Y: low.Y, Z: at.Z}, chunk.Pos{X: at.X, Y: high.Y - 1, Z: at.Z})
 	snap := bridge.SnapshotOf(tx)
-	home, err := snap.Stat(bridge.DimensionOf(tx).At(item.Components, chunk.Pos{X: at.x, Z: at.z}))
+	home, err := snap.Stat(bridge.DimensionOf(tx).At(item.Components, chunk.Pos{X: at.X, Z: at.Z}))
 	if err != nil {
 		return true, err
 	}

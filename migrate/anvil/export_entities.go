@@ -37,8 +37,8 @@ func (c *exportColumn) blockAt(p voxel.Pos) string {
 	return string(s.palette[s.indexes[p.Y&15*sectionArea+p.Z&15*sectionSide+p.X&15]].block)
 }
 
-// namesakes are the game's block entities whose blocks all have a name that ends with their id.
-var namesakes = []string{
+// namedAfterBlock are the game's block entities whose blocks all have a name that ends with their id.
+var namedAfterBlock = []string{
 	"banner", "barrel", "beacon", "bed", "bell", "blast_furnace", "brewing_stand", "calibrated_sculk_sensor", "campfire",
 	"chest", "chiseled_bookshelf", "command_block", "comparator", "conduit", "crafter", "creaking_heart", "daylight_detector",
 	"decorated_pot", "dispenser", "dropper", "enchanting_table", "end_gateway", "end_portal", "ender_chest", "furnace",
@@ -57,7 +57,7 @@ var otherHosts = map[string][]string{
 func canHave(block, id string) bool {
 	id = strings.TrimPrefix(id, "minecraft:")
 	endings := otherHosts[id]
-	if slices.Contains(namesakes, id) {
+	if slices.Contains(namedAfterBlock, id) {
 		endings = []string{id}
 	}
 	if endings == nil || !strings.HasPrefix(block, "minecraft:") {

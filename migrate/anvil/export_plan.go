@@ -64,7 +64,7 @@ func (x *exporter) placeDimensions(alone bool) error {
 	for _, d := range slices.Backward(x.dimensions) {
 		switch d.title = titleOf(d.name); {
 		case d.name == "":
-			if d.title = titleOf(d.seeming()); d.title == "" || taken[d.title] != nil {
+			if d.title = titleOf(d.likelySource()); d.title == "" || taken[d.title] != nil {
 				d.title = overworld
 			}
 		case d.title != "":

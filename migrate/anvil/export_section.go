@@ -143,12 +143,7 @@ func biomesAt(b *Biomes, y int, fallback nbt.String) nbt.Compound {
 	var indexes [sectionBiome]uint16
 	const side = mccolumn.BiomeSide
 	for level := range side {
-		var cells []uint16
-		for i, layer := range b.Layers {
-			if i == 0 || layer.Y <= y*sectionSide+level*side {
-				cells = layer.Cells
-			}
-		}
+		cells := b.cellsAt(y*sectionSide + level*side)
 		for i := range biomeArea {
 			name := nbt.String(mccolumn.BiomeAt(b.Palette, cells, i%side*side, i/side*side))
 			if name == "" {

@@ -11,6 +11,7 @@ import (
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
 	"github.com/voxeldb/voxeldb/internal/mccolumn"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -19,8 +20,8 @@ import (
 // A stack is the chunks at one x and z, on their way to becoming four columns. Its
 // arrays are indexed as those of a [columnGroup] are.
 type stack struct {
-	at     point // in chunks
-	stored int   // how many chunks there are, for progress
+	at     mca.Pos // in chunks
+	stored int     // how many chunks there are, for progress
 
 	chunks        []placedChunk // from the top down, whether or not they are in the box
 	parts         [4]storedParts
@@ -33,24 +34,22 @@ type stack struct {
 	refusals refusals
 }
 
-func (s *stack) columnAt(i int) point { return point{2*s.at.x + i&1, 2*s.at.z + i>>1} }
-
 // stacks yields those of a region, in order.
-func (x *exporter) stacks(d *exportDimension, region point) iter.Seq2[*stack, error] {
+func (x *exporter) stacks(d *exportDimension, region mca.Pos) iter.Seq2[*stack, error] {
 	return func(yield func(*stack, error) bool) {
-		const side = regionSide * sectionSide
-		heights := map[point][]int{}
+		const side = mca.Side * sectionSide
+		heights := map[mca.Pos][]int{}
 		for _, span := range d.spans {
-			b := voxel.Box{Min: voxel.At(region.x*side, span.Min.Y, region.z*side), Max: voxel.At((region.x+1)*side, span.Max.Y, (region.z+1)*side)}
+			b := voxel.Box{Min: voxel.At(region.X*side, span.Min.Y, region.Z*side), Max: voxel.At((region.X+1)*side, span.Max.Y, (region.Z+1)*side)}
 			for at, err := range d.tx.Chunks(b.Intersect(span)) {
 				if err := cmp.Or(err, x.ctx.Err()); err != nil {
 					yield(nil, err)
 					return
 				}
-				heights[point{at.X, at.Z}] = append(heights[point{at.X, at.Z}], at.Y)
+				heights[mca.At(at.X, at.Z)] = append(heights[mca.At(at.X, at.Z)], at.Y)
 			}
 		}
-		for _, at := range slices.SortedFunc(maps.Keys(heights), comparePoints) {
+		for _, at := range slices.SortedFunc(maps.Keys(heights), mca.Pos.Compare) {
 			s := &stack{at: at, stored: len(heights[at])}
 			if !yield(s, x.load(d, s, heights[at])) {
 				return
@@ -58,8 +57,6 @@ func (x *exporter) stacks(d *exportDimension, region point) iter.Seq2[*stack, er
 		}
 	}
 }
-
-func comparePoints(a, b point) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.z, b.z)) }
 
 // load reads the chunks of s, which are at those heights, and their components.
 func (x *exporter) load(d *exportDimension, s *stack, heights []int) (err error) {
@@ -69,7 +66,7 @@ func (x *exporter) load(d *exportDimension, s *stack, heights []int) (err error)
 			return err
 		}
 	}
-	whole := chunk.Pos{X: s.at.x, Z: s.at.z}.Box()
+	whole := chunk.Pos{X: s.at.X, Z: s.at.Z}.Box()
 	whole.Min.Y, whole.Max.Y = d.spans[0].Min.Y, d.spans[0].Max.Y
 	if err := cmp.Or(s.readChunkComponents(d, whole), s.readCellComponents(d, whole.Intersect(d.box))); err != nil {
 		return err
@@ -83,7 +80,7 @@ func (x *exporter) load(d *exportDimension, s *stack, heights []int) (err error)
 // readChunk refuses the blocks that the dimension has no room for, and keeps the chunk
 // if an import could have written it.
 func (s *stack) readChunk(d *exportDimension, y int) (err error) {
-	c := placedChunk{pos: chunk.Pos{X: s.at.x, Y: y, Z: s.at.z}}
+	c := placedChunk{pos: chunk.Pos{X: s.at.X, Y: y, Z: s.at.Z}}
 	exported, kept := c.pos.Box().Intersect(d.box), y >= minSectionY>>1 && y <= (maxSectionY+1)>>1
 	if !exported.Empty() {
 		s.tally.counts[chunksRead]++
@@ -142,8 +139,6 @@ func (s *stack) readChunkComponents(d *exportDimension, b voxel.Box) error {
 	return nil
 }
 
-func indexInChunk(column mccolumn.Pos) int { return column.X&1 + 2*(column.Z&1) }
-
 func (s *stack) readCellComponents(d *exportDimension, b voxel.Box) error {
 	for c, err := range d.tx.Components(b) {
 		switch i := indexInChunk(mccolumn.Of(c.Pos)); {
@@ -199,10 +194,10 @@ func (p storedParts) decode(wanted ...Part) (c columnParts, err error) {
 }
 
 // inColumn names the column that err is about.
-func (x *exporter) inColumn(d *exportDimension, at point, err error) error {
+func (x *exporter) inColumn(d *exportDimension, at mca.Pos, err error) error {
 	place := x.world
 	if d.name != "" {
 		place += ": dimension " + textio.Quote(d.name)
 	}
-	return fmt.Errorf("%s: the column at x = %d, z = %d: %w", place, at.x*sectionSide, at.z*sectionSide, err)
+	return fmt.Errorf("%s: the column at x = %d, z = %d: %w", place, at.X*sectionSide, at.Z*sectionSide, err)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/geometry/space"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
@@ -28,7 +29,7 @@ type exportDimension struct {
 	shape   schema.Shape
 	box     voxel.Box   // what to export
 	spans   []voxel.Box // box, cut at the seams and as high as the world
-	regions map[point]bool
+	regions map[mca.Pos]bool
 
 	// What the imported columns show.
 	newest     int    // data version
@@ -45,7 +46,7 @@ type exportDimension struct {
 // survey finds the regions of a dimension, and what its imported columns say about it.
 // It reads no cells, except a few of a world whose columns have no baseline.
 func (x *exporter) survey(tx *store.Tx, name string) (d *exportDimension, err error) {
-	d = &exportDimension{name: name, regions: map[point]bool{}}
+	d = &exportDimension{name: name, regions: map[mca.Pos]bool{}}
 	if d.tx, err = tx.In(name); err != nil {
 		return nil, err
 	}
@@ -62,21 +63,21 @@ func (x *exporter) survey(tx *store.Tx, name string) (d *exportDimension, err er
 		d.spans = append(d.spans, b)
 		for at, err := range d.tx.Chunks(b) {
 			if err = cmp.Or(err, x.ctx.Err()); err == nil && at.Y == 0 {
-				err = x.surveyColumns(d, point{at.X, at.Z})
+				err = x.surveyColumns(d, mca.At(at.X, at.Z))
 			}
 			if err != nil {
 				return nil, err
 			}
-			d.regions[point{at.X >> 4, at.Z >> 4}] = true
+			d.regions[mca.At(at.X>>4, at.Z>>4)] = true
 			x.total++
 		}
 	}
 	return d, nil
 }
 
-func (x *exporter) surveyColumns(d *exportDimension, at point) error {
+func (x *exporter) surveyColumns(d *exportDimension, at mca.Pos) error {
 	s := &stack{at: at}
-	if err := s.readChunkComponents(d, chunk.Pos{X: at.x, Z: at.z}.Box()); err != nil {
+	if err := s.readChunkComponents(d, chunk.Pos{X: at.X, Z: at.Z}.Box()); err != nil {
 		return err
 	}
 	var floors []int // of the columns that have no baseline
@@ -86,7 +87,7 @@ func (x *exporter) surveyColumns(d *exportDimension, at point) error {
 			c, err = parts.decode(PartOther, PartBaseline, PartBiomes)
 		}
 		if err != nil {
-			return x.inColumn(d, s.columnAt(i), err)
+			return x.inColumn(d, columnAt(s.at, i), err)
 		}
 		floor, _ := integer(c.other.Get("yPos"))
 		d.newest, d.belowZero = max(d.newest, c.version), d.belowZero || floor < 0
@@ -106,12 +107,12 @@ func (x *exporter) surveyColumns(d *exportDimension, at point) error {
 
 // surveyHeight takes the height of columns that have no baseline from their blocks, if
 // those are as they were imported.
-func (x *exporter) surveyHeight(d *exportDimension, at point, floor int) error {
+func (x *exporter) surveyHeight(d *exportDimension, at mca.Pos, floor int) error {
 	if edited, err := x.commits.edited(d.tx, at); edited || err != nil {
 		return err
 	}
 	d.include(floor, floor)
-	above := chunk.Pos{X: at.x, Z: at.z}.Box()
+	above := chunk.Pos{X: at.X, Z: at.Z}.Box()
 	above.Min.Y, above.Max.Y = (netherTop+1)*sectionSide, (maxSectionY+1)*sectionSide
 	for p, err := range d.tx.Chunks(above) {
 		var cells *chunk.Chunk
@@ -147,8 +148,8 @@ func (d *exportDimension) bounds() voxel.Box {
 	return voxel.Box{Min: voxel.At(-maxDistance, d.floor*sectionSide, -maxDistance), Max: voxel.At(maxDistance, (d.top+1)*sectionSide, maxDistance)}
 }
 
-// seeming returns the dimension that the columns seem to have been imported from, or "".
-func (d *exportDimension) seeming() string {
+// likelySource returns the dimension that the columns seem to have been imported from, or "".
+func (d *exportDimension) likelySource() string {
 	if d.belowZero {
 		return d.source
 	}

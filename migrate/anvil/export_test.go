@@ -1,17 +1,15 @@
 package anvil
 
 import (
-	"encoding/binary"
 	"os"
 	"path/filepath"
 
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
-var DecodeLZ4, LZ4Checksum = decodeLZ4, lz4Checksum
-
-// ReadRegion takes a region file as far as chunks, by way of dir. Damage is no error.
-func ReadRegion(dir string, data []byte) error {
+// ReadRegion takes a region file as far as chunks, by way of dir. Damage is no error. If
+// asEntities is set, the file is read as that of the entities too.
+func ReadRegion(dir string, data []byte, asEntities bool) error {
 	path := filepath.Join(dir, "unnamed.mca")
 	if err := os.WriteFile(path, data, 0o666); err != nil {
 		return err
@@ -23,22 +21,13 @@ func ReadRegion(dir string, data []byte) error {
 	defer tree.Close()
 	p := new(plan)
 	p.terrain, _ = p.listRegions(tree.Root, true) // only a folder can fail
+	if asEntities {
+		p.entities = p.terrain
+	}
 	for s := range p.groups() {
 		convert(s)
 	}
 	return nil
-}
-
-// ReadColumn takes NBT as far as chunks, both as terrain and as entities.
-func ReadColumn(data []byte) {
-	tree, err := source.Open(".")
-	if err != nil {
-		panic(err)
-	}
-	defer tree.Close()
-	header := append(binary.BigEndian.AppendUint32(nil, uint32(len(data)+1)), byte(uncompressed))
-	in := &slot{file: tree.Root, table: new(locations), offset: firstSector * sectorBytes, sectors: append(header, data...)}
-	convert(&columnGroup{terrain: [4]*slot{in}, entities: [4]*slot{in}})
 }
 
 func convert(s *columnGroup) {

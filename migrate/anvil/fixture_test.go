@@ -17,7 +17,7 @@ import (
 
 	"github.com/pierrec/lz4/v4"
 
-	"github.com/voxeldb/voxeldb/migrate/anvil"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 
@@ -169,7 +169,7 @@ func lz4Stream(data []byte) (out []byte) {
 			token, body = 0x20, make([]byte, lz4.CompressBlockBound(len(block)))
 			body = body[:must(lz4.CompressBlock(block, body, nil))]
 		}
-		out = slices.Concat(out, lz4Header(token, len(body), len(block), anvil.LZ4Checksum(block)), body)
+		out = slices.Concat(out, lz4Header(token, len(body), len(block), mca.LZ4Checksum(block)), body)
 		stored = !stored
 	}
 	return append(out, lz4Header(0x10, 0, 0, 0)...)

@@ -7,6 +7,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -14,10 +15,10 @@ import (
 // A columnGroup is the 2×2 Minecraft columns that make one column of 32³ chunks. Its
 // arrays are indexed with x varying fastest.
 type columnGroup struct {
-	at          point // in chunks
-	sourceBytes int64 // its share of the region files, for progress
+	at          mca.Pos // in chunks
+	sourceBytes int64   // its share of the region files, for progress
 
-	terrain, entities [4]*slot
+	terrain, entities [4]*mca.Slot
 	columns           [4]*column // nil where there is none
 	damage            []*migrate.DamageError
 
@@ -29,8 +30,6 @@ type placedChunk struct {
 	cells *chunk.Chunk
 }
 
-func (s *columnGroup) columnAt(i int) point { return point{2*s.at.x + i&1, 2*s.at.z + i>>1} }
-
 // decode decompresses and parses the slots into columns, and collects their damage.
 func (s *columnGroup) decode(overworld bool) {
 	for i := range s.columns {
@@ -39,23 +38,23 @@ func (s *columnGroup) decode(overworld bool) {
 	}
 }
 
-func (s *columnGroup) decodeColumn(terrain, entities *slot, overworld bool) (c *column) {
+func (s *columnGroup) decodeColumn(terrain, entities *mca.Slot, overworld bool) (c *column) {
 	if terrain != nil {
-		root, length, err := terrain.document()
+		root, length, err := terrain.Document()
 		if err == nil {
 			c, err = decodeColumn(root, terrain, overworld)
 		}
 		if s.damaged(terrain, err); c != nil {
-			c.stats.shortLength, c.stats.longLength = length == lengthShort, length == lengthLong
+			c.stats.shortLength, c.stats.longLength = length == mca.LengthShort, length == mca.LengthLong
 			s.damaged(terrain, c.damage...)
 		}
 	}
 	last := terrain
 	if entities != nil {
 		if last = entities; c == nil {
-			c = &column{at: entities.at, parts: map[Part]components.Raw{}}
+			c = &column{at: entities.At, parts: map[Part]components.Raw{}}
 		}
-		root, _, err := entities.document()
+		root, _, err := entities.Document()
 		if err == nil {
 			err = c.addEntities(root, entities)
 		}
@@ -69,10 +68,10 @@ func (s *columnGroup) decodeColumn(terrain, entities *slot, overworld bool) (c *
 	return c
 }
 
-func (s *columnGroup) damaged(in *slot, causes ...error) {
+func (s *columnGroup) damaged(in *mca.Slot, causes ...error) {
 	for _, err := range causes {
 		if err != nil {
-			s.damage = append(s.damage, &migrate.DamageError{Place: in.place(), Err: err})
+			s.damage = append(s.damage, &migrate.DamageError{Place: in.Place(), Err: err})
 		}
 	}
 }
@@ -84,8 +83,8 @@ func (s *columnGroup) present() []*column {
 
 // size estimates the memory that s holds once it is decoded.
 func (s *columnGroup) size() (bytes int) {
-	const stackBytes, sectionBytes, entryBytes = 16 << 10, 3 * sectionCells, 64
-	bytes = stackBytes
+	const groupBytes, sectionBytes, entryBytes = 16 << 10, 3 * sectionCells, 64
+	bytes = groupBytes
 	for _, c := range s.present() {
 		for _, section := range c.sections {
 			bytes += sectionBytes
@@ -141,7 +140,7 @@ func (s *columnGroup) assemble() {
 	for y := heights[len(heights)-1]; y >= bottom; y-- {
 		cells := s.chunk(y)
 		if required[y] || cells.Contains(func(c voxel.Cell) bool { return c != voxel.Empty }) {
-			s.chunks = append(s.chunks, placedChunk{chunk.Pos{X: s.at.x, Y: y, Z: s.at.z}, cells})
+			s.chunks = append(s.chunks, placedChunk{chunk.Pos{X: s.at.X, Y: y, Z: s.at.Z}, cells})
 		}
 	}
 }
@@ -177,7 +176,7 @@ func (s *columnGroup) write(tx *store.Tx) error {
 			}
 		}
 		for part, value := range c.parts {
-			pos, name := ColumnComponent(c.at.x*sectionSide, c.at.z*sectionSide, part)
+			pos, name := ColumnComponent(c.at.X*sectionSide, c.at.Z*sectionSide, part)
 			if err := tx.SetChunkComponent(pos, name, value); err != nil {
 				return err
 			}

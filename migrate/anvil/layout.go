@@ -1,10 +1,9 @@
 package anvil
 
 import (
-	"fmt"
-
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/mccolumn"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -49,7 +48,8 @@ func ColumnComponent(x, z int, part Part) (p chunk.Pos, name string) {
 	return column.Home(), column.Component(mccolumn.Part(part))
 }
 
-// A point is the x and z of a column, in columns, or of a region, in regions.
-type point struct{ x, z int }
+// columnAt returns column i, from 0 to 3 with x varying fastest, of the chunks at an x and z.
+func columnAt(chunks mca.Pos, i int) mca.Pos { return mca.At(2*chunks.X+i&1, 2*chunks.Z+i>>1) }
 
-func (p point) String() string { return fmt.Sprintf("(%d,%d)", p.x, p.z) }
+// indexInChunk reverses [columnAt].
+func indexInChunk(column mccolumn.Pos) int { return column.X&1 + 2*(column.Z&1) }

@@ -1,14 +1,12 @@
 package anvil
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
@@ -21,10 +19,10 @@ type plan struct {
 }
 
 // regionFiles are the files of one folder, by the position of their region.
-type regionFiles map[point]*source.Entry
+type regionFiles map[mca.Pos]*source.Entry
 
 // size returns the bytes of a region's files.
-func (p *plan) size(at point) (bytes int64) {
+func (p *plan) size(at mca.Pos) (bytes int64) {
 	for _, e := range []*source.Entry{p.terrain[at], p.entities[at]} {
 		if e != nil {
 			bytes += e.Size()
@@ -33,34 +31,21 @@ func (p *plan) size(at point) (bytes int64) {
 	return bytes
 }
 
-var regionName = regexp.MustCompile(`(?i)^r\.(0|-?[1-9]\d{0,8})\.(0|-?[1-9]\d{0,8})\.mca$`)
-
-// regionOf returns the position in the name of a region file.
-func regionOf(e *source.Entry) (p point, named bool) {
-	match := regionName.FindStringSubmatch(e.Name())
-	if match == nil || e.IsDir() {
-		return point{}, false
-	}
-	p.x, _ = strconv.Atoi(match[1]) // nine digits fit
-	p.z, _ = strconv.Atoi(match[2])
-	return p, true
-}
-
 // claimedRegion returns the region that the first readable column of a file gives as
 // its position.
-func claimedRegion(e *source.Entry) (p point, found bool) {
-	r, _ := openRegion(e) // A file that cannot be opened gives nil, which has no slots.
-	defer r.close()
-	for i := range regionSide * regionSide {
-		if s := r.slot(point{i % regionSide, i / regionSide}); s != nil {
-			root, _, err := s.document()
+func claimedRegion(e *source.Entry) (p mca.Pos, found bool) {
+	r, _ := mca.Open(e) // A file that cannot be opened gives nil, which has no slots.
+	defer r.Close()
+	for i := range mca.Side * mca.Side {
+		if s := r.Slot(mca.At(i%mca.Side, i/mca.Side)); s != nil {
+			root, _, err := s.Document()
 			f := levelOf(root)
 			if claimed, found := f.origin(); found && err == nil {
-				return point{claimed.x >> 5, claimed.z >> 5}, true
+				return mca.At(claimed.X>>5, claimed.Z>>5), true
 			}
 		}
 	}
-	return point{}, false
+	return mca.Pos{}, false
 }
 
 func makePlan(d dimension, target string) (p *plan, err error) {
@@ -83,7 +68,7 @@ func makePlan(d dimension, target string) (p *plan, err error) {
 // one region.
 func (p *plan) listRegions(from *source.Entry, allRegions bool) (regionFiles, error) {
 	if from.IsFile() {
-		at, named := regionOf(from)
+		at, named := mca.RegionOf(from)
 		if !named {
 			at, _ = claimedRegion(from) // If no column is readable, decoding will report why.
 		}
@@ -95,7 +80,7 @@ func (p *plan) listRegions(from *source.Entry, allRegions bool) (regionFiles, er
 	// Lower case sorts last, so going backwards prefers the game's own name to a copy in
 	// upper case.
 	for _, e := range slices.Backward(entries) {
-		if at, named := regionOf(e); named && files[at] == nil && (allRegions || p.terrain[at] != nil) {
+		if at, named := mca.RegionOf(e); named && files[at] == nil && (allRegions || p.terrain[at] != nil) {
 			files[at] = e
 		} else if allRegions && !e.HasExt(".mcc") {
 			ignored = append(ignored, e.Name())
@@ -107,8 +92,8 @@ func (p *plan) listRegions(from *source.Entry, allRegions bool) (regionFiles, er
 }
 
 // order returns the regions in the order in which the world stores them.
-func (p *plan) order() []point {
+func (p *plan) order() []mca.Pos {
 	regions := slices.AppendSeq(slices.Collect(maps.Keys(p.terrain)), maps.Keys(p.entities))
-	slices.SortFunc(regions, func(a, b point) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.z, b.z)) })
+	slices.SortFunc(regions, mca.Pos.Compare)
 	return slices.Compact(regions)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/arg"
 	"github.com/voxeldb/voxeldb/internal/base/textio"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/migrate/internal/driver"
 	"github.com/voxeldb/voxeldb/migrate/internal/pipeline"
@@ -109,9 +110,9 @@ func isDamage(err error) bool {
 
 // readNBTFile accepts a file that is uncompressed too, as some editors save it.
 func readNBTFile(e *source.Entry) (nbt.Compound, error) {
-	data, err := e.ReadAll(maxDocumentBytes)
+	data, err := e.ReadAll(mca.MaxDocumentBytes)
 	if err == nil && bytes.HasPrefix(data, []byte("\x1f\x8b")) {
-		data, err = gzipped.decompress(data)
+		data, err = mca.Gunzip(data)
 	}
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func readNBTFile(e *source.Entry) (nbt.Compound, error) {
 
 // readJSON keeps text that is not valid JSON too, since the game's parser is lenient.
 func (r *fileRecord) readJSON() {
-	data, err := r.file.ReadAll(maxDocumentBytes)
+	data, err := r.file.ReadAll(mca.MaxDocumentBytes)
 	var text string
 	if err == nil {
 		text, _, err = textio.Decode(data)

@@ -5,11 +5,12 @@ import (
 	"iter"
 
 	"github.com/voxeldb/voxeldb/migrate"
+	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 	"github.com/voxeldb/voxeldb/store"
 )
 
-const regionGroups = regionSide / 2 * regionSide / 2
+const regionGroups = mca.Side / 2 * mca.Side / 2
 
 // groups yields the column groups of the planned regions, with one region open at a
 // time. For a file that cannot be opened it yields a group that holds only that
@@ -25,11 +26,11 @@ func (p *plan) groups() iter.Seq2[*columnGroup, error] {
 }
 
 // yieldRegion yields the groups of one region, and reports whether to go on.
-func (p *plan) yieldRegion(at point, yield func(*columnGroup, error) bool) bool {
+func (p *plan) yieldRegion(at mca.Pos, yield func(*columnGroup, error) bool) bool {
 	unopened := new(columnGroup)
 	terrain, entities := unopened.open(p.terrain[at], at), unopened.open(p.entities[at], at)
-	defer terrain.close()
-	defer entities.close()
+	defer terrain.Close()
+	defer entities.Close()
 	if unopened.damage != nil && !yield(unopened, nil) {
 		return false
 	}
@@ -37,11 +38,11 @@ func (p *plan) yieldRegion(at point, yield func(*columnGroup, error) bool) bool 
 	for n := range regionGroups {
 		// Z-order keeps together the chunks that the world stores together.
 		x, z := evenBits(n>>1), evenBits(n)
-		s := &columnGroup{at: point{at.x*regionSide/2 + x, at.z*regionSide/2 + z}}
+		s := &columnGroup{at: mca.At(at.X*mca.Side/2+x, at.Z*mca.Side/2+z)}
 		for i := range s.columns {
-			s.terrain[i], s.entities[i] = terrain.slot(s.columnAt(i)), entities.slot(s.columnAt(i))
+			s.terrain[i], s.entities[i] = terrain.Slot(columnAt(s.at, i)), entities.Slot(columnAt(s.at, i))
 		}
-		if none := [4]*slot{}; s.terrain == none && s.entities == none {
+		if none := [4]*mca.Slot{}; s.terrain == none && s.entities == none {
 			continue
 		}
 		s.sourceBytes = p.size(at)*int64(n+1)/regionGroups - counted
@@ -58,15 +59,15 @@ func evenBits(n int) int { return n&1 | n>>1&2 | n>>2&4 | n>>3&8 }
 
 // open returns the region in e. It returns nil if e is nil or empty, or if it cannot
 // be opened, which it records in s.damage.
-func (s *columnGroup) open(e *source.Entry, at point) (r *region) {
+func (s *columnGroup) open(e *source.Entry, at mca.Pos) (r *mca.Reader) {
 	if e == nil {
 		return nil
 	}
 	var err error
-	if min(at.x, at.z) < -maxRegion-1 || max(at.x, at.z) > maxRegion {
+	if min(at.X, at.Z) < -maxRegion-1 || max(at.X, at.Z) > maxRegion {
 		err = fmt.Errorf("%w: region %v is beyond 32-bit block coordinates", store.ErrTooLarge, at)
 	} else {
-		r, err = openRegion(e)
+		r, err = mca.Open(e)
 	}
 	if err != nil {
 		s.damage = append(s.damage, &migrate.DamageError{Place: e.String(), Err: err})

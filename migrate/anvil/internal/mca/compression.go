@@ -1,4 +1,4 @@
-package anvil
+package mca
 
 import (
 	"bytes"
@@ -38,7 +38,7 @@ func (c compression) decompress(data []byte) (out []byte, err error) {
 	case uncompressed:
 		return data, nil
 	case lz4Blocks:
-		if out, err = decodeLZ4(data); err != nil {
+		if out, err = DecodeLZ4(data); err != nil {
 			return nil, fmt.Errorf("LZ4 data: %w", err)
 		}
 	case customCodec:
@@ -48,6 +48,9 @@ func (c compression) decompress(data []byte) (out []byte, err error) {
 	}
 	return out, nil
 }
+
+// Gunzip decompresses the content of a .dat file.
+func Gunzip(data []byte) ([]byte, error) { return gzipped.decompress(data) }
 
 func gunzip(data []byte) ([]byte, error) {
 	r, err := gzip.NewReader(bytes.NewReader(data))
@@ -78,8 +81,8 @@ func inflate(data []byte) (out []byte, err error) {
 func readDocument(r io.Reader, compressed int) ([]byte, error) {
 	const usualRatio, largestGuess = 8, 128 << 10
 	out := bytes.NewBuffer(make([]byte, 0, usualRatio*min(compressed, largestGuess)))
-	n, err := out.ReadFrom(io.LimitReader(r, maxDocumentBytes+1))
-	if n > maxDocumentBytes {
+	n, err := out.ReadFrom(io.LimitReader(r, MaxDocumentBytes+1))
+	if n > MaxDocumentBytes {
 		return nil, errDocumentSize
 	}
 	return out.Bytes(), err

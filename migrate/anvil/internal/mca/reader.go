@@ -1,4 +1,4 @@
-package anvil
+package mca
 
 import (
 	"encoding/binary"
@@ -6,24 +6,13 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
-	"github.com/voxeldb/voxeldb/store"
 )
 
-const (
-	regionSide   = 32 // in columns
-	sectorBytes  = 4096
-	firstSector  = 2 // after the locations and the save times
-	prefixBytes  = 5 // a column's length and compression type
-	locationSize = 4
-
-	manySectors   = 255 // the largest count, which servers also write for more
-	maxOverlength = 4   // Minestom counts the length's own bytes in it
-)
-
-// A region is an open region file, of terrain or of entities.
-type region struct {
+// A Reader is an open region file, of terrain or of entities.
+type Reader struct {
 	entry     *source.Entry
 	file      source.File
 	locations *locations
@@ -32,15 +21,13 @@ type region struct {
 // locations are a region's table of each column's first sector and count of sectors.
 type locations [sectorBytes]byte
 
-func slotIndex(p point) int { return p.x&(regionSide-1) + regionSide*(p.z&(regionSide-1)) }
-
-func (l *locations) of(p point) (offset, sectors int64) {
+func (l *locations) of(p Pos) (offset, sectors int64) {
 	location := binary.BigEndian.Uint32(l[locationSize*slotIndex(p):])
 	return int64(location>>8) * sectorBytes, int64(location & 0xff)
 }
 
-// openRegion returns nil for an empty file, which is common and has no columns.
-func openRegion(e *source.Entry) (*region, error) {
+// Open returns nil for an empty file, which is common and has no columns.
+func Open(e *source.Entry) (*Reader, error) {
 	switch {
 	case e.Size() == 0:
 		return nil, nil
@@ -51,40 +38,41 @@ func openRegion(e *source.Entry) (*region, error) {
 	if err != nil {
 		return nil, source.Cause(err)
 	}
-	r := &region{entry: e, file: file, locations: new(locations)}
+	r := &Reader{entry: e, file: file, locations: new(locations)}
 	if err := r.readAt(r.locations[:], 0); err != nil {
-		r.close()
+		r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *region) close() {
+// Close closes the file. R may be nil.
+func (r *Reader) Close() {
 	if r != nil {
 		_ = r.file.Close() // The file was only read, so nothing can be lost.
 	}
 }
 
-func (r *region) readAt(dst []byte, offset int64) error {
+func (r *Reader) readAt(dst []byte, offset int64) error {
 	if n, err := r.file.ReadAt(dst, offset); n < len(dst) {
 		return source.Cause(err)
 	}
 	return nil
 }
 
-// A slot is what a region file holds for one column, not yet decompressed.
-type slot struct {
+// A Slot is what a region file holds for one column, not yet decompressed.
+type Slot struct {
 	file    *source.Entry
 	table   *locations
-	at      point
+	At      Pos
 	offset  int64
 	sectors []byte // the column's sectors, as far as the file has them
 	cut     bool   // the file ends within those sectors
 	err     error
 }
 
-// slot returns the data of the column at p, or nil if r is nil or has none.
-func (r *region) slot(p point) *slot {
+// Slot returns the data of the column at p, or nil if r is nil or has none.
+func (r *Reader) Slot(p Pos) *Slot {
 	if r == nil {
 		return nil
 	}
@@ -92,7 +80,7 @@ func (r *region) slot(p point) *slot {
 	if offset == 0 && sectors == 0 {
 		return nil
 	}
-	s := &slot{file: r.entry, table: r.locations, at: p, offset: offset}
+	s := &Slot{file: r.entry, table: r.locations, At: p, offset: offset}
 	size, left := sectors*sectorBytes, r.entry.Size()-s.offset
 	switch {
 	case s.offset < firstSector*sectorBytes:
@@ -115,23 +103,23 @@ func (r *region) slot(p point) *slot {
 
 // oversized returns the bytes of a column that has the largest count of sectors. Spigot,
 // Paper and Forge then go by its length. The file has left bytes from offset on.
-func (r *region) oversized(offset, left int64) (int64, error) {
+func (r *Reader) oversized(offset, left int64) (int64, error) {
 	var prefix [prefixBytes - 1]byte
 	if err := r.readAt(prefix[:], offset); err != nil {
 		return 0, err
 	}
 	length := int64(binary.BigEndian.Uint32(prefix[:]))
-	if min(length, left) > maxDocumentBytes {
-		return 0, fmt.Errorf("%w: it has %d bytes, and the limit is %d MiB", store.ErrTooLarge, length, maxDocumentBytes>>20)
+	if min(length, left) > MaxDocumentBytes {
+		return 0, fmt.Errorf("%w: it has %d bytes, and the limit is %d MiB", errs.ErrTooLarge, length, MaxDocumentBytes>>20)
 	}
 	return max(manySectors, (length+int64(len(prefix))+sectorBytes-1)/sectorBytes) * sectorBytes, nil
 }
 
-// misplaced reports whether the position in the data of s, if one was found, fails to
+// Misplaced reports whether the position in the data of s, if one was found, fails to
 // give that slot. The game goes by the slot. But if the claimed slot has the very same
 // sectors, the file's table is wrong, and the true column is lost.
-func (s *slot) misplaced(claimed point, found bool) (bool, error) {
-	if !found || slotIndex(claimed) == slotIndex(s.at) {
+func (s *Slot) Misplaced(claimed Pos, found bool) (bool, error) {
+	if !found || slotIndex(claimed) == slotIndex(s.At) {
 		return !found, nil
 	}
 	if offset, _ := s.table.of(claimed); offset == s.offset {
@@ -140,20 +128,21 @@ func (s *slot) misplaced(claimed point, found bool) (bool, error) {
 	return true, nil
 }
 
-// place names s for messages, which say "chunk" as Minecraft's tools do.
-func (s *slot) place() string { return fmt.Sprintf("%v: chunk %v at byte %d", s.file, s.at, s.offset) }
+// Place names s for messages, which say "chunk" as Minecraft's tools do.
+func (s *Slot) Place() string { return fmt.Sprintf("%v: chunk %v at byte %d", s.file, s.At, s.offset) }
 
-// A lengthFit says how the length that is stored with a column fits its whole stream.
-type lengthFit int
+// A LengthFit says how the length that is stored with a column fits its whole stream.
+type LengthFit int
 
+// The stored length is right, or the stream is whole although that is too short or too long.
 const (
-	lengthRight lengthFit = iota
-	lengthShort
-	lengthLong
+	LengthRight LengthFit = iota
+	LengthShort
+	LengthLong
 )
 
-// document returns the NBT in s.
-func (s *slot) document() (root nbt.Compound, fit lengthFit, err error) {
+// Document returns the NBT in s.
+func (s *Slot) Document() (root nbt.Compound, fit LengthFit, err error) {
 	if s.err != nil {
 		return nil, fit, s.err
 	}
@@ -168,7 +157,7 @@ func (s *slot) document() (root nbt.Compound, fit lengthFit, err error) {
 	case length > int64(len(body)):
 		if length <= int64(len(body))+maxOverlength {
 			if root, err = parseWhole(method, body); err == nil {
-				return root, lengthLong, nil
+				return root, LengthLong, nil
 			}
 		}
 		if err = fmt.Errorf("it has %d bytes, and its sectors hold %d", length, len(body)); s.cut {
@@ -179,7 +168,7 @@ func (s *slot) document() (root nbt.Compound, fit lengthFit, err error) {
 		// sectors. The stream's checksum still catches damage.
 		if data, err = method.decompress(body[:length]); errors.Is(err, io.ErrUnexpectedEOF) {
 			if root, retry := parseWhole(method, body); retry == nil {
-				return root, lengthShort, nil
+				return root, LengthShort, nil
 			}
 		}
 	}
@@ -187,7 +176,7 @@ func (s *slot) document() (root nbt.Compound, fit lengthFit, err error) {
 		return nil, fit, err
 	}
 	root, err = nbt.Parse(data)
-	return root, lengthRight, err
+	return root, LengthRight, err
 }
 
 func parseWhole(method compression, body []byte) (nbt.Compound, error) {
@@ -198,11 +187,11 @@ func parseWhole(method compression, body []byte) (nbt.Compound, error) {
 	return nbt.Parse(data)
 }
 
-func (s *slot) readExternal(method compression) (data []byte, err error) {
-	name := fmt.Sprintf("c.%d.%d.mcc", s.at.x, s.at.z)
+func (s *Slot) readExternal(method compression) (data []byte, err error) {
+	name := externalName(s.At)
 	file, err := s.file.Parent().Find(name)
 	if err == nil {
-		data, err = file.ReadAll(maxDocumentBytes)
+		data, err = file.ReadAll(MaxDocumentBytes)
 	}
 	if err == nil {
 		data, err = method.decompress(data)

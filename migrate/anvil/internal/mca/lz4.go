@@ -1,4 +1,4 @@
-package anvil
+package mca
 
 import (
 	"bytes"
@@ -21,7 +21,8 @@ const (
 	lz4MaxRatio    = 255
 )
 
-func decodeLZ4(data []byte) (out []byte, err error) {
+// DecodeLZ4 returns what such a stream holds.
+func DecodeLZ4(data []byte) (out []byte, err error) {
 	for block := 0; ; block++ {
 		if len(data) < lz4HeaderBytes {
 			return nil, fmt.Errorf("block %d: %w", block, io.ErrUnexpectedEOF)
@@ -35,7 +36,7 @@ func decodeLZ4(data []byte) (out []byte, err error) {
 		switch {
 		case stored == 0 && size == 0:
 			return out, nil
-		case size > int64(maxDocumentBytes-len(out)):
+		case size > int64(MaxDocumentBytes-len(out)):
 			return nil, errDocumentSize
 		case stored > int64(len(data)):
 			return nil, fmt.Errorf("block %d: %w", block, io.ErrUnexpectedEOF)
@@ -66,14 +67,14 @@ func decodeLZ4Block(dst, src []byte, method byte, checksum uint32) (err error) {
 		return err
 	case n != len(dst):
 		return fmt.Errorf("it holds %d bytes, not %d", n, len(dst))
-	case lz4Checksum(dst) != checksum:
+	case LZ4Checksum(dst) != checksum:
 		return errors.New("checksum mismatch")
 	}
 	return nil
 }
 
-// lz4Checksum is the low 28 bits of XXH32 under lz4-java's seed.
-func lz4Checksum(data []byte) uint32 {
+// LZ4Checksum is the low 28 bits of XXH32 under lz4-java's seed.
+func LZ4Checksum(data []byte) uint32 {
 	const p1, p2, p3, p4, p5 = 2654435761, 2246822519, 3266489917, 668265263, 374761393
 	seed, size := uint32(0x9747b28c), uint32(len(data))
 	h := seed + p5
