@@ -1,16 +1,15 @@
 package webmap
 
 import (
-	"container/list"
 	"fmt"
 	"image/color"
 	"net/http"
-	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
 	"github.com/voxeldb/voxeldb/internal/base/compress"
+	"github.com/voxeldb/voxeldb/internal/base/lru"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -62,50 +61,19 @@ func (t *tile) response() response {
 }
 
 // A cache keeps the tiles that were last used, within a limit of memory.
-type cache struct {
-	mu           sync.Mutex
-	limit, bytes int64
-	byKey        map[string]*list.Element
-	byUse        list.List // of *cached, from the newest
-}
+type cache struct{ tiles *lru.Cache[string, tile] }
 
-type cached struct {
-	key  string
-	tile tile
-}
-
-func (c *cached) memoryBytes() int64 { return int64(len(c.key)) + c.tile.memoryBytes() }
-
-func newCache(limit int64) *cache { return &cache{limit: limit, byKey: map[string]*list.Element{}} }
+func newCache(limit int64) *cache { return &cache{lru.New[string, tile](limit)} }
 
 // get returns the zero tile if there is none.
 func (c *cache) get(key string) tile {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e := c.byKey[key]; e != nil {
-		return e.Value.(*cached).tile
-	}
-	return tile{}
+	t, _ := c.tiles.Get(key)
+	return t
 }
 
-// put always keeps the newest tile, so that a partial one can be finished.
+// put keeps even a tile that is larger than the limit, so that a partial one can be finished.
 func (c *cache) put(key string, t tile) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e := c.byKey[key]; e != nil {
-		c.remove(e)
-	}
-	entry := &cached{key, t}
-	c.byKey[key], c.bytes = c.byUse.PushFront(entry), c.bytes+entry.memoryBytes()
-	for c.bytes > c.limit && c.byUse.Len() > 1 {
-		c.remove(c.byUse.Back())
-	}
-}
-
-func (c *cache) remove(e *list.Element) {
-	entry := c.byUse.Remove(e).(*cached)
-	delete(c.byKey, entry.key)
-	c.bytes -= entry.memoryBytes()
+	c.tiles.Put(key, t, min(int64(len(key))+t.memoryBytes(), c.tiles.Capacity()))
 }
 
 // keyOf returns the key of a tile of a layer or a selection.

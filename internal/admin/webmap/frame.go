@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/internal/admin/mapdata"
+	"github.com/voxeldb/voxeldb/internal/geometry/space"
 	"github.com/voxeldb/voxeldb/internal/picture"
 	"github.com/voxeldb/voxeldb/schema"
 )
@@ -47,7 +48,7 @@ func (a *frameAxis) fill(tile int64, zoom mapdata.Zoom, wrap int64) {
 	for i := range a {
 		switch block := (tile*TileSize + int64(i-border)) << zoom; {
 		case wrap != 0:
-			a[i] = (block%wrap + wrap) % wrap >> zoom
+			a[i] = space.Wrap(block, wrap) >> zoom
 		case block < math.MinInt32 || block > math.MaxInt32:
 			a[i] = outside
 		default:

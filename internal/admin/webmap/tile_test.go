@@ -105,8 +105,8 @@ func TestTheCacheKeepsTheLatestTilesWithinItsLimit(t *testing.T) {
 		return b.sampled
 	}
 	for below := 100; below < 112; below++ {
-		if sampledFor(below); b.handler.cache.bytes > limit {
-			t.Fatalf("the cache has %d bytes", b.handler.cache.bytes)
+		if sampledFor(below); b.handler.cache.tiles.Bytes() > limit {
+			t.Fatalf("the cache has %d bytes", b.handler.cache.tiles.Bytes())
 		}
 	}
 	if newer, oldest := sampledFor(110), sampledFor(100); newer != 0 || oldest == 0 {

@@ -30,6 +30,13 @@ func New[K comparable, V any](capacity int64) *Cache[K, V] {
 // Capacity returns the most bytes that c holds.
 func (c *Cache[K, V]) Capacity() int64 { return c.capacity }
 
+// Bytes returns how many bytes c holds now.
+func (c *Cache[K, V]) Bytes() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.bytes
+}
+
 // Get returns the value under a key, and makes it the most recently used.
 func (c *Cache[K, V]) Get(key K) (value V, found bool) {
 	c.mu.Lock()
