@@ -113,82 +113,99 @@ linters:
             - {pkg: os, desc: these packages are pure data and codecs}
             - {pkg: net, desc: these packages are pure data and codecs}
             - {pkg: syscall, desc: these packages are pure data and codecs}
-        # The layers of internal/, from the bottom up. Each imports only those below it.
+        # The layers beneath store, from the bottom up. Each lists the parts of internal/ that it
+        # may import, so a new package is out of their reach until it is given a place.
         base:
           files: ["**/internal/base/**", "!$test"]
-          deny:
-            - {pkg: github.com/voxeldb/voxeldb/internal/files, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/kv, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/format, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+          list-mode: lax
+          deny: &higher-layers
+            - {pkg: github.com/voxeldb/voxeldb/internal/, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/migrate, desc: it is in a higher layer}
+            - {pkg: github.com/voxeldb/voxeldb/store, desc: it is in a higher layer}
+          allow:
+            - github.com/voxeldb/voxeldb/internal/base/
         files:
           files: ["**/internal/files/**", "!$test"]
-          deny:
-            - {pkg: github.com/voxeldb/voxeldb/internal/kv, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/format, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+          list-mode: lax
+          deny: *higher-layers
+          allow:
+            - github.com/voxeldb/voxeldb/internal/base/
+            - github.com/voxeldb/voxeldb/internal/files/
         kv:
           files: ["**/internal/kv/**", "!$test"]
-          deny:
-            - {pkg: github.com/voxeldb/voxeldb/internal/format, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+          list-mode: lax
+          deny: *higher-layers
+          allow:
+            - github.com/voxeldb/voxeldb/internal/base/
+            - github.com/voxeldb/voxeldb/internal/files/
+            - github.com/voxeldb/voxeldb/internal/kv
         format:
           files: ["**/internal/format/**", "!$test"]
-          deny:
-            - {pkg: github.com/voxeldb/voxeldb/internal/geometry, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+          list-mode: lax
+          deny: *higher-layers
+          allow:
+            - github.com/voxeldb/voxeldb/internal/base/
+            - github.com/voxeldb/voxeldb/internal/files/
+            - github.com/voxeldb/voxeldb/internal/format/
+            - github.com/voxeldb/voxeldb/internal/kv
         geometry:
           files: ["**/internal/geometry/**", "!$test"]
-          deny:
-            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: it is in a higher layer}
-            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
+          list-mode: lax
+          deny: *higher-layers
+          allow:
+            - github.com/voxeldb/voxeldb/internal/base/
+            - github.com/voxeldb/voxeldb/internal/format/
+            - github.com/voxeldb/voxeldb/internal/geometry/
         engine:
           files: ["**/internal/engine/**", "!$test"]
+          list-mode: lax
+          deny: *higher-layers
+          allow:
+            - github.com/voxeldb/voxeldb/internal/base/
+            - github.com/voxeldb/voxeldb/internal/engine
+            - github.com/voxeldb/voxeldb/internal/format/
+            - github.com/voxeldb/voxeldb/internal/geometry/
+            - github.com/voxeldb/voxeldb/internal/kv
+            - github.com/voxeldb/voxeldb/internal/picture
+        beside-store:
+          files: ["**/internal/{bridge,backend,blockmatch}/**", "!$test"]
+          list-mode: lax
+          deny: *higher-layers
+          allow:
+            - github.com/voxeldb/voxeldb/internal/base/
+            - github.com/voxeldb/voxeldb/internal/bridge
+            - github.com/voxeldb/voxeldb/internal/engine
+            - github.com/voxeldb/voxeldb/internal/files/
+            - github.com/voxeldb/voxeldb/internal/format/
+            - github.com/voxeldb/voxeldb/internal/geometry/
+            - github.com/voxeldb/voxeldb/internal/kv
+            - github.com/voxeldb/voxeldb/internal/picture
+        # The rules below cover every package but the ones that they name.
+        behind-the-bridge:
+          files:
+            - "!**/internal/{engine,bridge,test}/**"
+            - "!**/store/*.go"
+            - "!**/store/{history,repair}/**"
+            - "!**/bench/**"
+            - "!$test"
           deny:
-            - {pkg: github.com/voxeldb/voxeldb/internal/bridge, desc: it is in a higher layer}
-        under-store:
-          files: ["**/internal/{base,files,kv,format,geometry,engine,bridge,backend,blockmatch}/**", "!$test"]
+            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: reach the engine through internal/bridge}
+        under-migrate:
+          files: ["!**/{migrate,cmd,examples,bench}/**", "!**/internal/test/**", "!$test"]
           deny:
-            - {pkg: github.com/voxeldb/voxeldb/store, desc: it is built on this package}
-            - {pkg: github.com/voxeldb/voxeldb/migrate, desc: it is built on this package}
-            - {pkg: github.com/voxeldb/voxeldb/internal/admin, desc: it is built on this package}
-            - {pkg: github.com/voxeldb/voxeldb/internal/batch, desc: it is built on this package}
+            - {pkg: github.com/voxeldb/voxeldb/migrate, desc: migrate sits on store}
         test-support:
           files: ["!**/internal/test/**", "!**/bench/**", "!$test"]
           deny:
             - {pkg: github.com/voxeldb/voxeldb/internal/test, desc: it is only for tests}
-        behind-the-bridge:
-          files: ["**/{migrate,cmd}/**", "**/store/{admin,backup,lattice,viewer}/**", "**/internal/{admin,batch}/**", "!$test"]
-          deny:
-            - {pkg: github.com/voxeldb/voxeldb/internal/engine, desc: reach the engine through internal/bridge}
         store:
-          files:
-            - "**/store/*.go"
-            - "!$test"
+          files: ["**/store/*.go", "!$test"]
           deny:
             - {pkg: github.com/voxeldb/voxeldb/store/, desc: it sits on store}
-        under-migrate:
-          files:
-            - "**/store/**"
-            - "**/internal/{admin,batch}/**"
-            - "!$test"
-          deny:
-            - {pkg: github.com/voxeldb/voxeldb/migrate, desc: migrate sits on store}
         migrate:
-          files:
-            - "**/migrate/*.go"
-            - "!$test"
+          files: ["**/migrate/*.go", "!$test"]
           deny:
-            - {pkg: github.com/voxeldb/voxeldb/migrate/hytopia, desc: the importers sit on migrate}
-            - {pkg: github.com/voxeldb/voxeldb/migrate/chunkstories, desc: the importers sit on migrate}
-            - {pkg: github.com/voxeldb/voxeldb/migrate/anvil, desc: the importers sit on migrate}
+            - {pkg: github.com/voxeldb/voxeldb/migrate/, desc: the importers and their driver sit on migrate}
         command-line:
           files:
             - "!**/cmd/**"
