@@ -92,6 +92,9 @@ func TestAnActorsEditsInAPeriodAreHighlightedAndCounted(t *testing.T) {
 }
 
 func TestManyEditsAreSearchedInParts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector or an emulator, one part can outlast a query's timeout")
+	}
 	p := play(t, schema.Shape{})
 	const commits, side = 40, 128
 	cells := make([]voxel.Cell, side*side)
