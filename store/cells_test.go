@@ -188,13 +188,13 @@ func TestAnOldViewKeepsItsSurfaceWhenACheckpointResolvesIt(t *testing.T) {
 }
 
 func TestTogglingOneCellDoesNotGrowTheFile(t *testing.T) {
-	const journal = 256 << 10
+	const journal = 64 << 10
 	w := newWorld(t, nil)
 	check(t, w.Close())
 	w, _, err := openTapped(w.Path(), store.Options{SyncInterval: 1e6}, journal)
 	check(t, err)
 	t.Cleanup(func() { _ = w.Close() })
-	toggles := scaled(1_000_000)
+	toggles := scaled(200_000) // enough for hundreds of checkpoints
 	for i := range toggles {
 		check(t, w.Poke(voxel.Pos{}, voxel.Block(voxel.BlockID(1+i%2))))
 		if s := w.Stats(); s.JournalBytes > journal+100 || s.SnapshotBytes > 64<<10 {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -69,7 +68,7 @@ func TestViewsRaceWithPokesFailuresAndCheckpoints(t *testing.T) {
 				for !done.Load() && !t.Failed() {
 					if err := w.View(func(tx *store.Tx) error {
 						for lag := rand.Uint64N(8); w.Stats().LastCommit < tx.Cursor().Commit+lag && !done.Load(); {
-							runtime.Gosched()
+							time.Sleep(50 * time.Microsecond)
 						}
 						return checkTally(tx, rand.IntN(tallyChunks))
 					}); err != nil {

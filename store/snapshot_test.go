@@ -106,21 +106,28 @@ func TestConcurrentViewsSeeWholeCommits(t *testing.T) {
 		w, _, err := openTapped(w.Path(), o, 4<<10)
 		check(t, err)
 		check(t, w.Update(move))
-		const writers, each = 4, 150
+		const writers, each, readers = 4, 150, 3
 		var acknowledged atomic.Uint64
-		var wg sync.WaitGroup
+		var writing, reading sync.WaitGroup
+		turns := make(chan struct{}, readers) // of the readers, who would otherwise spin while commits sync
 		for range writers {
-			wg.Go(func() {
+			writing.Go(func() {
 				for range each {
+					for range readers {
+						select {
+						case turns <- struct{}{}:
+						default:
+						}
+					}
 					check(t, w.Update(move))
 					acknowledged.Add(1)
 				}
 			})
 		}
-		for range 3 {
-			wg.Go(func() {
-				for seen := uint64(0); seen < writers*each && !t.Failed(); {
-					seen = acknowledged.Load()
+		for range readers {
+			reading.Go(func() {
+				for range turns {
+					seen := acknowledged.Load()
 					view(t, w, func(tx *store.Tx) {
 						var n int
 						check(t, errOf(tx.Record("moves", &n)))
@@ -135,7 +142,9 @@ func TestConcurrentViewsSeeWholeCommits(t *testing.T) {
 				}
 			})
 		}
-		wg.Wait()
+		writing.Wait()
+		close(turns)
+		reading.Wait()
 		equal(t, "commits", w.Stats().LastCommit, 1+writers*each)
 		equal(t, "checkpoints ran meanwhile", w.Stats().Checkpoints > 1, true)
 		check(t, w.Close())

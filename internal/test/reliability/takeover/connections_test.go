@@ -46,6 +46,7 @@ func TestACutConnectionCostsNoCommitAndRepeatsNone(t *testing.T) {
 }
 
 func TestAWriterThatStallsWithTheLockIsTakenOver(t *testing.T) {
+	t.Parallel()
 	url, l := pgtest.URL(t), ledger{}
 	proxy := pgtest.NewProxy(t, url)
 	old := open(t, proxy.URL, postgres.Cluster{Lease: time.Second, RetryTimeout: 10 * time.Minute}, nil)
@@ -127,6 +128,7 @@ func TestAWriterGoesOnWhenItsIdleConnectionsFallSilent(t *testing.T) {
 }
 
 func TestAWriterThatCannotFindOutSaysSo(t *testing.T) {
+	t.Parallel()
 	url, l := pgtest.URL(t), ledger{}
 	proxy := pgtest.NewProxy(t, url)
 	w := open(t, proxy.URL, postgres.Cluster{RetryTimeout: 3 * time.Second}, nil)
@@ -139,6 +141,7 @@ func TestAWriterThatCannotFindOutSaysSo(t *testing.T) {
 }
 
 func TestUnsyncedUpdatesAreRefusedWhileTheLeaseHasLapsed(t *testing.T) {
+	t.Parallel()
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
 	w := open(t, proxy.URL, postgres.Cluster{Lease: time.Second}, &store.Options{SyncInterval: time.Hour})
 	update := func() error { return w.Update(func(*store.Tx) error { return nil }) }

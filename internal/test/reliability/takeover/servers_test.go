@@ -104,6 +104,7 @@ func signThrough(t *testing.T, w *store.World, l ledger, fail func()) {
 }
 
 func TestAWriterGoesOnWhenTheServerRestarts(t *testing.T) {
+	t.Parallel()
 	s, l := startPrimary(t), ledger{}
 	w := open(t, s.url(), postgres.Cluster{}, &store.Options{CacheBytes: 1})
 	signThrough(t, w, l, func() {
@@ -114,6 +115,7 @@ func TestAWriterGoesOnWhenTheServerRestarts(t *testing.T) {
 }
 
 func TestAWriterGoesOnWhenASynchronousStandbyIsPromoted(t *testing.T) {
+	t.Parallel()
 	s, l := startPrimary(t), ledger{}
 	s.startStandby()
 	pgtest.Exec(t, s.url(), `ALTER SYSTEM SET synchronous_standby_names = '*'`)
@@ -149,6 +151,7 @@ func TestACommitThatNoStandbyHasIsNotAcknowledged(t *testing.T) {
 }
 
 func TestAWriterStopsWhenAStandbyThatWasBehindIsPromoted(t *testing.T) {
+	t.Parallel()
 	s := startPrimary(t)
 	w := open(t, s.url(), postgres.Cluster{}, nil)
 	s.startStandby()
