@@ -25,6 +25,7 @@ declare -A harnesses=(
   [chronicle-kills]="kills -run AKilledChronicle -kills 40"
   [chronicle-power]="faults -run AChronicleKeeps -images 80"
   [history-model]="../../../store/history -run AModel"
+  [combined]="combined -runs 40 -failfast"
   [formats]="../compat -run Format"
 )
 
@@ -125,5 +126,12 @@ mutant "history: expire the ops of later runs" $history/maintain.go \
   'op.Commit <= run.Last }' 'op.Commit <= s.Settled }' history-model
 mutant "history: forget that a chunk was absent" store/recording.go \
   'tx.recordChunk(key, past.Create)' '' history-model
+
+mutant "combined: record nothing of a generated chunk" store/generator.go \
+  'tx.recordChunk(tx.dimension.At(item.Cells, p), past.Generate)' '_ = past.Generate' combined
+mutant "combined: leave a held chunk deleted" store/world.go \
+  'len(toRegenerate) > 0' 'len(toRegenerate) < 0' combined
+mutant "combined: catch up without the components" store/cursor.go \
+  '{item.Cells, item.Components}' '{item.Cells}' combined
 
 exit $status
