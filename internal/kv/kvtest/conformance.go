@@ -23,6 +23,9 @@ type Subject struct {
 	// ReopenReadOnly is like Reopen, for a store that refuses writes. It is nil if
 	// the engine has no such mode.
 	ReopenReadOnly func() kv.Store
+	// Remote says that each read may take a round trip, and that the store has no tree of its
+	// own to grow and shrink. It then gets fewer random batches.
+	Remote bool
 }
 
 // Run checks that a storage engine keeps the contract of [kv.Store]. Each subtest
@@ -97,6 +100,8 @@ func agreesWithAMap(t *testing.T, s *Subject) {
 	rounds := 80
 	if testing.Short() {
 		rounds = 12
+	} else if s.Remote {
+		rounds = 24
 	}
 	for round := range rounds {
 		var b kv.Batch

@@ -23,7 +23,7 @@ func TestConformance(t *testing.T) {
 		}
 		s := open(false)
 		storetest.Check(t, s.Apply(kv.Batch{{Bucket: "none", Key: []byte("k")}})) // from now on it exists
-		return kvtest.Subject{Store: s, Reopen: func() kv.Store { return open(false) }, ReopenReadOnly: func() kv.Store { return open(true) }}
+		return kvtest.Subject{Store: s, Remote: true, Reopen: func() kv.Store { return open(false) }, ReopenReadOnly: func() kv.Store { return open(true) }}
 	})
 }
 
