@@ -61,9 +61,25 @@ func (g *game) moveToken() {
 	check(g.t, storetest.Err(d.token.HoldBox(d.token.box)))
 }
 
-// checkToken waits for a token's box. That must then be loaded and generated, and nothing else loaded.
+// checkToken checks what a token holds, and again after deleting a chunk of that.
 func (g *game) checkToken() {
 	d := g.pickDimension()
+	if g.checkLoaded(d); d.token.box.Empty() {
+		return
+	}
+	g.update(func(tx *store.Tx, next *state) {
+		if in, m := g.in(d, tx, *next); m.Inside(d.token.box.Min) {
+			check(g.t, in.DeleteChunk(chunk.Of(d.token.box.Min)))
+			m.DeleteChunk(d.token.box.Min)
+		}
+	})
+	if g.IntN(2) == 0 { // or else generating it again races the next steps
+		g.checkLoaded(d)
+	}
+}
+
+// checkLoaded waits for a token's box. That must then be loaded and generated, and nothing else loaded.
+func (g *game) checkLoaded(d *dimension) {
 	load, err := d.token.HoldBox(d.token.box)
 	check(g.t, err)
 	check(g.t, load.Wait(g.t.Context()))
