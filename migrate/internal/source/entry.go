@@ -153,6 +153,9 @@ func (e *Entry) Find(name string) (*Entry, error) {
 	}
 	path := e.String() + "/" + name
 	if c, err := e.child(name); c != nil || err != nil {
+		if c != nil && c.zip == nil {
+			c.path = filepath.Join(e.path, e.tree.spellings.of(e.path, name))
+		}
 		return c, pathError("open", path, err)
 	}
 	entries, err := e.List()

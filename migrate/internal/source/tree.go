@@ -24,6 +24,8 @@ type Tree struct {
 
 	archive *os.File // nil unless the source is a zip
 	opened  sync.Map // its keys are the paths of the files opened on disk
+
+	spellings spellings
 }
 
 // Open opens the folder, zip or other file at path.
