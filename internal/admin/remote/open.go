@@ -57,7 +57,8 @@ func reachServer(ctx context.Context, path, serve string) (client, error) {
 	case errors.Is(err, fs.ErrPermission):
 		err = fmt.Errorf("%w; run this as the user that the server runs as", err)
 	case errors.Is(err, errors.ErrUnsupported):
-		err = fmt.Errorf("%w; stop the server", err)
+		//nolint:errorlint // callers take an ErrUnsupported for a server that is too old
+		err = fmt.Errorf("%v; stop the server", err)
 	}
 	return client{}, fmt.Errorf("%s: %w, and %w: %w", path, store.ErrLocked, ErrUnreachable, err)
 }
