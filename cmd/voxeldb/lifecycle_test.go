@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -34,7 +33,7 @@ func TestARealWorldSurvivesBackupRestoreAndRewrites(t *testing.T) {
 		t.Skip("there is no anvil/overworld-1.18")
 	}
 	t.Chdir(t.TempDir())
-	st.Check(t, os.Symlink(worlds[i].Path, "source"))
+	st.Symlink(t, worlds[i].Path, "source")
 	succeed(t, "import source world.db")
 	liveThroughOperations(t)
 }

@@ -107,9 +107,6 @@ func TestTheUndoCommandOfTheMapWorksInAShellForAnyName(t *testing.T) {
 		query := url.Values{"actor": {url.PathEscape(name)}, "dimension": {dimension}, "since": {"1000"}, "until": {"99999999999"}}
 		undo := fetch[webmap.Undo](t, base+"api/undo?"+query.Encode(), "")
 		words, err := exec.CommandContext(t.Context(), "sh", "-c", `voxeldb() { printf '%s\0' "$@"; }; `+undo.Command).Output()
-		if errors.Is(err, exec.ErrNotFound) {
-			t.Skip(err)
-		}
 		st.Check(t, err)
 		var out strings.Builder
 		run(t.Context(), strings.Split(strings.TrimSuffix(string(words), "\x00"), "\x00"), nil, &out, &out)

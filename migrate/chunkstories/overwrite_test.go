@@ -7,19 +7,13 @@ import (
 	"path/filepath"
 	"testing"
 
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/chunkstories"
 	"github.com/voxeldb/voxeldb/store"
 )
 
 var overwriting = &chunkstories.Options{ImportOptions: migrate.ImportOptions{Overwrite: true}}
-
-func symlink(t *testing.T, target, link string) {
-	t.Helper()
-	if err := os.Symlink(target, link); err != nil {
-		t.Skip("no symbolic links:", err)
-	}
-}
 
 func TestImportNeverReplacesWhatItReads(t *testing.T) {
 	dir := files{
@@ -28,9 +22,9 @@ func TestImportNeverReplacesWhatItReads(t *testing.T) {
 	}.folder(t)
 	at := func(name string) string { return filepath.Join(dir, name) }
 	check(t, os.Link(at("town/regions/0.0.0.csf"), at("hard.db")))
-	symlink(t, at("town/regions/0.0.0.csf"), at("soft.db"))
-	symlink(t, at("outside.csf"), at("town/regions/1.0.0.csf"))
-	symlink(t, at("town/worldInfo.json"), at("info.db"))
+	st.Symlink(t, at("town/regions/0.0.0.csf"), at("soft.db"))
+	st.Symlink(t, at("outside.csf"), at("town/regions/1.0.0.csf"))
+	st.Symlink(t, at("town/worldInfo.json"), at("info.db"))
 	before := readFolder(t, dir)
 	for _, source := range []string{"town", "town/regions"} {
 		for _, dest := range []string{"town/regions/0.0.0.csf", "hard.db", "soft.db", "outside.csf", "town/content_mappings.dat", "info.db"} {
@@ -52,8 +46,8 @@ func TestExportNeverReplacesAFolderThatHoldsItsWorld(t *testing.T) {
 	dir := files{"a/info.txt": "size: BIG", "a/saves/keep": "", "b/info.txt": "size: BIG"}.folder(t)
 	at := func(name string) string { return filepath.Join(dir, name) }
 	must(chunkstories.Import(t.Context(), town.folder(t), at("a/saves/world.db"), nil))
-	symlink(t, at("a/saves/world.db"), at("b/link.db"))
-	symlink(t, at("a"), at("alias"))
+	st.Symlink(t, at("a/saves/world.db"), at("b/link.db"))
+	st.Symlink(t, at("a"), at("alias"))
 	w := must(store.Open(at("b/link.db"), &store.Options{ReadOnly: true}))
 	defer func() { check(t, w.Close()) }()
 	for _, dest := range []string{"a", "b", "alias", "a/saves/world.db"} {

@@ -16,6 +16,7 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/files/stage"
+	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/schema"
@@ -255,10 +256,12 @@ func TestExportNeverReplacesALinkToItsWorld(t *testing.T) {
 	_, err := hytopia.Import(t.Context(), source, world, nil)
 	check(t, err)
 	w := open(t, world, &store.Options{ReadOnly: true})
-	for name, link := range map[string]func(string, string) error{"hard": os.Link, "symbolic": os.Symlink} {
+	for _, name := range []string{"hard", "symbolic"} {
 		dest := filepath.Join(t.TempDir(), "map.json")
-		if err := link(world, dest); err != nil {
-			t.Skipf("no %s links: %v", name, err)
+		if name == "hard" {
+			st.Check(t, os.Link(world, dest))
+		} else {
+			st.Symlink(t, world, dest)
 		}
 		synctest.Test(t, func(t *testing.T) {
 			_, err := hytopia.Export(t.Context(), w, dest, &migrate.ExportOptions{Overwrite: true})

@@ -22,7 +22,10 @@ import (
 func untouched(t *testing.T, path string) func() {
 	t.Helper()
 	descriptors := func() int {
-		entries, _ := os.ReadDir("/proc/self/fd") // none, other than on Linux
+		if runtime.GOOS != "linux" {
+			return 0
+		}
+		entries, _ := os.ReadDir("/proc/self/fd")
 		return len(entries)
 	}
 	past := time.Unix(1e9, 0)

@@ -82,6 +82,17 @@ func ReadFile(t testing.TB, path string) []byte {
 	return data
 }
 
+// Symlink makes a symbolic link, or skips the test on a Windows that cannot. There it needs
+// a privilege, and Wine reports success without making one.
+func Symlink(t testing.TB, target, link string) {
+	t.Helper()
+	err := errors.Join(os.Symlink(target, link), Err(os.Lstat(link)))
+	if err != nil && runtime.GOOS == "windows" {
+		t.Skipf("there are no symbolic links here: %v", err)
+	}
+	Check(t, err)
+}
+
 // Beside returns the names of the files in the folder that holds path.
 func Beside(t testing.TB, path string) (names []string) {
 	t.Helper()

@@ -3,6 +3,7 @@ package workload
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -10,6 +11,9 @@ import (
 // possible. No reliability test depends on what a real sync does.
 func Dir(t testing.TB) string {
 	t.Helper()
+	if runtime.GOOS == "windows" {
+		return t.TempDir() // Wine shows a /dev/shm, but cannot resolve its path.
+	}
 	dir, err := os.MkdirTemp("/dev/shm", "voxeldb-test-") //nolint:usetesting // TempDir is on a disk
 	if err == nil {
 		t.Cleanup(func() { _ = os.RemoveAll(dir) })
