@@ -15,6 +15,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/kv"
 	"github.com/voxeldb/voxeldb/internal/kv/boltkv/pages"
+	"github.com/voxeldb/voxeldb/internal/test/reliability/child"
 )
 
 func TestDamagedStructureStopsWritesButNotReads(t *testing.T) {
@@ -110,6 +111,9 @@ func TestMetaPageDamagedWhileOpenLosesNoCommitSilently(t *testing.T) {
 func TestFileThatShrinksWhileOpenIsDamage(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("a mapped file cannot shrink")
+	}
+	if child.Emulator() != "" {
+		t.Skip("QEMU 7.2 reports a bus error without its address")
 	}
 	path := sample(t)
 	s := open(t, path, Options{})

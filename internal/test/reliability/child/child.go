@@ -16,15 +16,17 @@ import (
 
 const roleVariable = "VOXELDB_TEST_CHILD"
 
-// Self returns a command that runs the test program again: through the emulator that
-// VOXELDB_TEST_EMULATOR names, if the program is for another processor.
+// Emulator returns the program that runs these tests if they are for another processor, or else "".
+func Emulator() string { return os.Getenv("VOXELDB_TEST_EMULATOR") }
+
+// Self returns a command that runs the test program again, in its [Emulator] if it has one.
 func Self(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if emulator := os.Getenv("VOXELDB_TEST_EMULATOR"); emulator != "" {
+	if emulator := Emulator(); emulator != "" {
 		return exec.Command(emulator, append([]string{self}, args...)...)
 	}
 	return exec.Command(self, args...)

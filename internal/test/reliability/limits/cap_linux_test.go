@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/voxeldb/voxeldb/internal/test/reliability/child"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
@@ -13,6 +14,10 @@ import (
 func capMemory(t *testing.T, bytes int) {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Log("the race detector's own memory leaves no room for a cap")
+		return
+	}
+	if child.Emulator() != "" {
+		t.Log("QEMU ignores a cap, which would limit its own memory too")
 		return
 	}
 	storetest.Check(t, syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: uint64(bytes), Max: uint64(bytes)}))
