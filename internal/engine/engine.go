@@ -282,6 +282,8 @@ func (e *Engine) save() error {
 	case status.Visible > status.Durable:
 		return fmt.Errorf("commits %d to %d could not be saved; the last durable commit is %d: %w",
 			status.Durable+1, status.Visible, status.Durable, err)
+	case e.journal.Settle() != nil:
+		return fmt.Errorf("the commits that Open recovered could not be saved, so a power cut may lose any that was never acknowledged as durable: %w", err)
 	default:
 		return fmt.Errorf("every commit up to %d is durable, but the journal could not be emptied: %w", status.Durable, err)
 	}

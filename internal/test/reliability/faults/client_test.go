@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
@@ -173,6 +174,9 @@ func (c *client) close() error {
 	err := c.saved(c.world.Close())
 	if c.world = nil; err == nil {
 		return nil
+	}
+	if strings.Contains(err.Error(), "that Open recovered could not be saved") {
+		return err
 	}
 	// Unless Close names a commit, it has saved them all.
 	commit := c.visible

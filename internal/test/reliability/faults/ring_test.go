@@ -105,6 +105,20 @@ func TestARingCommitThatCannotBeErasedIsSavedBeforeItIsBuiltOn(t *testing.T) {
 	})
 }
 
+func TestCloseDoesNotCallARecoveredCommitDurableUntilItIsSaved(t *testing.T) {
+	intercepted(t, func() {
+		c := beforeRingCommit(t)
+		c.recorder.inject(fault{how: persistently, errno: unix.EIO, trigger: nthCall(ringCalls)})
+		storetest.WantErr(t, c.commit(), store.ErrOutcomeUnknown)
+		_ = c.abandon() // closing the file may meet the same fault
+		c.recorder.inject(fault{how: persistently, errno: unix.EIO, trigger: nthCall(1)})
+		storetest.Check(t, c.open())
+		storetest.WantErr(t, c.close(), unix.EIO)
+		log := c.finish()
+		cutAtEachSync(t, c.oracle, log, len(log)-1, 8)
+	})
+}
+
 // A sync that fails loses the unsynced writes of both the ring and bbolt, so both must
 // hear of it.
 func TestASyncThatFailsWhileACommitRacesACheckpointIsSeenByBoth(t *testing.T) {
