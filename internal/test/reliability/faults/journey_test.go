@@ -104,6 +104,7 @@ func cutSteps(t *testing.T, newWork func(seed uint64) workload.Stepped, imagesPe
 // failSteps fails one of the first calls of each of several runs.
 func failSteps(t *testing.T, newWork func(seed uint64) workload.Stepped, runs, calls int) {
 	intercepted(t, func() {
+		var faults int
 		var count tally
 		r := rand.New(rand.NewPCG(*seed, 0))
 		for i := range workload.Count(*lifetimes*200, runs) {
@@ -111,9 +112,11 @@ func failSteps(t *testing.T, newWork func(seed uint64) workload.Stepped, runs, c
 			t.Run(fmt.Sprint(mode, "-", how, "-call-", n), func(t *testing.T) {
 				work := newWork(*seed + uint64(i))
 				log, recorder := travel(t, r, work, mode, fault{how, unix.EIO, r.IntN(2) == 0, nthCall(n)})
-				count.cutPower(t, r, work, log, someCuts(r, log, min(recorder.faultStatus().firstFailure, len(log)-1), 2))
+				status := recorder.faultStatus()
+				faults += min(1, status.failedCalls)
+				count.cutPower(t, r, work, log, someCuts(r, log, min(status.firstFailure, len(log)-1), 2))
 			})
 		}
-		t.Log(count)
+		t.Logf("%d faults, then %v", faults, count)
 	})
 }

@@ -35,6 +35,32 @@ func (r register) form() form { return form(r) % forms }
 
 func (r register) pos() voxel.Pos { return voxel.At(256*int(r), 0, 0) }
 
+// nether is the dimension that some worlds have. Those keep history too.
+const nether = "nether"
+
+// in returns tx in the register's dimension. One register of each form is in the nether, if there is one.
+func (r register) in(tx *store.Tx) (*store.Tx, error) {
+	if r >= register(forms) {
+		return tx, nil
+	}
+	in, err := tx.In(nether)
+	if errors.Is(err, store.ErrNoDimension) {
+		return tx, nil
+	}
+	return in, err
+}
+
+// commitOf returns how many Updates of registers came before what tx reads. That is its
+// commit, unless history makes commits of its own.
+func commitOf(tx *store.Tx) (commit uint64, err error) {
+	if _, err = tx.In(nether); errors.Is(err, store.ErrNoDimension) {
+		return tx.Cursor().Commit, nil
+	} else if err == nil {
+		_, err = tx.Record("commit", &commit)
+	}
+	return commit, err
+}
+
 // tallest is the highest value, and so the height of a pillar.
 const tallest = 200
 
@@ -44,6 +70,10 @@ const rowCells = 31
 var terrain = storetest.Rough(1)
 
 func (r register) write(tx *store.Tx, v value) error {
+	tx, err := r.in(tx)
+	if err != nil {
+		return err
+	}
 	p, block := r.pos(), voxel.Block(voxel.BlockID(v))
 	switch r.form() {
 	case wholeChunk:
@@ -56,7 +86,6 @@ func (r register) write(tx *store.Tx, v value) error {
 	case oneCell:
 		return tx.Poke(p, block)
 	case row:
-		var err error
 		for x := range rowCells {
 			err = errors.Join(err, tx.Poke(p.Add(voxel.At(x, 0, 0)), block))
 		}
@@ -78,6 +107,9 @@ func (r register) write(tx *store.Tx, v value) error {
 }
 
 func (r register) read(tx *store.Tx) (v value, err error) {
+	if tx, err = r.in(tx); err != nil {
+		return 0, err
+	}
 	switch r.form() {
 	case wholeChunk, oneCell:
 		cell, err := tx.Peek(r.pos())

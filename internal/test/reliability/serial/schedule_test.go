@@ -25,6 +25,14 @@ type transaction struct {
 	committed bool
 }
 
+func start(tx *store.Tx) (*transaction, error) {
+	commit, err := commitOf(tx)
+	if err != nil {
+		return nil, err
+	}
+	return &transaction{read: commit}, nil
+}
+
 func (x *transaction) get(tx *store.Tx, r register) error {
 	v, err := r.read(tx)
 	if err == nil {
@@ -63,9 +71,9 @@ var oneAtATime = porcupine.Model{
 	},
 }
 
-// A history, in the sense of a linearizability checker, is a set of transactions
-// with the order of their calls and returns. It is safe for concurrent use.
-type history struct {
+// A schedule is a set of transactions with the order of their calls and returns: what a
+// linearizability checker calls a history. It is safe for concurrent use.
+type schedule struct {
 	clock atomic.Int64
 
 	mu         sync.Mutex
@@ -73,7 +81,7 @@ type history struct {
 }
 
 // begin returns a function to call as soon as the transaction has returned.
-func (h *history) begin() (end func(*transaction)) {
+func (h *schedule) begin() (end func(*transaction)) {
 	called := h.clock.Add(1)
 	return func(x *transaction) {
 		returned := h.clock.Add(1)
@@ -83,7 +91,7 @@ func (h *history) begin() (end func(*transaction)) {
 	}
 }
 
-func (h *history) strictlySerializable() bool {
+func (h *schedule) strictlySerializable() bool {
 	return porcupine.CheckOperations(oneAtATime, h.operations)
 }
 
@@ -99,7 +107,7 @@ func TestTheCheckerRefusesAnomalies(t *testing.T) {
 		"half a commit":             {transaction{1, []access{{0, 1, false}, {1, 0, false}}, false}, true, false},
 		"a lost update":             {transaction{1, []access{{0, 0, false}, {0, 2, true}}, true}, true, false},
 	} {
-		var h history
+		var h schedule
 		end := h.begin()
 		if !c.concurrent {
 			end(&both)

@@ -22,6 +22,7 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/backup"
+	"github.com/voxeldb/voxeldb/store/history"
 )
 
 var (
@@ -34,7 +35,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // A race is one world and its concurrent clients. The world is closed while they
 // are still using it.
 type race struct {
-	history
+	schedule
 	t       *testing.T
 	world   *store.World
 	stopped atomic.Bool
@@ -50,7 +51,9 @@ func (c *race) update(r *rand.Rand) error {
 	var x *transaction
 	end := c.begin()
 	err := c.world.Update(func(tx *store.Tx) (err error) {
-		x = &transaction{read: tx.Cursor().Commit}
+		if x, err = start(tx); err != nil {
+			return err
+		}
 		for range 1 + r.IntN(6) {
 			if at := register(r.IntN(registers)); r.IntN(2) == 0 {
 				err = errors.Join(err, x.get(tx, at))
@@ -78,12 +81,14 @@ func (c *race) update(r *rand.Rand) error {
 	return err
 }
 
-// view reads some registers, calling pause before each.
-func (c *race) view(r *rand.Rand, pause func()) error {
+// view reads some registers in the View that open gives, calling pause before each.
+func (c *race) view(r *rand.Rand, open func(func(*store.Tx) error) error, pause func()) error {
 	var x *transaction
 	end := c.begin()
-	err := c.world.View(func(tx *store.Tx) error {
-		x = &transaction{read: tx.Cursor().Commit}
+	err := open(func(tx *store.Tx) (err error) {
+		if x, err = start(tx); err != nil {
+			return err
+		}
 		for _, at := range r.Perm(registers)[:1+r.IntN(registers)] {
 			pause()
 			if err := x.get(tx, register(at)); err != nil {
@@ -112,12 +117,29 @@ func (c *race) awaitCommits(n uint64) {
 
 func (c *race) quickView(r *rand.Rand) error {
 	defer time.Sleep(time.Duration(r.IntN(200)) * time.Microsecond)
-	return c.view(r, runtime.Gosched)
+	return c.view(r, c.world.View, runtime.Gosched)
 }
 
 // slowView stays open while checkpoints overwrite the values that it has yet to read.
 func (c *race) slowView(r *rand.Rand) error {
-	return c.view(r, func() { c.awaitCommits(uint64(r.IntN(8))) })
+	return c.view(r, c.world.View, func() { c.awaitCommits(uint64(r.IntN(8))) })
+}
+
+// pastView notes the newest commit, and reads it from history once others have followed.
+func (c *race) pastView(r *rand.Rand) error {
+	return c.view(r, func(read func(*store.Tx) error) error {
+		var at store.Cursor
+		if err := c.world.View(func(tx *store.Tx) error { at = tx.Cursor(); return nil }); err != nil {
+			return err
+		}
+		c.awaitCommits(uint64(r.IntN(20)))
+		return history.ViewAt(c.world, at, read)
+	}, func() { c.awaitCommits(uint64(r.IntN(2))) })
+}
+
+func (c *race) maintain(r *rand.Rand) error {
+	c.awaitCommits(uint64(1 + r.IntN(30)))
+	return errors.Join(storetest.Maintain(c.world), bridge.CheckOpen(c.world))
 }
 
 func (c *race) checkpoint(r *rand.Rand) error {
@@ -161,7 +183,7 @@ func (x *transaction) readFile(path string) error {
 		return err
 	}
 	return errors.Join(w.View(func(tx *store.Tx) (err error) {
-		x.read = tx.Cursor().Commit
+		x.read, err = commitOf(tx)
 		for r := range register(registers) {
 			err = errors.Join(err, x.get(tx, r))
 		}
@@ -170,8 +192,14 @@ func (x *transaction) readFile(path string) error {
 }
 
 func (c *race) run(seed uint64) {
+	clients := []client{c.update, c.update, c.update, c.quickView, c.quickView, c.slowView, c.slowView, c.checkpoint, c.backUp}
+	if seed%5 < 3 {
+		storetest.Check(c.t, errors.Join(storetest.Err(c.world.Dimension(nether, nil)),
+			c.world.Update(func(tx *store.Tx) error { return history.Enable(tx, &history.Options{Records: []string{""}}) }), c.world.Sync()))
+		clients = append(clients, c.pastView, c.maintain)
+	}
 	var wg sync.WaitGroup
-	for i, call := range []client{c.update, c.update, c.update, c.quickView, c.quickView, c.slowView, c.slowView, c.checkpoint, c.backUp} {
+	for i, call := range clients {
 		wg.Go(func() {
 			r := rand.New(rand.NewPCG(seed, uint64(i)))
 			var err error

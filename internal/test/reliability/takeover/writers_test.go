@@ -21,6 +21,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/reliability/child"
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/history"
 	"github.com/voxeldb/voxeldb/store/postgres"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -49,7 +50,9 @@ func write(args []string) error {
 	for i := 1; err == nil || errors.Is(err, postgres.ErrLeaseLapsed); i++ {
 		if i%4 == 0 {
 			fmt.Println("checkpoint")
-			err = bridge.Checkpoint(context.Background(), w)
+			if err = storetest.Maintain(w); err == nil {
+				err = bridge.Checkpoint(context.Background(), w)
+			}
 			continue
 		}
 		fmt.Println("commit")
@@ -73,6 +76,10 @@ func TestAWriterIsTakenOverOnceItIsKilledOrStopped(t *testing.T) {
 		t.Run(fmt.Sprint(first), func(t *testing.T) {
 			url, l := pgtest.URL(t), ledger{}
 			c := &postgres.Cluster{Pool: pgtest.Pool(t, url)}
+			w, err := c.Open(t.Context(), "w", nil)
+			check(t, err)
+			check(t, errors.Join(storetest.Err(w.Dimension("nether", nil)),
+				w.Update(func(tx *store.Tx) error { return history.Enable(tx, nil) }), w.Close()))
 			for id := first + 1; id <= min(first+perWorld, *takeovers); id++ {
 				takeOver(t, c, url, l, voxel.BlockID(id))
 			}
@@ -120,7 +127,7 @@ func takeOver(t *testing.T, c *postgres.Cluster, url string, l ledger, id voxel.
 	check(t, w.Close())
 	w, err = c.Open(t.Context(), "w", &store.Options{ReadOnly: true})
 	check(t, err)
-	l.verify(t, w)
+	verifyHistory(t, w, l.verify(t, w))
 	check(t, w.Close())
 }
 

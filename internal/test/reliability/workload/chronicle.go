@@ -21,12 +21,16 @@ import (
 //
 // Those make commits of their own, so a chronicle's Ranges count steps, not commits.
 type Chronicle struct {
-	oracle *Oracle
-	minute atomic.Uint64
+	oracle    *Oracle
+	dimension string // where the batches go
+	minute    atomic.Uint64
 }
 
-// NewChronicle returns the chronicle of a seed's batches.
-func NewChronicle(seed uint64) *Chronicle { return &Chronicle{oracle: NewOracle(seed)} }
+// NewChronicle returns the chronicle of a seed's batches. For two seeds in three, they
+// go to a dimension that the first step creates.
+func NewChronicle(seed uint64) *Chronicle {
+	return &Chronicle{oracle: NewOracle(seed), dimension: []string{"", "nether", "nether"}[seed%3]}
+}
 
 // keptSteps is how many steps back the history must reach.
 const keptSteps = 3
@@ -64,6 +68,9 @@ func (c *Chronicle) Step(w *store.World) error {
 	if c.minute.Store(step); err == nil && step%3 == 0 {
 		err = storetest.Maintain(w)
 	}
+	if err == nil {
+		w, err = w.Dimension(c.dimension, &store.DimensionOptions{Shape: Shape})
+	}
 	if err != nil {
 		return err
 	}
@@ -76,6 +83,12 @@ func (c *Chronicle) Step(w *store.World) error {
 // Check reads all of w, and returns how many steps have been taken. It fails unless that is
 // in allowed, and w has exactly what they wrote: now, and at each step that it must keep or does.
 func (c *Chronicle) Check(w *store.World, allowed Range) (steps uint64, err error) {
+	// Until the dimension exists, the main one stands for it, since both are empty.
+	if in, err := w.Dimension(c.dimension, &store.DimensionOptions{MustExist: true}); err == nil {
+		w = in
+	} else if !errors.Is(err, store.ErrNoDimension) {
+		return 0, err
+	}
 	err = w.View(func(tx *store.Tx) error {
 		if steps, err = batchesIn(tx); err != nil {
 			return err
