@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/voxeldb/voxeldb/internal/files/dirsync"
 )
@@ -35,7 +36,8 @@ func (f *Folder) begin() (err error) {
 		return errors.New("empty folder name")
 	}
 	if f.dest, err = RealPath(f.given); err != nil {
-		f.dest, err = filepath.Abs(f.given) // It does not exist yet.
+		// It does not exist yet, but its parent must.
+		f.dest, err = resolve(strings.TrimRight(filepath.FromSlash(f.given), string(filepath.Separator)), false)
 	}
 	if err != nil {
 		return err

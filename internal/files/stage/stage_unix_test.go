@@ -61,6 +61,30 @@ func TestParentOfALinkedWorkingDirectoryIsItsRealOne(t *testing.T) {
 	wantContent(t, filepath.Join(dir, "real/w.db"), "new")
 }
 
+func TestANewFolderGoesWhereTheSystemResolvesItsPath(t *testing.T) {
+	for _, c := range []struct{ workingDir, dest string }{{"sub", "../out"}, {".", "sub/../out"}, {"sub", "../out/"}} {
+		dir := t.TempDir()
+		must(t, os.MkdirAll(filepath.Join(dir, "real/sub"), 0o777))
+		must(t, os.Symlink("real/sub", filepath.Join(dir, "sub")))
+		must(t, os.Mkdir(filepath.Join(dir, "out"), 0o777))
+		write(t, filepath.Join(dir, "out/f"), "another folder's")
+		t.Chdir(filepath.Join(dir, c.workingDir))
+		f, err := BeginFolder(c.dest, true, func(string) error { return nil })
+		must(t, err)
+		must(t, f.WriteFile("f", []byte("new")))
+		_, err = f.Publish()
+		must(t, err)
+		f.Discard()
+		wantContent(t, filepath.Join(dir, "out/f"), "another folder's")
+		wantContent(t, filepath.Join(dir, "real/out/f"), "new")
+	}
+}
+
+func TestAPathThroughAMissingFolderLeadsNowhere(t *testing.T) {
+	_, err := BeginFolder(t.TempDir()+"/missing/..", true, func(string) error { return nil })
+	wantError(t, err, fs.ErrNotExist)
+}
+
 func TestSpecialFilesAreNotReplaced(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, syscall.Mkfifo("pipe", 0o666))
