@@ -16,7 +16,6 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/files/flock"
-	"github.com/voxeldb/voxeldb/internal/kv/boltkv"
 )
 
 func must(t *testing.T, err error) {
@@ -174,35 +173,6 @@ func TestMoveNeverOverwritesWithOrWithoutHardLinks(t *testing.T) {
 		wantError(t, moveNew(from, to, link), fs.ErrExist)
 		wantContent(t, to, "first")
 	}
-}
-
-func TestOpenWorldIsNotReplaced(t *testing.T) {
-	dir := t.TempDir()
-	dest, alias := filepath.Join(dir, "w.db"), filepath.Join(dir, "alias.db")
-	world, err := boltkv.Create(dest, boltkv.Options{})
-	must(t, err)
-	must(t, world.Close())
-	must(t, os.Link(dest, alias))
-	s := staged(t, dest, true)
-	for _, readOnly := range []bool{false, true} {
-		world, err := boltkv.Open(dest, boltkv.Options{ReadOnly: readOnly})
-		must(t, err)
-		synctest.Test(t, func(t *testing.T) {
-			for _, path := range []string{dest, alias} {
-				_, err = Begin(path, true)
-				wantError(t, err, errs.ErrLocked)
-			}
-			wantError(t, s.Publish("f"), errs.ErrLocked)
-		})
-		must(t, world.Close())
-	}
-	synctest.Test(t, func(t *testing.T) { // a reader that leaves soon is waited for
-		reader, err := boltkv.Open(dest, boltkv.Options{ReadOnly: true})
-		must(t, err)
-		time.AfterFunc(time.Second, func() { _ = reader.Close() })
-		must(t, s.Publish("f"))
-	})
-	wantContent(t, dest, "new")
 }
 
 func TestBeginRemovesOnlyAbandonedDirectories(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/voxeldb/voxeldb/internal/files/dirsync"
+	"github.com/voxeldb/voxeldb/internal/files/stage"
 )
 
 // An initialSync is the sync that a file needs once after it has been opened; see
@@ -20,14 +21,10 @@ type initialSync struct {
 
 // require marks the sync of the file at path as pending.
 func (i *initialSync) require(path string) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	if target, err := stage.RealPath(path); err == nil {
 		path = target
 	}
-	dir := filepath.Dir(path)
-	if absolute, err := filepath.Abs(dir); err == nil {
-		dir = absolute
-	}
-	i.pending, i.dir = true, dir
+	i.pending, i.dir = true, filepath.Dir(path)
 }
 
 // SyncOpenedState makes the state that the file was opened in durable, along with
