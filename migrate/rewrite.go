@@ -19,7 +19,8 @@ import (
 // Options say how to rewrite a world. Nil is the zero value: in place, keeping
 // the original if the content changes.
 type Options struct {
-	// DryRun does all the work, in temporary files, and then discards it.
+	// DryRun does all the work, in temporary files, and then discards it. It takes no
+	// lease on a world in PostgreSQL.
 	DryRun bool
 	// Output is the path of a new world to write, leaving the world as it is.
 	Output string
@@ -143,7 +144,11 @@ func (j *job) begin(ctx context.Context, w *store.World) (err error) {
 	} else if err != nil {
 		return err
 	}
-	if j.stage, err = backend.Begin(ctx, j.Output, j.Overwrite); err == nil {
+	begin := backend.Begin
+	if j.DryRun {
+		begin = backend.BeginDryRun
+	}
+	if j.stage, err = begin(ctx, j.Output, j.Overwrite); err == nil {
 		j.stage.AsPrivateAs(j.path)
 	}
 	return err

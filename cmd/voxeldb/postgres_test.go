@@ -14,6 +14,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/test/pgtest"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
+	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/postgres"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -176,6 +177,44 @@ func TestReadersWorkBesideAWriterAndWritersNameIt(t *testing.T) {
 	d.refuse("info @lobby", "no such world")
 	d.refuse("poke @lobby --at 0,0,0 --block 1", "no such world")
 	d.refuse("compact @lobby", "no such world")
+}
+
+func TestADryRunWritesNothingToItsDestination(t *testing.T) {
+	d := newDatabase(t)
+	empty := pgtest.URL(t)
+	succeed(t, "compact world.db --dry-run -o "+empty+"&world=new")
+	pgtest.Exec(t, empty, `CREATE TABLE voxeldb_worlds ()`) // which fails if the dry run has made the tables
+
+	pgtest.Exec(t, d.url, `CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'a row was written'; END $$;
+		CREATE TRIGGER refuse BEFORE INSERT OR UPDATE OR DELETE ON voxeldb_worlds EXECUTE FUNCTION refuse()`)
+	for _, line := range []string{"compact world.db", "migrate world.db --rename stone=rock", "trim world.db --from 0,0,0 --to 1,1,1"} {
+		d.prints(line+" --dry-run -o @new", "Would write postgres.*world=new")
+		d.prints(line+" --dry-run -o @lobby -f", "Would write postgres.*world=lobby")
+		d.refuse(line+" -o @new", "a row was written")
+	}
+	d.prints("compact @lobby --dry-run", "Would write")
+}
+
+func TestADryRunRefusesTheDestinationsThatTheRealRunDoes(t *testing.T) {
+	d := newDatabase(t)
+	wantRefused := func(line, want string) {
+		t.Helper()
+		d.refuse(line+" --dry-run", want)
+		_, _, dry := d.run(line+" --dry-run", "")
+		_, _, wet := d.run(line, "")
+		st.Equal(t, line, dry, wet)
+	}
+	wantRefused("compact world.db -o @lobby", "--force")
+	st.WantErr(t, st.Err(migrate.Compact(t.Context(), "world.db", &migrate.Options{DryRun: true, Output: d.world("lobby")})), os.ErrExist)
+
+	cluster := postgres.Cluster{Pool: pgtest.Pool(t, d.url), Holder: "server-7"}
+	w, err := cluster.Open(t.Context(), "lobby", nil)
+	st.Check(t, err)
+	wantRefused("compact world.db -f -o @lobby", `in use by "server-7"`)
+	st.Check(t, w.Close())
+
+	pgtest.Exec(t, d.url, `UPDATE voxeldb_version SET version = 2`)
+	wantRefused("compact world.db -o @new", "upgrade voxeldb")
 }
 
 func TestNoMistakeShowsAPasswordOrMakesAFile(t *testing.T) {

@@ -23,6 +23,14 @@ type Driver interface {
 	OpenWorld(context.Context, dburl.URL, bridge.Options) (bridge.World, error)
 	// OpenStore opens a world's store. A writer gets an empty one if the world is missing.
 	OpenStore(ctx context.Context, u dburl.URL, readOnly bool) (kv.Hosted, error)
+	// Watch returns a Watcher, which connects when it is first asked.
+	Watch(context.Context, dburl.URL) (Watcher, error)
+}
+
+// A Watcher asks about a world without opening it. Between calls it keeps a connection, but no transaction.
+type Watcher interface {
+	Status(context.Context) (kv.Status, error)
+	Close()
 }
 
 // Postgres is assigned by package store/postgres, so that only the programs that import that depend on pgx.
@@ -43,6 +51,15 @@ func OpenWorld(ctx context.Context, url string, o bridge.Options) (bridge.World,
 		return nil, err
 	}
 	return Postgres.OpenWorld(ctx, u, o)
+}
+
+// Watch returns a Watcher of the world at a URL, which need not exist.
+func Watch(ctx context.Context, url string) (Watcher, error) {
+	u, err := parse(url)
+	if err != nil {
+		return nil, err
+	}
+	return Postgres.Watch(ctx, u)
 }
 
 // Read calls fn with one state of the store at a URL. It takes no lease.

@@ -49,6 +49,32 @@ func Begin(ctx context.Context, dest string, overwrite bool) (Stage, error) {
 	return s, nil
 }
 
+// BeginDryRun is [Begin] for a Stage that must not be published. It refuses the same
+// destinations, but takes no lease and writes nothing to a database.
+func BeginDryRun(ctx context.Context, dest string, overwrite bool) (Stage, error) {
+	if !dburl.Is(dest) {
+		return Begin(ctx, dest, overwrite)
+	}
+	u, err := parse(dest)
+	if err != nil {
+		return nil, err
+	}
+	watcher, err := Postgres.Watch(ctx, u)
+	if err != nil {
+		return nil, err
+	}
+	defer watcher.Close()
+	switch status, err := watcher.Status(ctx); {
+	case err != nil:
+		return nil, err
+	case status.Locked != nil:
+		return nil, status.Locked
+	case status.Version != "" && !overwrite:
+		return nil, stage.PathError("create", dest, fs.ErrExist)
+	}
+	return inDatabase(ctx, u, nil, func() {})
+}
+
 // BeginReplace is [stage.BeginReplace] for the world at a path that may be a URL.
 func BeginReplace(ctx context.Context, dest string, w bridge.World) (Stage, error) {
 	if !dburl.Is(dest) {
@@ -77,7 +103,7 @@ type databaseStage struct {
 	*stage.Temporary
 	ctx     context.Context
 	url     dburl.URL
-	host    kv.Hosted // the destination's writer
+	host    kv.Hosted // the destination's writer, unless this is a dry run
 	release func()
 	keepAs  string
 }

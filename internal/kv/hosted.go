@@ -21,3 +21,11 @@ type Hosted interface {
 	// not empty, given that name. All that is left to do with this Store is to close it.
 	Replace(ctx context.Context, keepAs string, fill func(Store) error) error
 }
+
+// A Status is what a database says of a name to someone who has not opened it.
+type Status struct {
+	// Version changes whenever the content does. It is empty if there is no such world.
+	Version string
+	// Locked is the error that a writer would get, or nil if the lease is free.
+	Locked error
+}

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/voxeldb/voxeldb/internal/backend"
 	"github.com/voxeldb/voxeldb/internal/base/dburl"
@@ -42,3 +43,29 @@ func (driver) OpenStore(ctx context.Context, u dburl.URL, readOnly bool) (kv.Hos
 	}
 	return closingStore{s, c.Pool.Close}, nil
 }
+
+func (driver) Watch(ctx context.Context, u dburl.URL) (backend.Watcher, error) {
+	c, err := Connect(ctx, u.Database)
+	if err != nil {
+		return nil, err
+	}
+	return watcher{c, u.World}, nil
+}
+
+type watcher struct {
+	cluster *Cluster
+	name    string
+}
+
+func (w watcher) Status(ctx context.Context) (s kv.Status, err error) {
+	err = w.cluster.do(w.name, func(k pgkv.Cluster) (err error) {
+		s, err = k.Status(ctx, w.name)
+		return err
+	})
+	if s.Locked != nil {
+		s.Locked = fmt.Errorf("%.2000s: %w", w.cluster.path(w.name), s.Locked)
+	}
+	return s, err
+}
+
+func (w watcher) Close() { w.cluster.Pool.Close() }
