@@ -20,7 +20,8 @@ import (
 // The file is closed between queries, but the world that was opened on it is kept for as long as the file
 // stays the same. So its cache stays warm, and the journal that a crash left is replayed once.
 type file struct {
-	path string
+	path  string
+	grace grace
 
 	lock    *semaphore.Weighted // guards the fields below; a request that waits for it can be cancelled
 	pacer   pacer
@@ -33,11 +34,21 @@ func (*file) Keep() (release func()) { return func() {} }
 
 func (f *file) Ask(ctx context.Context, name string, request []byte) (answer []byte, err error) {
 	const attempts = 3 // A game may start or stop during one.
-	for range attempts {
+	for failed := 0; failed < attempts; {
 		if answer, err = f.read(ctx, name, request); errors.Is(err, store.ErrLocked) {
 			answer, err = f.askServer(ctx, name, request)
 		}
-		if !errors.Is(err, errChanged) && !errors.Is(err, store.ErrClosed) && !errors.Is(err, remote.ErrUnreachable) {
+		switch {
+		case errors.Is(err, remote.ErrUnreachable):
+			if !f.grace.wait(ctx) {
+				failed++
+			}
+		case errors.Is(err, errChanged) || errors.Is(err, store.ErrClosed):
+			failed++
+		default:
+			if ctx.Err() == nil { // An abandoned query has learnt nothing about the game.
+				f.grace.reset()
+			}
 			return answer, err
 		}
 	}

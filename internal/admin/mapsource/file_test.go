@@ -13,6 +13,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/files/flock"
 	st "github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/admin"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -74,6 +75,59 @@ func TestAReadThatWasPausedNeverGoesOnInAnotherVersion(t *testing.T) {
 	st.WantErr(t, s.hold(), errChanged)
 	st.WantErr(t, s.release(), errChanged)
 	st.Equal(t, "free", isFree(path), true)
+}
+
+func TestAQueryWaitsForTheSocketOfAGameThatIsStarting(t *testing.T) {
+	path := st.Make(t, nil, poke)
+	w := st.Open(t, path, nil)
+	server, err := admin.Serve(w)
+	st.CheckServing(t, err)
+	st.Check(t, server.Close())
+
+	// The server runs outside the bubble, whose clock would stop for a goroutine that listens.
+	start, started := make(chan struct{}), make(chan error)
+	go func() {
+		<-start
+		server, err = admin.Serve(w)
+		started <- err
+	}()
+	synctest.Test(t, func(t *testing.T) {
+		time.AfterFunc(socketGrace/2, func() {
+			close(start)
+			if err := <-started; err != nil {
+				t.Error(err)
+			}
+		})
+		d, err := mapdata.Column.Ask(t.Context(), New(path), mapdata.ColumnRequest{})
+		st.Check(t, err)
+		st.Equal(t, "block", d.Block.ID, 1)
+	})
+	st.Check(t, server.Close())
+}
+
+func TestAGameWithNoSocketDelaysOnlyTheFirstQuery(t *testing.T) {
+	path := st.Make(t, nil, poke)
+	synctest.Test(t, func(t *testing.T) {
+		source := New(path)
+		wantGone := func(after time.Duration) {
+			t.Helper()
+			start := time.Now()
+			st.WantErr(t, st.Err(mapdata.Extent.Ask(t.Context(), source, "")), mapdata.ErrGone)
+			st.Equal(t, "the wait", time.Since(start).Round(time.Second), after)
+		}
+		for range 2 {
+			game, err := flock.Open(path, os.O_RDWR, flock.Exclusive, 0)
+			st.Check(t, err)
+			wantGone(socketGrace)
+			time.Sleep(time.Second)
+			wantGone(0)
+			time.Sleep(time.Minute)
+			wantGone(socketGrace)
+			st.Check(t, flock.Close(game))
+			st.Check(t, st.Err(mapdata.Extent.Ask(t.Context(), source, "")))
+		}
+		st.Check(t, source.Close())
+	})
 }
 
 func TestAGameStartsUnderOverlappingQueries(t *testing.T) {
