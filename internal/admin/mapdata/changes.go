@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/bridge"
 	"github.com/voxeldb/voxeldb/internal/format/item"
+	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 )
@@ -19,6 +20,9 @@ type ChangesRequest struct {
 	Dimension string
 	Since     store.Cursor
 	Within    []Area
+	// HistoryWithin is where to look for chunks whose settled history has been written. That is how
+	// renaming or forgetting an actor shows, but settling and expiry look the same.
+	HistoryWithin []Area
 	// Read are other commits that the viewer has drawn from. A crash or a restore may lose those, and keep Since.
 	Read []store.Cursor
 }
@@ -72,8 +76,10 @@ func (c *Changed) find(tx *store.Tx, req ChangesRequest) error {
 		return nil
 	}
 	found, b := areaSet{areas: map[image.Point]Area{}}, newBudget(mostChangedChunks, finalTime)
-	for _, within := range req.Within {
-		for stamp, err := range snap.Changes(keysIn(tx, item.Cells, within), since) {
+	// collect adds the chunks in an area that the changed items among some keys are about.
+	collect := func(within Area, keys item.Range, chunkOf func(item.Key) (item.Key, bool)) error {
+		chunks := keysIn(tx, item.Cells, within)
+		for stamp, err := range snap.Changes(keys, since) {
 			if err != nil && !errors.Is(err, store.ErrCorrupt) {
 				return bridge.Fail(tx, err)
 			}
@@ -81,7 +87,20 @@ func (c *Changed) find(tx *store.Tx, req ChangesRequest) error {
 				c.Areas = append(c.Areas, within.Intersect(AreaOf(c.Shape)))
 				break
 			}
-			found.add(areaAt(stamp.Key))
+			if k, ok := chunkOf(stamp.Key); ok && chunks.Has(k) {
+				found.add(areaAt(k))
+			}
+		}
+		return nil
+	}
+	for _, within := range req.Within {
+		if err := collect(within, keysIn(tx, item.Cells, within), func(k item.Key) (item.Key, bool) { return k, true }); err != nil {
+			return err
+		}
+	}
+	for _, within := range req.HistoryWithin {
+		if err := collect(within, past.Segments, past.SubjectOf); err != nil {
+			return err
 		}
 	}
 	c.Areas = slices.AppendSeq(c.Areas, maps.Values(found.areas))

@@ -107,8 +107,8 @@ type Extent struct {
 // Changes says what has changed in a dimension since a cursor.
 type Changes struct {
 	Cursor string `json:"cursor"` // the next since
-	// Boxes hold every pixel of zoom 0 that may have changed. At zoom n, widen them by at least 2ⁿ⁺¹ blocks,
-	// as shading reads the nearby pixels. On a wrapped axis they stand for every lap.
+	// Boxes hold every pixel of zoom 0 that may have changed, in the land or in a highlight. At zoom n, widen
+	// them by at least 2ⁿ⁺¹ blocks, as shading reads the nearby pixels. On a wrapped axis they stand for every lap.
 	Boxes []Box `json:"boxes"`
 	// Reset means that anything may have changed: fetch api/world and every tile again. It is set
 	// for a world that was replaced or restored, and when the colours of blocks change.

@@ -33,26 +33,61 @@ func (h *Handler) highlight(ctx context.Context, p *params) (response, error) {
 }
 
 // findUnsearched moves a tile's cursor to the newest commit, and adds searches for the commits in between.
+// Where the history has been written, older edits may have another actor now, so it searches all commits again.
 func (h *Handler) findUnsearched(ctx context.Context, t *tile, dimension string, at position) error {
-	changed, err := mapdata.Changes.Ask(ctx, h.source, mapdata.ChangesRequest{Dimension: dimension, Since: t.cursor})
+	req := mapdata.ChangesRequest{Dimension: dimension, Since: t.cursor, HistoryWithin: newFrame(at, t.shape).areas()}
+	changed, err := mapdata.Changes.Ask(ctx, h.source, req)
 	if err != nil {
 		return err
 	}
 	now, kept := changed.State.Cursor, changed.State.History
 	if changed.Reset || kept == nil || kept.Commit != t.oldest { // Without history, the search will say why.
 		*t = tile{shape: changed.Shape, oldest: cmp.Or(kept, new(mapdata.History)).Commit}
+		changed.Areas = nil
 	}
 	t.unsearched = slices.Clone(t.unsearched)
-	for _, a := range newFrame(at, t.shape).areas() {
+	f := newFrame(at, t.shape)
+	for _, a := range f.areas() {
 		adjoins := func(s search) bool { return s.area == a && s.through == t.cursor.Commit }
 		if i := slices.IndexFunc(t.unsearched, adjoins); i >= 0 {
 			t.unsearched[i].through = now.Commit
 		} else if now != t.cursor {
 			t.unsearched = append(t.unsearched, search{a, t.cursor.Commit, now.Commit})
 		}
+		var stale mapdata.Area
+		for _, written := range changed.Areas {
+			stale = stale.Union(at.zoom.Align(written).Intersect(a))
+		}
+		if stale.Empty() {
+			continue
+		}
+		t.unsearched = slices.DeleteFunc(t.unsearched, func(s search) bool { return s.area.In(stale) })
+		t.unsearched = append(t.unsearched, search{stale, 0, now.Commit})
+		if err := t.unmark(f, stale); err != nil {
+			return err
+		}
 	}
 	t.cursor = now
 	return nil
+}
+
+// unmark clears the marks in an area.
+func (t *tile) unmark(f *frame, a mapdata.Area) error {
+	if t.packed == nil {
+		return nil
+	}
+	marks, err := t.unpack(1)
+	if err != nil {
+		return err
+	}
+	f.each(a, func(inFrame, _ int) { marks[inFrame] = 0 })
+	return t.setMarks(marks, f.zoom)
+}
+
+func (t *tile) setMarks(marks []byte, zoom mapdata.Zoom) (err error) {
+	t.pack(marks)
+	t.png, err = encode(drawMarks(marks, zoom))
+	return err
 }
 
 func (h *Handler) searchAndDraw(ctx context.Context, t *tile, selection mapdata.Selection, f *frame) error {
@@ -81,8 +116,5 @@ func (h *Handler) searchAndDraw(ctx context.Context, t *tile, selection mapdata.
 	if !changed {
 		return nil
 	}
-	t.pack(marks)
-	var err error
-	t.png, err = encode(drawMarks(marks, f.zoom))
-	return err
+	return t.setMarks(marks, f.zoom)
 }

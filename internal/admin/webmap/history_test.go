@@ -1,11 +1,13 @@
 package webmap
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"image"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -89,6 +91,46 @@ func TestAnActorsEditsInAPeriodAreHighlightedAndCounted(t *testing.T) {
 	p.edit(4000, name, pokes(voxel.At(2, 50, 2)))
 	p.wantOpaque("highlight"+of+"&zoom=0&x=0&z=0", 17)
 	p.wantOpaque("highlight"+of+"&zoom=0&x=0&z=0&until=2999", 1)
+}
+
+func TestHighlightsFollowAnActorWhoIsRenamedOrForgotten(t *testing.T) {
+	for _, zoom := range []int{0, 1, 7} {
+		p := play(t, schema.Shape{SizeX: 1024})
+		var cursor string
+		// Each highlight is cached from one call to the next, and must be what a new viewer draws.
+		want := func(marked ...string) {
+			t.Helper()
+			for _, actor := range []string{"ada", "eve", "mallory"} {
+				call := fmt.Sprintf("highlight?actor=%s&zoom=%d&x=0&z=0", actor, zoom)
+				got := p.tile(call)
+				_, n := got.opaque()
+				st.Equal(t, "marks of "+call, n > 0, slices.Contains(marked, actor))
+				st.Equal(t, "as a new viewer draws "+call, bytes.Equal(got.Pix, mount(t, p.world).tile(call).Pix), true)
+			}
+			cursor = get[World](p.browser, "world").Cursor
+		}
+		p.edit(2000, "mallory", pokes(voxel.At(1, 50, 1), voxel.At(-1, 50, 1)))
+		p.edit(2000, "mallory", func(tx *store.Tx) error { return tx.SetComponent(voxel.At(70, 0, 30), "sign", "hi") })
+		p.edit(2000, "ada", pokes(voxel.At(200, 50, 200), voxel.At(5, 50, 5)))
+		want("ada", "mallory")
+
+		st.Check(t, st.Err(history.RenameActor(t.Context(), p.world, "mallory", "eve")))
+		want("ada", "eve")
+		st.Check(t, st.Err(history.RenameActor(t.Context(), p.world, "eve", "ada")))
+		st.Equal(t, "boxes that the page fetches again", len(p.poll(&cursor).Boxes), 3)
+		want("ada")
+
+		// She plays on, so her name is in the history both before and after.
+		st.Check(t, st.Err(history.ForgetActor(t.Context(), p.world, "ada")))
+		p.edit(3000, "ada", pokes(voxel.At(140, 50, 9)))
+		want("ada")
+
+		st.Check(t, st.Err(history.ForgetActor(t.Context(), p.world, "ada")))
+		want()
+		st.Equal(t, "actors", len(get[Actors](p.browser, "actors").Actors), 0)
+		st.Equal(t, "edits to undo", get[Undo](p.browser, "undo?actor=ada").Edits, 0)
+		st.Equal(t, "actor of an edit", get[Column](p.browser, "column?x=1&z=1").Edits[0].Actor, Actor{})
+	}
 }
 
 func TestManyEditsAreSearchedInParts(t *testing.T) {

@@ -49,7 +49,12 @@ func (h *Handler) changes(ctx context.Context, p *params) (Changes, error) {
 	if since.UnmarshalText([]byte(text)) != nil {
 		p.fail("since", "a cursor from api/world or api/changes")
 	}
-	found, err := ask(ctx, h, p, mapdata.Changes, mapdata.ChangesRequest{Dimension: p.dimension(), Since: since, Within: []mapdata.Area{mapdata.Everywhere}})
+	all := []mapdata.Area{mapdata.Everywhere}
+	req := mapdata.ChangesRequest{Dimension: p.dimension(), Since: since, Within: all}
+	if hadHistory {
+		req.HistoryWithin = all
+	}
+	found, err := ask(ctx, h, p, mapdata.Changes, req)
 	c := Changes{Cursor: cursorOf(found.State), Boxes: []Box{}, Reset: found.Reset, History: historyOf(found.State)}
 	c.World = found.Dimensions || hadHistory != (c.History != nil)
 	for _, a := range found.Areas {
