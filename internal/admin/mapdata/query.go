@@ -61,6 +61,9 @@ func newQuery[Request, Answer any](name string, run func(context.Context, *store
 	return Query[Request, Answer]{name}
 }
 
+// Name returns what a [Source] knows the query by.
+func (q Query[Request, Answer]) Name() string { return q.name }
+
 // Ask sends a request to a source.
 func (q Query[Request, Answer]) Ask(ctx context.Context, s Source, req Request) (answer Answer, err error) {
 	encoded, err := msgpack.Marshal(req)

@@ -23,7 +23,7 @@ type Source interface {
 // New returns the source for a path or a URL, which it does not open yet.
 func New(path string) Source {
 	if dburl.Is(path) {
-		return &database{url: path, lock: semaphore.NewWeighted(1)}
+		return newDatabase(path)
 	}
 	return &file{path: path, lock: semaphore.NewWeighted(1)}
 }

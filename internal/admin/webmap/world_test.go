@@ -91,7 +91,47 @@ func TestTheMapFollowsPostgresAndHoldsNoTransaction(t *testing.T) {
 	b.wantFollows(&cursor, 32, w.Update)
 	st.Check(t, w.Close())
 	b.wantFollows(&cursor, 64, updateAt(path))
-	pgtest.Await(t, database, "SELECT 1 WHERE NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'viewer_under_test')")
+	pgtest.Await(t, database, "SELECT 1 WHERE NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'viewer_under_test' AND state <> 'idle')")
+}
+
+func TestAnIdlePollOfPostgresIsOneRoundTrip(t *testing.T) {
+	database := pgtest.URL(t)
+	path, proxy := database+"&world=lobby", pgtest.NewProxy(t, database)
+	w := st.Open(t, path, nil)
+	st.Check(t, w.Update(storedMob))
+	b := browsePath(t, proxy.URL+"&world=lobby")
+	cursor := get[World](b, "world").Cursor
+	wantIdle := func() {
+		t.Helper()
+		b.poll(&cursor)
+		// The last reader's goodbye may be counted late.
+		const polls = 10
+		before := proxy.RoundTrips.Load()
+		for range polls {
+			c := b.poll(&cursor)
+			st.Equal(t, "changes", fmt.Sprint(c.Boxes, c.Reset), "[] false")
+		}
+		st.Equal(t, "round trips for each poll", (proxy.RoundTrips.Load()-before)/polls, 1)
+	}
+	wantIdle()
+	b.wantFollows(&cursor, 32, w.Update)
+	wantIdle()
+
+	proxy.Down.Store(true)
+	b.wantError("changes?since="+cursor, Gone)
+	proxy.Down.Store(false)
+	wantIdle()
+
+	// Each of these is a world that has had one batch and has no writer.
+	st.Check(t, w.Close())
+	for range 2 {
+		other := memoryWorld(t, schema.Shape{}, storedMob)
+		st.Check(t, st.Err(other.CopyTo(t.Context(), path, &store.WriteOptions{Overwrite: true})))
+		st.Equal(t, "reset after a replacement", b.poll(&cursor).Reset, true)
+		wantIdle()
+	}
+	pgtest.Exec(t, database, "DELETE FROM voxeldb_worlds")
+	b.wantError("changes?since="+cursor, Gone)
 }
 
 func TestPollsSayWhatElseChanged(t *testing.T) {
