@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -84,8 +85,8 @@ func TestViewShowsAWorldInPostgres(t *testing.T) {
 }
 
 func TestTheUndoCommandOfTheMapWorksInAShellForAnyName(t *testing.T) {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip(err)
+	if _, err := exec.LookPath("sh"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("needs a system whose shell is sh")
 	}
 	t.Chdir(t.TempDir())
 	const path, dimension = "-it's a $world.db", "--the 'end'"

@@ -190,5 +190,5 @@ type Undo struct {
 	Edits   int64  `json:"edits"`
 	More    bool   `json:"more"`    // counting stopped early, so Edits and Box cover only the newest
 	Box     *Box   `json:"box"`     // null if there are none
-	Command string `json:"command"` // the dry run of their undo, quoted for a POSIX shell
+	Command string `json:"command"` // the dry run of their undo, quoted for a POSIX shell or, on Windows, for PowerShell
 }

@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"path"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +56,7 @@ type Config struct {
 type Handler struct {
 	source      mapdata.Source
 	name, path  string // of the world, for people and for commands
+	shell       shell
 	token       string
 	hosts       []string
 	cache       *cache
@@ -67,7 +69,7 @@ var validToken = regexp.MustCompile(`^[A-Za-z0-9_-]{16,}$`)
 func New(c Config) (*Handler, error) {
 	const defaultCacheBytes = 64 << 20
 	h := &Handler{
-		source: c.Source, token: cmp.Or(c.Token, rand.Text()),
+		source: c.Source, shell: shellOf(runtime.GOOS), token: cmp.Or(c.Token, rand.Text()),
 		cache: newCache(cmp.Or(c.CacheBytes, defaultCacheBytes)), slow: newGate(workers()), quick: newGate(1),
 	}
 	if !validToken.MatchString(h.token) {

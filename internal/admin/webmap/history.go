@@ -27,5 +27,5 @@ func (h *Handler) actors(ctx context.Context, p *params) (Actors, error) {
 func (h *Handler) undo(ctx context.Context, p *params) (Undo, error) {
 	s := p.selection()
 	c, err := ask(ctx, h, p, mapdata.Count, s)
-	return Undo{Edits: c.Edits, More: c.More, Box: boxOf(c.Box), Command: undoCommand(h.path, s)}, err
+	return Undo{Edits: c.Edits, More: c.More, Box: boxOf(c.Box), Command: undoCommand(h.shell, h.path, s)}, err
 }
