@@ -104,9 +104,16 @@ linters:
             - github.com/voxeldb/voxeldb/internal/base/idset
             - github.com/voxeldb/voxeldb/internal/base/ordered
             - github.com/voxeldb/voxeldb/internal/base/wire
+        rawnbt:
+          files:
+            - "**/internal/rawnbt/*.go"
+            - "!$test"
+          allow:
+            - $gostd
+            - github.com/vmihailenco/msgpack/v5
         no-files:
           files:
-            - "**/{voxel,chunk,region,picture,heightmap,components,schema}/*.go"
+            - "**/{voxel,chunk,region,picture,heightmap,components,rawnbt,schema}/*.go"
             - "**/components/internal/**"
             - "!$test"
           deny:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/rawnbt"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -50,9 +51,9 @@ func (c Column) Move(share Share, keep func(cell *voxel.Pos) bool) (moved Column
 		case PartBiomes:
 			value = m.biomes(value)
 		case PartEntities:
-			value = components.Raw(m.entities(tag(slices.Clone(value))))
+			value = components.Raw(m.entities(rawnbt.Tag(slices.Clone(value))))
 		case PartOther:
-			value = components.Raw(m.other(tag(slices.Clone(value))))
+			value = components.Raw(m.other(rawnbt.Tag(slices.Clone(value))))
 		}
 		if value != nil {
 			moved.Parts[part] = value
@@ -77,7 +78,7 @@ type mover struct {
 func (m *mover) within() voxel.Pos { return m.from.Origin().Add(m.Offset).Sub(m.Target().Origin()) }
 
 // occupants returns the items of a list that are kept, moved, and whether that is fewer.
-func (m *mover) occupants(list []tag, cellOf func(tag) *voxel.Pos, move func(tag)) (kept []tag, fewer bool) {
+func (m *mover) occupants(list []rawnbt.Tag, cellOf func(rawnbt.Tag) *voxel.Pos, move func(rawnbt.Tag)) (kept []rawnbt.Tag, fewer bool) {
 	for _, item := range list {
 		if cell := cellOf(item); m.Has(cell) && m.keep(cell) {
 			move(item)
@@ -94,69 +95,71 @@ func (m *mover) biomes(value components.Raw) components.Raw {
 }
 
 // entities returns nil if none are left.
-func (m *mover) entities(t tag) tag {
-	list, ok := t.list()
+func (m *mover) entities(t rawnbt.Tag) rawnbt.Tag {
+	list, ok := t.List()
 	kept, fewer := m.occupants(list, m.from.entityCell, m.entity)
 	switch m.failed = m.failed || !ok; {
 	case len(kept) == 0 && (fewer || !m.Primary):
 		return nil
 	case fewer:
-		return packList(kept)
+		return rawnbt.PackList(kept)
 	}
 	return t
 }
 
-func (m *mover) other(t tag) tag {
-	c, ok := t.compound()
+func (m *mover) other(t rawnbt.Tag) rawnbt.Tag {
+	c, ok := t.Compound()
 	m.failed = !ok
 	resized := false
 	for i, f := range c {
 		switch {
-		case slices.Contains(tickKeys, f.name):
-			list, _ := f.value.list()
+		case slices.Contains(tickKeys, f.Name):
+			list, _ := f.Value.List()
 			if kept, fewer := m.occupants(list, m.from.tickCell, m.tick); fewer {
-				c[i].value, resized = packList(kept), true
+				c[i].Value, resized = rawnbt.PackList(kept), true
 			}
-		case f.name == "structures" || f.name == "Structures":
-			c[i].value = m.structures(f.value)
-			resized = resized || len(c[i].value) != len(f.value)
-		case m.Primary && m.within() != voxel.Pos{} && slices.Contains(localKeys, f.name) && !f.value.empty(3):
-			m.unmoved = append(m.unmoved, f.name)
+		case f.Name == "structures" || f.Name == "Structures":
+			c[i].Value = m.structures(f.Value)
+			resized = resized || len(c[i].Value) != len(f.Value)
+		case m.Primary && m.within() != voxel.Pos{} && slices.Contains(localKeys, f.Name) && !f.Value.Empty(3):
+			m.unmoved = append(m.unmoved, f.Name)
 		}
 	}
 	if resized {
-		return c.pack()
+		return c.Pack()
 	}
 	return t
 }
 
 // structures moves those that start in the column, and its references to the columns
 // where others start.
-func (m *mover) structures(t tag) tag {
-	c := t.fields()
+func (m *mover) structures(t rawnbt.Tag) rawnbt.Tag {
+	c := t.Fields()
 	for i, f := range c {
-		isStarts := f.name == "starts" || f.name == "Starts"
+		isStarts := f.Name == "starts" || f.Name == "Starts"
 		if isStarts && !m.Primary {
-			c[i].value = compound{}.pack()
+			c[i].Value = rawnbt.Compound{}.Pack()
 			continue
 		}
-		for _, structure := range f.value.fields() {
+		for _, structure := range f.Value.Fields() {
 			if to := m.Target(); isStarts {
-				m.start(structure.value, Pos{to.X - m.from.X, to.Z - m.from.Z})
-			} else if f.name == "References" {
-				m.references(structure.value)
+				m.start(structure.Value, Pos{to.X - m.from.X, to.Z - m.from.Z})
+			} else if f.Name == "References" {
+				m.references(structure.Value)
 			}
 		}
 	}
 	if m.Primary || len(c) == 0 {
 		return t
 	}
-	return c.pack()
+	return c.Pack()
 }
 
-func (m *mover) references(t tag) {
-	for _, column := range t.items() {
-		m.failed = !column.addColumns(Nearest(m.Offset)) || m.failed
+// references moves positions of columns. Each is a Long with z in the high half, and x in the low.
+func (m *mover) references(t rawnbt.Tag) {
+	by := Nearest(m.Offset)
+	for _, column := range t.Items() {
+		m.failed = !column.AddHalves(by.Z, by.X) || m.failed
 	}
 }
 
@@ -167,7 +170,7 @@ func Merge(part Part, old, added components.Raw, share Share) (components.Raw, b
 	case PartBiomes:
 		return overlayBiomes(old, added, share.Area.Add(share.Offset).Sub(share.Target().Origin()))
 	case PartEntities:
-		joined, ok := join(tag(old), tag(added))
+		joined, ok := join(rawnbt.Tag(old), rawnbt.Tag(added))
 		return components.Raw(joined), ok
 	case PartOther:
 		return mergeTicks(old, added)
@@ -176,28 +179,28 @@ func Merge(part Part, old, added components.Raw, share Share) (components.Raw, b
 }
 
 // join appends one list to another, which may be missing.
-func join(old, added tag) (tag, bool) {
-	first, okFirst := old.list()
-	second, okSecond := added.list()
+func join(old, added rawnbt.Tag) (rawnbt.Tag, bool) {
+	first, okFirst := old.List()
+	second, okSecond := added.List()
 	if !okFirst && old != nil || !okSecond {
 		return old, false
 	}
-	return packList(append(first, second...)), true
+	return rawnbt.PackList(append(first, second...)), true
 }
 
 func mergeTicks(old, added components.Raw) (components.Raw, bool) {
-	c, isCompound := tag(old).compound()
+	c, isCompound := rawnbt.Tag(old).Compound()
 	merged := old
-	for _, f := range tag(added).fields() {
-		if !slices.Contains(tickKeys, f.name) || f.value.empty(0) {
+	for _, f := range rawnbt.Tag(added).Fields() {
+		if !slices.Contains(tickKeys, f.Name) || f.Value.Empty(0) {
 			continue
 		}
-		joined, ok := join(c.get(f.name), f.value)
+		joined, ok := join(c.Get(f.Name), f.Value)
 		if !ok || !isCompound {
 			return old, false
 		}
-		c.set(f.name, joined)
-		merged = components.Raw(c.pack())
+		c.Set(f.Name, joined)
+		merged = components.Raw(c.Pack())
 	}
 	return merged, true
 }

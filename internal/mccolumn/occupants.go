@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/rawnbt"
 	"github.com/voxeldb/voxeldb/region"
 	"github.com/voxeldb/voxeldb/voxel"
 )
@@ -37,15 +38,15 @@ type Occupant struct {
 // Occupants yields the column's entities and ticks.
 func (c Column) Occupants() iter.Seq[Occupant] {
 	return func(yield func(Occupant) bool) {
-		entities, _ := tag(c.Parts[PartEntities]).list()
+		entities, _ := rawnbt.Tag(c.Parts[PartEntities]).List()
 		for _, entity := range entities {
 			if !yield(Occupant{Cell: c.Pos.entityCell(entity)}) {
 				return
 			}
 		}
-		other := tag(c.Parts[PartOther]).fields()
+		other := rawnbt.Tag(c.Parts[PartOther]).Fields()
 		for _, key := range tickKeys {
-			ticks, _ := other.get(key).list()
+			ticks, _ := other.Get(key).List()
 			for _, tick := range ticks {
 				if !yield(Occupant{Tick: true, Cell: c.Pos.tickCell(tick)}) {
 					return
@@ -55,13 +56,13 @@ func (c Column) Occupants() iter.Seq[Occupant] {
 	}
 }
 
-func (p Pos) entityCell(t tag) *voxel.Pos { return p.nearest(t.fields().get("Pos").items()) }
+func (p Pos) entityCell(t rawnbt.Tag) *voxel.Pos { return p.nearest(t.Fields().Get("Pos").Items()) }
 
-func (p Pos) tickCell(t tag) *voxel.Pos { return p.nearest(t.fields().numbers(ownPosition)) }
+func (p Pos) tickCell(t rawnbt.Tag) *voxel.Pos { return p.nearest(ownPosition.in(t.Fields())) }
 
 // nearest returns the cell of the column that a position stands for. An entity may have been
 // saved just outside its column, and positions from a renamed file are out by whole regions.
-func (p Pos) nearest(numbers []tag) *voxel.Pos {
+func (p Pos) nearest(numbers []rawnbt.Tag) *voxel.Pos {
 	at, known := cellOf(numbers)
 	if !known {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/rawnbt"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -43,10 +44,10 @@ type shift struct {
 	failed bool // a position was no NBT number, or would have left 32 bits
 }
 
-func (s *shift) add(t tag, n int) { s.failed = !t.add(n) || s.failed }
+func (s *shift) add(t rawnbt.Tag, n int) { s.failed = !t.Add(n) || s.failed }
 
 // corners moves one position, or several in a row.
-func (s *shift) corners(numbers ...tag) {
+func (s *shift) corners(numbers ...rawnbt.Tag) {
 	for i := 0; i+2 < len(numbers); i += 3 {
 		s.add(numbers[i], s.offset.X)
 		s.add(numbers[i+1], s.offset.Y)
@@ -54,72 +55,72 @@ func (s *shift) corners(numbers ...tag) {
 	}
 }
 
-// numbers returns the values of the three keys, or nothing if c lacks any.
-func (c compound) numbers(keys triple) []tag {
-	if x, y, z := c.get(keys[0]), c.get(keys[1]), c.get(keys[2]); x != nil && y != nil && z != nil {
-		return []tag{x, y, z}
+// in returns the values of the three keys, or nothing if c lacks any.
+func (keys triple) in(c rawnbt.Compound) []rawnbt.Tag {
+	if x, y, z := c.Get(keys[0]), c.Get(keys[1]), c.Get(keys[2]); x != nil && y != nil && z != nil {
+		return []rawnbt.Tag{x, y, z}
 	}
 	return nil
 }
 
-func (s *shift) whole(t tag) {
-	s.corners(t.items()...)
-	s.corners(t.fields().numbers(xyz(""))...)
+func (s *shift) whole(t rawnbt.Tag) {
+	s.corners(t.Items()...)
+	s.corners(xyz("").in(t.Fields())...)
 }
 
-func (s *shift) fields(c compound, keys positionKeys) {
+func (s *shift) fields(c rawnbt.Compound, keys positionKeys) {
 	for _, f := range c {
-		if slices.Contains(keys.whole, f.name) {
-			s.whole(f.value)
+		if slices.Contains(keys.whole, f.Name) {
+			s.whole(f.Value)
 		}
 	}
 	for _, keys := range keys.triples {
-		s.corners(c.numbers(keys)...)
+		s.corners(keys.in(c)...)
 	}
 }
 
 // entity moves an entity, the places that it remembers, and those that ride with it.
-func (s *shift) entity(t tag) {
-	c := t.fields()
+func (s *shift) entity(t rawnbt.Tag) {
+	c := t.Fields()
 	s.fields(c, entityKeys)
-	for _, memory := range c.get("Brain").fields().get("memories").fields() {
-		s.whole(memory.value.fields().get("value").fields().get("pos"))
+	for _, memory := range c.Get("Brain").Fields().Get("memories").Fields() {
+		s.whole(memory.Value.Fields().Get("value").Fields().Get("pos"))
 	}
-	for _, passenger := range c.get("Passengers").items() {
+	for _, passenger := range c.Get("Passengers").Items() {
 		s.entity(passenger)
 	}
-	if vehicle := c.get("Riding"); vehicle != nil { // before 1.9
+	if vehicle := c.Get("Riding"); vehicle != nil { // before 1.9
 		s.entity(vehicle)
 	}
 }
 
-func (s *shift) tick(t tag) { s.corners(t.fields().numbers(ownPosition)...) }
+func (s *shift) tick(t rawnbt.Tag) { s.corners(ownPosition.in(t.Fields())...) }
 
 // start moves a structure, whose first column moves by the given columns.
-func (s *shift) start(t tag, columns Pos) {
-	c := t.fields()
+func (s *shift) start(t rawnbt.Tag, columns Pos) {
+	c := t.Fields()
 	s.column(c, "ChunkX", "ChunkZ", columns)
-	for _, done := range c.get("Processed").items() {
-		s.column(done.fields(), "X", "Z", columns)
+	for _, done := range c.Get("Processed").Items() {
+		s.column(done.Fields(), "X", "Z", columns)
 	}
-	s.whole(c.get("BB"))
-	for _, child := range c.get("Children").items() {
-		piece := child.fields()
+	s.whole(c.Get("BB"))
+	for _, child := range c.Get("Children").Items() {
+		piece := child.Fields()
 		s.fields(piece, pieceKeys)
-		if ground, known := piece.get("HPos").coordinate(); known && ground >= 0 { // -1 until it is built
-			s.add(piece.get("HPos"), s.offset.Y)
+		if ground, known := piece.Get("HPos").Coordinate(); known && ground >= 0 { // -1 until it is built
+			s.add(piece.Get("HPos"), s.offset.Y)
 		}
-		for _, box := range piece.get("Entrances").items() {
+		for _, box := range piece.Get("Entrances").Items() {
 			s.whole(box)
 		}
-		for _, junction := range piece.get("junctions").items() {
-			s.corners(junction.fields().numbers(junctionKeys)...)
+		for _, junction := range piece.Get("junctions").Items() {
+			s.corners(junctionKeys.in(junction.Fields())...)
 		}
 	}
 }
 
-func (s *shift) column(c compound, keyX, keyZ string, by Pos) {
-	if x, z := c.get(keyX), c.get(keyZ); x != nil && z != nil {
+func (s *shift) column(c rawnbt.Compound, keyX, keyZ string, by Pos) {
+	if x, z := c.Get(keyX), c.Get(keyZ); x != nil && z != nil {
 		s.add(x, by.X)
 		s.add(z, by.Z)
 	}
@@ -129,11 +130,11 @@ func (s *shift) column(c compound, keyX, keyZ string, by Pos) {
 // another. It returns false if a position in it could not be moved.
 func MoveBlockEntity(value components.Raw, from, to voxel.Pos) (components.Raw, bool) {
 	value = slices.Clone(value)
-	c, ok := tag(value).compound()
+	c, ok := rawnbt.Tag(value).Compound()
 	s := shift{offset: to.Sub(from), failed: !ok}
 	s.fields(c, blockEntityKeys)
 	// One that was pasted, or that came from a renamed file, did not have its cell's position.
-	own := c.numbers(ownPosition)
+	own := ownPosition.in(c)
 	if old, known := cellOf(own); known {
 		s.offset = to.Sub(old)
 	}
@@ -142,12 +143,12 @@ func MoveBlockEntity(value components.Raw, from, to voxel.Pos) (components.Raw, 
 }
 
 // cellOf returns the cell that three numbers are in.
-func cellOf(numbers []tag) (p voxel.Pos, known bool) {
+func cellOf(numbers []rawnbt.Tag) (p voxel.Pos, known bool) {
 	if len(numbers) != 3 {
 		return p, false
 	}
-	x, okX := numbers[0].coordinate()
-	y, okY := numbers[1].coordinate()
-	z, okZ := numbers[2].coordinate()
+	x, okX := numbers[0].Coordinate()
+	y, okY := numbers[1].Coordinate()
+	z, okZ := numbers[2].Coordinate()
 	return voxel.At(x, y, z), okX && okY && okZ
 }

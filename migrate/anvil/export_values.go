@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/rawnbt"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 
@@ -86,10 +87,10 @@ func is[T nbt.Value](v nbt.Value) bool {
 
 // guessCompound reads the maps that [nbt.Pack] makes of arrays as those arrays.
 func guessCompound(values map[string]any) (nbt.Value, error) {
-	if items, found := values["int[]"].([]any); found && len(values) == 1 {
+	if items, found := values[rawnbt.IntArrayKey].([]any); found && len(values) == 1 {
 		return guessArray[nbt.IntArray](items)
 	}
-	if items, found := values["long[]"].([]any); found && len(values) == 1 {
+	if items, found := values[rawnbt.LongArrayKey].([]any); found && len(values) == 1 {
 		return guessArray[nbt.LongArray](items)
 	}
 	c := nbt.Compound{}

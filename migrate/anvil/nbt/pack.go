@@ -7,10 +7,8 @@ import (
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/rawnbt"
 )
-
-// The keys under which arrays are wrapped, to tell them from lists.
-const intArrayKey, longArrayKey = "int[]", "long[]"
 
 // numberCodes are the msgpack formats of the numbers.
 var numberCodes = [...]byte{
@@ -60,7 +58,7 @@ func (p *packer) pack(v Value, depth int) {
 			p.pack(v[i], depth+1)
 		}
 	case Compound:
-		if len(v) == 1 && (v[0].Name == intArrayKey || v[0].Name == longArrayKey) {
+		if len(v) == 1 && rawnbt.IsArrayKey(v[0].Name) {
 			p.wideHeader(1, msgpcode.Map16)
 		} else {
 			p.header(len(v), msgpcode.FixedMapLow, msgpcode.FixedMapMask, msgpcode.Map16)
@@ -70,9 +68,9 @@ func (p *packer) pack(v Value, depth int) {
 			p.pack(v[i].Value, depth+1)
 		}
 	case IntArray:
-		packArray(p, intArrayKey, v, msgpcode.Int32, 4)
+		packArray(p, rawnbt.IntArrayKey, v, msgpcode.Int32, 4)
 	case LongArray:
-		packArray(p, longArrayKey, v, msgpcode.Int64, 8)
+		packArray(p, rawnbt.LongArrayKey, v, msgpcode.Int64, 8)
 	default:
 		p.err = errNotValue
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/rawnbt"
 )
 
 // Unpack returns the value that [Pack] made r from, sharing no memory with r. A
@@ -96,9 +97,9 @@ func (u *unpacker) compound(n int) Compound {
 // unwrap returns the array that a compound of one field stands for, or else c.
 func (u *unpacker) unwrap(c Compound) Value {
 	switch c[0].Name {
-	case intArrayKey:
+	case rawnbt.IntArrayKey:
 		return IntArray(elements[Int, int32](u, c[0]))
-	case longArrayKey:
+	case rawnbt.LongArrayKey:
 		return LongArray(elements[Long, int64](u, c[0]))
 	}
 	return c
