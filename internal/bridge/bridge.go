@@ -29,8 +29,7 @@ type Tx interface{ Shape() schema.Shape }
 // A Snapshot reads the items of one commit. Package snapshot documents the
 // methods, except Export.
 type Snapshot interface {
-	Get(item.Key) (item.Value, error)
-	Keys(item.Range) iter.Seq2[item.Key, error]
+	item.Reader
 	Stat(item.Key) (item.Stamp, error)
 	Changes(keys item.Range, since uint64) iter.Seq2[item.Stamp, error]
 	Horizon() (uint64, error)

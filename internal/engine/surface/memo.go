@@ -33,7 +33,7 @@ func (s span) Compare(t span) int {
 func chunkY(y int32) int { return chunk.Of(voxel.At(0, int(y), 0)).Y }
 
 // Column resolves c, which is at x, z in the patch with the given key.
-func (m *Memo) Column(w World, patch item.Key, c heights.Column, x, z int) (heights.Column, error) {
+func (m *Memo) Column(w item.Reader, patch item.Key, c heights.Column, x, z int) (heights.Column, error) {
 	for c.Unresolved {
 		c.Y = m.skip(patch, c.Y, x, z)
 		canSkip := false

@@ -3,7 +3,6 @@
 package surface
 
 import (
-	"iter"
 	"math"
 
 	"github.com/voxeldb/voxeldb/chunk"
@@ -13,14 +12,11 @@ import (
 )
 
 // A World is one consistent state.
-type World interface {
-	Get(item.Key) (item.Value, error)
-	Keys(item.Range) iter.Seq2[item.Key, error]
-}
+type World = item.Reader
 
 // descend shows fn the stored chunks under a patch, from the one that holds y
 // downwards, for as long as fn returns the y of something left to resolve.
-func descend(w World, patch item.Key, y int32, fn func(heights.Slab) (y int32, more bool)) error {
+func descend(w item.Reader, patch item.Key, y int32, fn func(heights.Slab) (y int32, more bool)) error {
 	blocks, err := w.Get(item.Named(item.Blocks, ""))
 	if err != nil {
 		return err
@@ -49,7 +45,7 @@ func descend(w World, patch item.Key, y int32, fn func(heights.Slab) (y int32, m
 
 // Patch returns p with every column resolved, or nil if it has no surface. With
 // an error it returns a patch that is right but resolved only in part.
-func Patch(w World, key item.Key, p *heights.Patch) (*heights.Patch, error) {
+func Patch(w item.Reader, key item.Key, p *heights.Patch) (*heights.Patch, error) {
 	occupied, highest := p.Survey()
 	if highest.Unresolved {
 		p = p.Clone()

@@ -23,7 +23,7 @@ import (
 // A floor is a block under the viewer with room above it for a player, or else water. Failing that,
 // a column shows the first block that has any room above it, or else the cut at the viewer's height.
 type Viewer struct {
-	world  World
+	world  item.Reader
 	blocks *schema.BlockTable
 	height int64
 	depths bool
@@ -55,7 +55,7 @@ type search struct {
 
 // NewViewer returns a Viewer at a height, or above everything if that is nil. With
 // depths, it measures water.
-func NewViewer(w World, blocks *schema.BlockTable, height *int, depths bool) *Viewer {
+func NewViewer(w item.Reader, blocks *schema.BlockTable, height *int, depths bool) *Viewer {
 	const beyondAll = 1 << 32
 	v := &Viewer{world: w, blocks: blocks, height: beyondAll, depths: depths}
 	if height != nil {

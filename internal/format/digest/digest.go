@@ -9,7 +9,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"hash"
-	"iter"
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
@@ -17,12 +16,6 @@ import (
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/schema"
 )
-
-// Items reads the items of one commit.
-type Items interface {
-	Get(item.Key) (item.Value, error)
-	Keys(item.Range) iter.Seq2[item.Key, error]
-}
 
 // A Digest is the hash of the dimensions that have been added to it.
 type Digest struct {
@@ -38,7 +31,7 @@ func (d *Digest) String() string { return hex.EncodeToString(d.hash.Sum(nil)) }
 
 // Add hashes a dimension, and calls step after each of its items. What the dimensions share
 // counts as the main one's. Add them in order of name, since their numbers are not content.
-func (d *Digest) Add(ctx context.Context, items Items, e item.DimensionEntry, step func()) error {
+func (d *Digest) Add(ctx context.Context, items item.Reader, e item.DimensionEntry, step func()) error {
 	d.fact('s', e.Name, e.Shape.SizeX, e.Shape.SizeZ, e.Shape.MinY, e.Shape.MaxY)
 	keys := []item.Range{e.Number.OfKind(item.Cells), e.Number.OfKind(item.Components), e.Number.OfKind(item.Heights)}
 	if e.Number == item.Main {
@@ -72,7 +65,7 @@ func (d *Digest) value(v components.Raw) (err error) {
 	return err
 }
 
-func (d *Digest) item(items Items, k item.Key) error {
+func (d *Digest) item(items item.Reader, k item.Key) error {
 	if kind := k.Kind(); kind == item.Heights || kind == item.StoredIDs || kind == item.Migration {
 		return nil
 	}
