@@ -16,6 +16,7 @@ import (
 	"github.com/Tnze/go-mc/save"
 
 	"github.com/voxeldb/voxeldb/bench/internal/contestant"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/internal/test/testworlds"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/anvil"
@@ -26,12 +27,7 @@ import (
 
 // These tests are here so that the main module need not depend on go-mc.
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func must[T any](v T, err error) T { return storetest.Must(v, err) }
 
 func exportSave(t *testing.T, w *store.World) (string, *migrate.Report) {
 	dest := filepath.Join(t.TempDir(), "save")

@@ -7,17 +7,13 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/chunk"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/history"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = storetest.Check
 
 func TestUndoingTheGrieferKeepsThePlayersWork(t *testing.T) {
 	world, err := open(config{path: filepath.Join(t.TempDir(), "world.db"), cacheMiB: 16})

@@ -17,14 +17,12 @@ import (
 
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate/anvil/internal/mca"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 )
 
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
+func must[T any](v T, err error) T { return storetest.Must(v, err) }
 
 func check(err error) {
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate"
 	"github.com/voxeldb/voxeldb/migrate/hytopia"
 	"github.com/voxeldb/voxeldb/schema"
@@ -20,12 +21,7 @@ import (
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = storetest.Check
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
 	"github.com/voxeldb/voxeldb/store/lattice"
@@ -42,18 +43,10 @@ func body(o lattice.Origin, boxes ...voxel.Box) []lattice.Body {
 
 func check(t testing.TB, errs ...error) {
 	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatalf("unexpected error: %v", err)
-	}
+	storetest.Check(t, errors.Join(errs...))
 }
 
-// must is for reads that a test gives no reason to fail.
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func must[T any](v T, err error) T { return storetest.Must(v, err) }
 
 func errOf[T any](_ T, err error) error { return err }
 

@@ -15,14 +15,10 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/files/flock"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = storetest.Check
 
 func hold(t *testing.T, path string, mode flock.Mode) *os.File {
 	t.Helper()

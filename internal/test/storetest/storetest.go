@@ -32,6 +32,14 @@ func Check(t T, err error) {
 	}
 }
 
+// Must returns v, and panics if err is not nil. It is for calls that a test gives no reason to fail.
+func Must[V any](v V, err error) V {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
 // CheckServing is [Check] for the error of making an admin socket. It skips the test on a
 // Windows that has no Unix sockets, such as Wine.
 func CheckServing(t testing.TB, err error) {

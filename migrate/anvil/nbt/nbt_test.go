@@ -13,16 +13,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/voxeldb/voxeldb/components"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate/anvil/nbt"
 	"github.com/voxeldb/voxeldb/store"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func must[T any](v T, err error) T { return storetest.Must(v, err) }
 
 func field(name string, v nbt.Value) nbt.Compound { return nbt.Compound{{Name: name, Value: v}} }
 

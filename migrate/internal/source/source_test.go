@@ -14,15 +14,11 @@ import (
 	"testing"
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
+	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/migrate/internal/source"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = storetest.Check
 
 // zipOf returns a zip whose files hold "in " and their names.
 func zipOf(t testing.TB, method uint16, names ...string) []byte {
