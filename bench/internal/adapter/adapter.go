@@ -121,10 +121,11 @@ func (w world) Settle() error {
 
 // Apply implements [contestant.Store].
 func (w world) Apply(edits []terrain.Edit) error {
-	return w.Update(func(tx *store.Tx) error { return poke(tx, edits) })
+	return w.Update(func(tx *store.Tx) error { return Poke(tx, edits) })
 }
 
-func poke(tx *store.Tx, edits []terrain.Edit) error {
+// Poke makes the edits in a transaction.
+func Poke(tx *store.Tx, edits []terrain.Edit) error {
 	for _, e := range edits {
 		if err := tx.Poke(e.Pos, e.Cell); err != nil {
 			return err

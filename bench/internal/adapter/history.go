@@ -60,7 +60,7 @@ func pokeAs(tx *store.Tx, actor string, edits []terrain.Edit) error {
 	if err := tx.SetActor(actor); err != nil {
 		return err
 	}
-	return poke(tx, edits)
+	return Poke(tx, edits)
 }
 
 // Tick implements [contestant.World].

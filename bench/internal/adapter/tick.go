@@ -45,7 +45,7 @@ func takeTurn(tx *store.Tx, t *terrain.Turn) error {
 	if seen != t.Seen {
 		return fmt.Errorf("peeks around %v gave the wrong cells", t.Ground)
 	}
-	if err := poke(tx, t.Edits[:]); err != nil {
+	if err := Poke(tx, t.Edits[:]); err != nil {
 		return err
 	}
 	return tx.SetRecord(t.Key, &t.Player)

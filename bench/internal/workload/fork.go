@@ -152,14 +152,7 @@ func (s *Suite) busyForks(name, where string, draw func(*terrain.Places, int) []
 }
 
 func pokeAll(w *store.World, edits []terrain.Edit) error {
-	return w.Update(func(tx *store.Tx) error {
-		for _, e := range edits {
-			if err := tx.Poke(e.Pos, e.Cell); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return w.Update(func(tx *store.Tx) error { return adapter.Poke(tx, edits) })
 }
 
 // readsAs reads every chunk of w, and compares it with the suite's world after the edits.
