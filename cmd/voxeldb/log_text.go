@@ -125,7 +125,7 @@ func describeValue(c inspect.ValueChange) string {
 	short := func(value []byte) string {
 		const longest = 60
 		if runes := []rune(string(value)); len(runes) > longest {
-			return printable(string(runes[:longest])) + "..."
+			return printable(string(runes[:longest]) + "...")
 		}
 		return printable(string(value))
 	}

@@ -80,9 +80,10 @@ func byteSize(n int64) string {
 // coordinates returns a position as the flags take it.
 func coordinates(p [3]int) string { return fmt.Sprintf("%d,%d,%d", p[0], p[1], p[2]) }
 
-// printable quotes a name from a world if it would disturb a terminal.
+// printable quotes a name from a world if it would disturb a terminal, or be misread.
 func printable(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
+	padded := strings.TrimSpace(name) != name // It would look like the name without the spaces.
+	if padded || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
 		return strconv.Quote(name)
 	}
 	return name
