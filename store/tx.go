@@ -23,8 +23,8 @@ type Tx struct {
 	*transaction
 	snap  *snapshot.Snapshot
 	pin   *cache.Pin
-	draft *draft.Draft  // nil in a View
-	items surface.World // the draft, or else the snapshot; nil once tx has ended
+	draft *draft.Draft // nil in a View
+	items item.Reader  // the draft, or else the snapshot; nil once tx has ended
 
 	dimension item.Dimension
 	created   uint64 // the commit that made the dimension

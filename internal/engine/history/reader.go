@@ -14,7 +14,6 @@ import (
 
 	"github.com/voxeldb/voxeldb/internal/base/errs"
 	"github.com/voxeldb/voxeldb/internal/engine/snapshot"
-	"github.com/voxeldb/voxeldb/internal/engine/surface"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/internal/format/tail"
@@ -35,7 +34,7 @@ type Reader struct {
 	Head, Visible uint64
 
 	snap    snapshot.Snapshot
-	present surface.World // as of Head, if that is not what snap reads
+	present item.Reader // as of Head, if that is not what snap reads
 	tail    *tail.List
 	gap     past.Gap
 }
@@ -60,7 +59,7 @@ func NewReader(snap *snapshot.Snapshot) (*Reader, error) {
 
 // WithPending returns a reader that also has the ops of a transaction over r's commit, as
 // those of the next. Present reads what the transaction has written.
-func (r *Reader) WithPending(ops []byte, present surface.World) *Reader {
+func (r *Reader) WithPending(ops []byte, present item.Reader) *Reader {
 	next := *r
 	next.Head++
 	next.present, next.tail = present, r.tail.Clone()
@@ -68,12 +67,12 @@ func (r *Reader) WithPending(ops []byte, present surface.World) *Reader {
 	return &next
 }
 
-func readBytes(w surface.World, k item.Key) (item.Bytes, error) {
+func readBytes(w item.Reader, k item.Key) (item.Bytes, error) {
 	v, err := w.Get(k)
 	return item.As[item.Bytes](v), err
 }
 
-func readState(w surface.World) (*past.State, error) {
+func readState(w item.Reader) (*past.State, error) {
 	data, err := readBytes(w, past.StateKey)
 	if err != nil {
 		return nil, err
@@ -83,7 +82,7 @@ func readState(w surface.World) (*past.State, error) {
 
 // readTail returns the tail as of a commit. If that has been lost, it returns an empty
 // one that starts there, which leaves a gap after what is settled.
-func readTail(w surface.World, commit uint64) (_ *tail.List, lost bool, _ error) {
+func readTail(w item.Reader, commit uint64) (_ *tail.List, lost bool, _ error) {
 	v, err := w.Get(past.TailKey)
 	if errors.Is(err, errs.ErrCorrupt) || err == nil && v == nil {
 		return &tail.List{After: commit}, true, nil
@@ -91,7 +90,7 @@ func readTail(w surface.World, commit uint64) (_ *tail.List, lost bool, _ error)
 	return item.As[*tail.List](v), false, err
 }
 
-func readStoredRun(w surface.World, number uint64) (past.StoredRun, error) {
+func readStoredRun(w item.Reader, number uint64) (past.StoredRun, error) {
 	data, err := readBytes(w, past.RunKey(number))
 	if err != nil {
 		return past.StoredRun{}, err
@@ -99,7 +98,7 @@ func readStoredRun(w surface.World, number uint64) (past.StoredRun, error) {
 	return past.ParseRun(data)
 }
 
-func readSeconds(w surface.World, number uint64) ([]past.Second, error) {
+func readSeconds(w item.Reader, number uint64) ([]past.Second, error) {
 	run, err := readStoredRun(w, number)
 	if err != nil {
 		return nil, err
@@ -107,7 +106,7 @@ func readSeconds(w surface.World, number uint64) ([]past.Second, error) {
 	return run.Seconds()
 }
 
-func readRun(w surface.World, number uint64) (*past.Run, error) {
+func readRun(w item.Reader, number uint64) (*past.Run, error) {
 	data, err := readBytes(w, past.RunKey(number))
 	if err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 	"github.com/voxeldb/voxeldb/chunk"
 	"github.com/voxeldb/voxeldb/components"
 	"github.com/voxeldb/voxeldb/internal/base/errs"
-	"github.com/voxeldb/voxeldb/internal/engine/surface"
 	"github.com/voxeldb/voxeldb/internal/format/item"
 	"github.com/voxeldb/voxeldb/internal/format/past"
 	"github.com/voxeldb/voxeldb/voxel"
@@ -155,7 +154,7 @@ func (r *rewinder) rewindTo(op *past.Op, s *span, k item.Key) (err error) {
 		return err
 	}
 	if r.item == nil {
-		var present surface.World = s.view()
+		var present item.Reader = s.view()
 		if s.present != nil {
 			present = s.present
 		}

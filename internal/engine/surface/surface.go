@@ -11,9 +11,6 @@ import (
 	"github.com/voxeldb/voxeldb/schema"
 )
 
-// A World is one consistent state.
-type World = item.Reader
-
 // descend shows fn the stored chunks under a patch, from the one that holds y
 // downwards, for as long as fn returns the y of something left to resolve.
 func descend(w item.Reader, patch item.Key, y int32, fn func(heights.Slab) (y int32, more bool)) error {
