@@ -178,7 +178,11 @@ func (j *job) publish(ctx context.Context, keepOriginal bool) (*Result, error) {
 	if j.mustCloseFirst() {
 		// If a game opens the world meanwhile, the replacement fails. Closing also cuts off
 		// the padding that an open file has on Windows, so it comes before measuring.
-		if err := j.unlock(); err != nil {
+		err := j.unlock()
+		if err == nil && j.inPlace() {
+			err = j.stage.Unlocked()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -20,6 +20,7 @@ type Stage interface {
 	bulk.Stage
 	// Size returns what [Size] would once the file at Path(name) is published.
 	Size(name string) (int64, error)
+	Unlocked() error
 	KeepOriginal() (string, error)
 	AsPrivateAs(source string)
 	Discard()
@@ -120,6 +121,9 @@ func (s *databaseStage) Dest() string { return s.url.String() }
 
 // AsPrivateAs does nothing, because the database's grants decide who reads a world.
 func (*databaseStage) AsPrivateAs(string) {}
+
+// Unlocked does nothing, because a world in a database is replaced while its lease is held.
+func (*databaseStage) Unlocked() error { return nil }
 
 func (s *databaseStage) Discard() {
 	s.Remove()

@@ -82,6 +82,9 @@ func RealPath(path string) (string, error) {
 type oldFile struct {
 	info fs.FileInfo // nil if there is no file
 	lock *os.File
+	// unlocked is set if the lock was released when info was taken. Windows needs that,
+	// because it refuses to replace an open file.
+	unlocked bool
 }
 
 // lockDest checks that the destination may be written, and locks what is there.
@@ -98,6 +101,8 @@ func (s *Stage) lockDest() (oldFile, error) {
 		return oldFile{}, fs.ErrExist
 	case !info.Mode().IsRegular():
 		return oldFile{}, errNotRegular
+	case s.whenUnlocked != nil:
+		return oldFile{info: s.whenUnlocked, unlocked: true}, nil
 	case s.locked:
 		return oldFile{info: info}, nil
 	}
@@ -114,18 +119,17 @@ func (s *Stage) lockDest() (oldFile, error) {
 	case err != nil:
 		return oldFile{}, err
 	case runtime.GOOS == "windows":
-		// Windows refuses to replace an open file, so the lock must go.
 		info, err = lock.Stat()
-		return oldFile{info: info}, errors.Join(err, flock.Close(lock))
+		return oldFile{info: info, unlocked: true}, errors.Join(err, flock.Close(lock))
 	default:
 		return oldFile{info: info, lock: lock}, nil
 	}
 }
 
-// replace renames from over the old file at dest. On Windows that is not locked, so a
-// game may have opened it, committed and closed it since it was last seen.
+// replace renames from over the old file at dest, unless that was unlocked and a game
+// has since opened it and committed.
 func (o oldFile) replace(from, dest string) error {
-	if runtime.GOOS == "windows" {
+	if o.unlocked {
 		if now, err := os.Lstat(dest); err == nil && (now.Size() != o.info.Size() || !now.ModTime().Equal(o.info.ModTime())) {
 			return errs.ErrLocked
 		}

@@ -23,6 +23,13 @@ func BeginReplace(dest string) (*Stage, error) {
 	return s, nil
 }
 
+// Unlocked records that the caller of BeginReplace has just closed the world, as Windows requires.
+// Publish then fails with ErrLocked if the world changes.
+func (s *Stage) Unlocked() (err error) {
+	s.whenUnlocked, err = os.Lstat(s.dest)
+	return s.wrap("replace", err)
+}
+
 // Tidy removes what killed replacements of dest have left, as far as it can. The caller has
 // dest locked, except on Windows, which removes no name of a file that is open.
 func Tidy(dest string) {

@@ -31,6 +31,8 @@ type Stage struct {
 	locked    bool        // the caller holds the lock on dest
 	withheld  fs.FileMode // permission bits to clear, if the new file replaces no other
 	dir       *workDir
+
+	whenUnlocked fs.FileInfo // dest, once the caller has released its lock
 }
 
 // Begin prepares to write dest, and removes what killed runs left behind for

@@ -46,3 +46,23 @@ func TestOpenWorldIsNotReplaced(t *testing.T) {
 	st.Check(t, err)
 	st.Equal(t, "content", string(content), "new")
 }
+
+func TestAWorldThatChangesOnceItIsUnlockedIsNotReplaced(t *testing.T) {
+	for want, changes := range map[string]bool{"old, and a commit": true, "new": false} {
+		dest := filepath.Join(t.TempDir(), "w.db")
+		st.Check(t, os.WriteFile(dest, []byte("old"), 0o666))
+		s, err := stage.BeginReplace(dest)
+		st.Check(t, err)
+		st.Check(t, os.WriteFile(s.Path("f"), []byte("new"), 0o666))
+		st.Check(t, s.Unlocked())
+		st.Check(t, st.Err(s.KeepOriginal()))
+		if changes {
+			st.Check(t, os.WriteFile(dest, []byte(want), 0o666))
+			st.WantErr(t, s.Publish("f"), errs.ErrLocked)
+		} else {
+			st.Check(t, s.Publish("f"))
+		}
+		st.Equal(t, "content", string(st.ReadFile(t, dest)), want)
+		st.Check(t, s.Close())
+	}
+}

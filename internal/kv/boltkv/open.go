@@ -1,6 +1,7 @@
 package boltkv
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,6 +83,13 @@ func tryOpen(path string, o Options) (*Store, error) {
 	s, err := start(f, o)
 	if err != nil {
 		return nil, err
+	}
+	if runtime.GOOS == "windows" {
+		// The file was unlocked for a moment, so another writer may have outdated state.
+		if now, _, err := readState(f); err != nil || now.Meta().TxID != state.Meta().TxID {
+			_ = s.Close() // nothing was written
+			return nil, cmp.Or(err, errLockLost)
+		}
 	}
 	s.sizeAtOpen = size
 	if o.Overwrite && !o.ReadOnly {
