@@ -32,7 +32,7 @@ func parseFlags(args []string, stderr io.Writer) (o options, err error) {
 	contestants := f.String("contestants", "", "run only these `contestants`, of "+strings.Join(workload.ContestantFlags(), ","))
 	f.BoolVar(&o.peers, "peers", true, "measure the peers; -peers=false leaves voxeldb, its release and the floors")
 	f.IntVar(&o.rounds, "rounds", 3, "how many times each contestant runs each workload")
-	f.IntVar(&o.longRounds, "long-rounds", 3, "the most rounds for scattered, latency and thrash, which wait for checkpoints")
+	f.IntVar(&o.longRounds, "long-rounds", 3, "the most rounds for latency, thrash and each kind of scattered, which wait for checkpoints")
 	f.IntVar(&o.scaleMB, "scale-mb", 0, "the `size` of the larger file in the scale rows, such as 1000 (default: ten times the world)")
 	f.StringVar(&o.dir, "dir", ".", "a `folder` on the disk to measure, for temporary files")
 	f.StringVar(&o.chart, "chart", "chart.svg", "write the chart to this `file`, unless it is empty")

@@ -110,7 +110,7 @@ func (o options) config() (c workload.Config, err error) {
 func (o options) describe(c workload.Config) string {
 	world, rounds := "Generated terrain", fmt.Sprintf("rounds: %d", c.Rounds)
 	if c.LongRounds < c.Rounds {
-		rounds += fmt.Sprintf(" (%d for scattered, latency and thrash)", c.LongRounds)
+		rounds += fmt.Sprintf(" (%d for latency, thrash and each kind of scattered)", c.LongRounds)
 	}
 	if o.world != "" {
 		world = filepath.Base(o.world)

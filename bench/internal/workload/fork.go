@@ -146,8 +146,8 @@ func (s *Suite) busyForks(name, where string, draw func(*terrain.Places, int) []
 	return report.Row{
 		Name: name, Title: fmt.Sprintf("Live heap of %d forks, edited %s", s.Effort.forks, where),
 		Series: append(r[cost], r.as(one, one, defaultMode)...), Unit: report.Bytes, Rivals: []string{one}, Target: report.AtMost(4),
-		Method: fmt.Sprintf("Each fork changes %d cells of its own choosing in one Update, and then reads every chunk. "+
-			"Both figures include the template's cache.", forkEdits),
+		Method: fmt.Sprintf("Each fork changes %d cells in one Update, and then reads every chunk. It picks them at random, %s. "+
+			"Both figures include the template's cache.", forkEdits, where),
 	}, err
 }
 

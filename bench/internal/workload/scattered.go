@@ -53,7 +53,8 @@ func (s *Suite) sustain(sc script, f figures) use {
 
 func (s *Suite) describeSustained(r results) string {
 	return fmt.Sprintf("All play the same edits for %v. Each version of voxeldb goes on until it has finished %d checkpoints "+
-		"before `Close`, so the peers' terrain stays more compressible. Batches played: %s.", s.Effort.long, s.Effort.checkpoints, r.list(batchCount, report.Count))
+		"before `Close`. So the peers play fewer edits, which leaves their terrain easier to compress. Batches played: %s.",
+		s.Effort.long, s.Effort.checkpoints, r.list(batchCount, report.Count))
 }
 
 func (s *Suite) appendFloor(sc script) entrant {

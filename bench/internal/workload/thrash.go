@@ -27,7 +27,7 @@ func (s *Suite) thrash() ([]report.Row, error) {
 	return inBothModes(report.Row{
 		Name: "thrash", Title: "1000 random edits, world larger than the cache", Headline: true,
 		Series: r[cost], Rivals: peerNames(), Target: report.Faster(3),
-		Method: fmt.Sprintf("Mean time of a durable batch, `Close` included, on the world tiled ten times. Every cache starts empty and "+
-			"has %s, about what one tile takes in the release's. %s", report.Bytes.Format(float64(o.CacheBytes)), s.describeSustained(r)),
+		Method: fmt.Sprintf("Mean time of a durable batch, `Close` included, on ten copies of the world side by side. Every cache starts empty and "+
+			"has %s, about what one copy takes in the release's cache. %s", report.Bytes.Format(float64(o.CacheBytes)), s.describeSustained(r)),
 	}, report.Faster(3)), err
 }

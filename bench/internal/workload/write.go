@@ -24,6 +24,6 @@ func (s *Suite) write() ([]report.Row, error) {
 		Name: "write", Title: "Write a whole world durably", Headline: true,
 		Series: r[cost], Rivals: []string{contestant.SQLite.Name, contestant.LevelDB.Name}, Target: report.Faster(1),
 		Method: fmt.Sprintf("Time to create a store, convert plain arrays of cells on all cores, commit them %d chunks at a time "+
-			"and close. voxeldb uses `SetChunk`, and also computes heights. The rivals are the atomic peers.", putChunks),
+			"and close. voxeldb uses `SetChunk`, and also computes heights. It is compared with SQLite and goleveldb, since Chunk Stories' saves are not atomic.", putChunks),
 	}}, err
 }
