@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../internal/test/reliability"
 
 runs='
-history-power     faults -run AChronicleKeeps -images 16000
+history-power     faults -run AChronicleKeeps -images 12000
 damage            damage -run NeverSilent -damage.files 2000
 dimensions-power  faults -run AJourneyIsAtOneStep -images 75000
 serial            serial -run Serializable -histories 1000

@@ -92,10 +92,16 @@ func cutSteps(t *testing.T, newWork func(seed uint64) workload.Stepped, imagesPe
 	intercepted(t, func() {
 		var count tally
 		for i := range max(len(workload.Modes), *images/imagesPerWorld) {
-			r := rand.New(rand.NewPCG(*seed, uint64(i)))
-			work := newWork(*seed + uint64(i))
-			log, _ := travel(t, r, work, workload.NthMode(i), fault{})
-			count.cutPower(t, r, work, log, someCuts(r, log, 0, workload.Count(0, imagesPerWorld)))
+			// A world's files and recording are kept until its test ends.
+			passed := t.Run(fmt.Sprint(workload.NthMode(i), "-", i), func(t *testing.T) {
+				r := rand.New(rand.NewPCG(*seed, uint64(i)))
+				work := newWork(*seed + uint64(i))
+				log, _ := travel(t, r, work, workload.NthMode(i), fault{})
+				count.cutPower(t, r, work, log, someCuts(r, log, 0, workload.Count(0, imagesPerWorld)))
+			})
+			if !passed {
+				return
+			}
 		}
 		t.Log(count)
 	})
