@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../internal/test/reliability"
 runs='
 history-power     faults -run AChronicleKeeps -images 12000
 damage            damage -run NeverSilent -damage.files 2000
-dimensions-power  faults -run AJourneyIsAtOneStep -images 75000
+dimensions-power  faults -run AJourneyIsAtOneStep -images 90000
 serial            serial -run Serializable -histories 1000
 combined          combined -runs 210
 history-errors    faults -run OfAChronicle -lifetimes 5
@@ -31,7 +31,7 @@ run() {
     printf 'SKIPPED %s\n%s\n' "$name" "$(grep -E '_test\.go:[0-9]+:' <<<"$output")"
     return 1
   fi
-  printf 'ok      %s, in %d s\n%s\n' "$name" "$SECONDS" "$(sed -n -E 's/^ *\w+_test\.go:[0-9]+: /        /p' <<<"$output")"
+  printf 'ok      %s, in %d s\n%s\n' "$name" "$SECONDS" "$(sed -n -E 's/^ *\w+_test\.go:[0-9]+: ([^ ]| +[0-9])/        \1/p' <<<"$output")"
 }
 export -f run
 

@@ -76,7 +76,7 @@ func travel(t *testing.T, r *rand.Rand, work workload.Stepped, mode workload.Mod
 	return log, c.recorder
 }
 
-func journey(uint64) workload.Stepped { return workload.Journey{} }
+func journey(seed uint64) workload.Stepped { return workload.NewJourney(seed) }
 
 func chronicle(seed uint64) workload.Stepped { return workload.NewChronicle(seed) }
 

@@ -19,7 +19,7 @@ func stepped(name string, seed uint64) workload.Stepped {
 	if name == "chronicle" {
 		return workload.NewChronicle(seed)
 	}
-	return workload.Journey{}
+	return workload.NewJourney(seed)
 }
 
 // keepStepping takes the steps of a workload for ever. Its arguments are the path, the mode,

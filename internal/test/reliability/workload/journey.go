@@ -12,6 +12,7 @@ import (
 	"github.com/voxeldb/voxeldb/internal/test/storetest"
 	"github.com/voxeldb/voxeldb/schema"
 	"github.com/voxeldb/voxeldb/store"
+	"github.com/voxeldb/voxeldb/store/history"
 	"github.com/voxeldb/voxeldb/voxel"
 )
 
@@ -21,7 +22,10 @@ import (
 //
 // A purge makes commits of its own, so a journey's Ranges count steps, not commits.
 // The number of steps that have been taken follows from what the world holds.
-type Journey struct{}
+type Journey struct{ recorded bool }
+
+// NewJourney returns a journey. For nine seeds in ten, its first step turns history on.
+func NewJourney(seed uint64) Journey { return Journey{recorded: seed%10 != 0} }
 
 // AnyStep allows a journey to be anywhere.
 var AnyStep = Range{Newest: math.MaxUint64}
@@ -58,6 +62,11 @@ func (Journey) Options(m Mode) *store.Options { return m.Options() }
 // Step takes the next step.
 func (j Journey) Step(w *store.World) error {
 	steps, err := j.Check(w, AnyStep)
+	if err == nil && j.recorded && steps == 0 {
+		err = w.Update(func(tx *store.Tx) error { return history.Enable(tx, nil) })
+	} else if err == nil && steps%3 == 0 {
+		err = storetest.Maintain(w)
+	}
 	if err != nil {
 		return err
 	}
@@ -115,7 +124,7 @@ func stepsTaken(tx *store.Tx) (steps uint64, err error) {
 
 // Check reads all of w, and returns how many steps have been taken. It fails unless that
 // is in allowed, and w holds exactly what they wrote.
-func (Journey) Check(w *store.World, allowed Range) (steps uint64, err error) {
+func (j Journey) Check(w *store.World, allowed Range) (steps uint64, err error) {
 	err = w.View(func(home *store.Tx) error {
 		if steps, err = stepsTaken(home); err != nil {
 			return err
@@ -125,6 +134,11 @@ func (Journey) Check(w *store.World, allowed Range) (steps uint64, err error) {
 		}
 		stage := steps % stages
 		err := checkChest(home, stage != toReturn && steps > toLeave)
+		// The diamond's first move starts from nowhere.
+		movesAway := max(stage, toLeave) - toLeave
+		if err == nil && steps > 0 {
+			err = j.checkMoves(home, max(steps/stages*2+movesAway, 1)-1)
+		}
 		if err != nil || stage == toCreate {
 			return err
 		}
@@ -132,12 +146,33 @@ func (Journey) Check(w *store.World, allowed Range) (steps uint64, err error) {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(checkChest(away, stage == toReturn), checkIslands(away, steps/stages, stage > toLeave))
+		return cmp.Or(checkChest(away, stage == toReturn), checkIslands(away, steps/stages, stage > toLeave), j.checkMoves(away, movesAway))
 	})
 	if err != nil {
 		err = fmt.Errorf("at step %d: %w", steps, err)
 	}
 	return steps, err
+}
+
+// checkMoves checks how often, by the history, a chest has been placed or broken. So it finds
+// any edit of a dropped dimension that had the same number.
+func (j Journey) checkMoves(tx *store.Tx, want uint64) error {
+	if !j.recorded {
+		return nil
+	}
+	var moves uint64
+	for e, err := range history.Edits(tx, history.Filter{Box: new(voxel.Span(chestAt, chestAt))}) {
+		if err != nil {
+			return err
+		}
+		if e.Before != e.After {
+			moves++
+		}
+	}
+	if moves != want {
+		return fmt.Errorf("the history has %d moves of a chest, not %d", moves, want)
+	}
+	return nil
 }
 
 func checkChest(tx *store.Tx, want bool) error {
