@@ -57,6 +57,7 @@ type Engine struct {
 	log        *commit.Log
 	writeback  *checkpoint.Writer
 	opened     uint64        // the last commit when it was opened
+	replayed   bool          // it was opened with commits in its journal
 	writeLock  chan struct{} // held by the one running Update, and by Close
 	draft      *draft.Draft  // of the running Update
 	closing    chan struct{}
@@ -108,7 +109,8 @@ func open(store kv.Store, c Config, from *template) (*Engine, error) {
 	if e.Disk.Remote() {
 		e.writeback.Prefetch = e.Disk.Prefetch
 	}
-	e.start(recovered.JournalBytes > 0)
+	e.replayed = recovered.JournalBytes > 0
+	e.start()
 	return e, nil
 }
 
@@ -158,7 +160,7 @@ func (e *Engine) openJournal() (err error) {
 	return err
 }
 
-func (e *Engine) start(recovered bool) {
+func (e *Engine) start() {
 	var ctx context.Context
 	if ctx, e.stop = context.WithCancel(context.Background()); e.config.ReadOnly {
 		return
@@ -172,7 +174,7 @@ func (e *Engine) start(recovered bool) {
 	if e.config.SyncInterval > 0 {
 		e.background.Go(func() { e.log.Run(ctx, func(err error) { _ = e.failed(err) }) })
 	}
-	if recovered {
+	if e.replayed {
 		e.writeback.Demand()
 	}
 }
@@ -216,12 +218,21 @@ func (e *Engine) Sync() error {
 		return err
 	}
 	if !e.config.ReadOnly {
-		// Open may have failed to save commits that it found only in the kernel's cache.
-		if err := e.journal.Settle(); err != nil {
+		if err := e.settle(); err != nil {
 			return err
 		}
 	}
 	return errors.Join(e.log.Flush(), e.takeFailure())
+}
+
+// settle saves the commits that Open found only in the kernel's cache, in case it failed to.
+func (e *Engine) settle() error {
+	if store, ok := e.store.(kv.Settler); ok && e.replayed {
+		if err := store.SyncOpenedState(); err != nil {
+			return err
+		}
+	}
+	return e.journal.Settle()
 }
 
 // AwaitCommits returns once the commits so far are visible, or have failed.
@@ -282,7 +293,7 @@ func (e *Engine) save() error {
 	case status.Visible > status.Durable:
 		return fmt.Errorf("commits %d to %d could not be saved; the last durable commit is %d: %w",
 			status.Durable+1, status.Visible, status.Durable, err)
-	case e.journal.Settle() != nil:
+	case e.settle() != nil:
 		return fmt.Errorf("the commits that Open recovered could not be saved, so a power cut may lose any that was never acknowledged as durable: %w", err)
 	default:
 		return fmt.Errorf("every commit up to %d is durable, but the journal could not be emptied: %w", status.Durable, err)

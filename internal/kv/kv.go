@@ -59,3 +59,11 @@ func (b *Batch) Delete(bucket string, key []byte) {
 func (b *Batch) DeleteRange(bucket string, start, end []byte) {
 	*b = append(*b, Op{Bucket: bucket, Key: start, End: end})
 }
+
+// A Settler is a [Store] that may be opened in a state that is not yet on disk.
+type Settler interface {
+	Store
+
+	// SyncOpenedState makes that state durable. It does nothing once it has succeeded.
+	SyncOpenedState() error
+}

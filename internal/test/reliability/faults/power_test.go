@@ -175,6 +175,28 @@ func TestACommitWhoseLastSyncNeverHappenedIsSavedBeforeItIsBuiltOn(t *testing.T)
 	})
 }
 
+func TestACommitWhoseLastSyncNeverHappenedIsNotCalledDurableUntilItIsSaved(t *testing.T) {
+	intercepted(t, func() {
+		const metaPagesEnd = 2 * 4096
+		c := newClient(t, workload.NewOracle(*seed), workload.Synced)
+		c.options.CacheBytes = 0 // so that no checkpoint starts by itself
+		storetest.Check(t, c.runStep(commit))
+		c.recorder.inject(fault{how: fatally, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
+			return c.Kind == intercept.Write && c.Offset < metaPagesEnd
+		})})
+		storetest.WantErr(t, c.runStep(commit), unix.EIO)
+		storetest.Check(t, c.abandon())
+		c.recorder.inject(fault{how: persistently, errno: unix.EIO, trigger: nthCall(1)})
+		storetest.Check(t, c.open())
+		for range 3 { // the checkpoint that Open starts may have a failure of its own to report
+			storetest.WantErr(t, c.sync(), unix.EIO)
+		}
+		storetest.WantErr(t, c.close(), unix.EIO)
+		log := c.finish()
+		cutAtEachSync(t, c.oracle, log, len(log)-1, 8)
+	})
+}
+
 func TestAFileWhoseNameWasNeverSyncedKeepsItsCommits(t *testing.T) {
 	intercepted(t, func() {
 		for name, before := range map[string][]step{"created": nil, "replaced": {commit, closeWorld}} {
