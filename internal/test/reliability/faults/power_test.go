@@ -150,20 +150,22 @@ func syncAfter(match func(intercept.Call) bool) func(intercept.Call) bool {
 	}
 }
 
+func writesMetaPage(c intercept.Call) bool {
+	const metaPagesEnd = 2 * 4096
+	return c.Kind == intercept.Write && c.Offset < metaPagesEnd
+}
+
 // The next process finds the commit in the kernel's cache, shows it, and reuses
 // the pages of the commit before, which is the last one on disk.
 func TestACommitWhoseLastSyncNeverHappenedIsSavedBeforeItIsBuiltOn(t *testing.T) {
 	intercepted(t, func() {
-		const metaPagesEnd = 2 * 4096
 		for _, how := range []failure{fatally, once} {
 			for name, last := range map[string]step{"commit": commit, "checkpoint": checkpoint} {
 				t.Run(fmt.Sprint(name, " fails ", how), func(t *testing.T) {
 					c := newClient(t, workload.NewOracle(*seed), workload.Synced)
 					c.options.CacheBytes = 0 // so that no checkpoint starts by itself
 					storetest.Check(t, errors.Join(c.runStep(commit), c.runStep(commit)))
-					c.recorder.inject(fault{how: how, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
-						return c.Kind == intercept.Write && c.Offset < metaPagesEnd
-					})})
+					c.recorder.inject(fault{how: how, errno: unix.EIO, trigger: syncAfter(writesMetaPage)})
 					storetest.WantErr(t, c.runStep(last), unix.EIO)
 					storetest.Check(t, c.abandon())
 					start := c.recorder.inject(fault{})
@@ -177,13 +179,10 @@ func TestACommitWhoseLastSyncNeverHappenedIsSavedBeforeItIsBuiltOn(t *testing.T)
 
 func TestACommitWhoseLastSyncNeverHappenedIsNotCalledDurableUntilItIsSaved(t *testing.T) {
 	intercepted(t, func() {
-		const metaPagesEnd = 2 * 4096
 		c := newClient(t, workload.NewOracle(*seed), workload.Synced)
 		c.options.CacheBytes = 0 // so that no checkpoint starts by itself
 		storetest.Check(t, c.runStep(commit))
-		c.recorder.inject(fault{how: fatally, errno: unix.EIO, trigger: syncAfter(func(c intercept.Call) bool {
-			return c.Kind == intercept.Write && c.Offset < metaPagesEnd
-		})})
+		c.recorder.inject(fault{how: fatally, errno: unix.EIO, trigger: syncAfter(writesMetaPage)})
 		storetest.WantErr(t, c.runStep(commit), unix.EIO)
 		storetest.Check(t, c.abandon())
 		c.recorder.inject(fault{how: persistently, errno: unix.EIO, trigger: nthCall(1)})
